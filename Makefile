@@ -1,0 +1,5 @@
+# SPDX-License-Identifier: BSD-3-Clause
+BUILD := build
+
+.DEFAULT_GOAL := tools
+include tools/tools.mk

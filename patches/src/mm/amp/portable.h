@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause */
+/*
+ * The only system header of the files that also build outside the kernel,
+ * where they are fuzzed and simulated.
+ */
+#ifndef _MM_AMP_PORTABLE_H
+#define _MM_AMP_PORTABLE_H
+
+#ifdef __KERNEL__
+#include <linux/bitops.h>
+#include <linux/compiler.h>
+#include <linux/ctype.h>
+#include <linux/errno.h>
+#include <linux/kernel.h>
+#include <linux/math64.h>
+#include <linux/minmax.h>
+#include <linux/string.h>
+#include <linux/types.h>
+#include <linux/unaligned.h>
+#else
+#include "lib/kernel_compat.h"
+#endif
+
+#endif /* _MM_AMP_PORTABLE_H */

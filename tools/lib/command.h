@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* What every subcommand shares: its table entry, exit codes and messages. */
+#ifndef AMP_COMMAND_H
+#define AMP_COMMAND_H
+
+enum exit_status { EXIT_OK = 0, EXIT_FAILED = 1, EXIT_USAGE = 2 };
+
+struct command {
+	const char *name;
+	const char *summary; /* one line, for the list of tools */
+	const char *help; /* usage, options and an example */
+	int (*run)(int argc, char **argv); /* argv[0] is the name */
+};
+
+/* The linker gathers these into the table that main() searches. */
+#define REGISTER_COMMAND(definition)                        \
+	static const struct command *const table_entry      \
+		__attribute__((used, section("amp_commands"))) = &(definition)
+
+/* Each prints one line, "amp: ...", with control characters made visible. */
+void warning(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* Returns -1, so that a failing function can end in "return failure(...)". */
+int failure(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* Returns EXIT_USAGE. */
+int usage_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+#endif

@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* The few kernel names that the files shared with the kernel use. */
+#ifndef AMP_KERNEL_COMPAT_H
+#define AMP_KERNEL_COMPAT_H
+
+#include <ctype.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+typedef uint8_t u8;
+typedef uint16_t u16;
+typedef uint32_t u32;
+typedef uint64_t u64;
+typedef int8_t s8;
+typedef int16_t s16;
+typedef int32_t s32;
+typedef int64_t s64;
+
+#define U16_MAX UINT16_MAX
+#define U32_MAX UINT32_MAX
+#define U64_MAX UINT64_MAX
+#define BIT(n) (1UL << (n))
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define fallthrough __attribute__((fallthrough))
+#define likely(x) __builtin_expect(!!(x), 1)
+#define unlikely(x) __builtin_expect(!!(x), 0)
+#define READ_ONCE(x) (x)
+#define WRITE_ONCE(x, value) ((x) = (value))
+
+#define min(a, b)                                \
+	({                                       \
+		__auto_type min_a = (a);         \
+		__auto_type min_b = (b);         \
+		min_a < min_b ? min_a : min_b;   \
+	})
+#define max(a, b)                                \
+	({                                       \
+		__auto_type max_a = (a);         \
+		__auto_type max_b = (b);         \
+		max_a > max_b ? max_a : max_b;   \
+	})
+#define min_t(type, a, b) min((type)(a), (type)(b))
+#define max_t(type, a, b) max((type)(a), (type)(b))
+
+#define GET_UNALIGNED(type, address)                    \
+	({                                              \
+		type loaded;                            \
+		memcpy(&loaded, address, sizeof(type)); \
+		loaded;                                 \
+	})
+/* Every host that we build on is little-endian. */
+#define get_unaligned_le16(address) GET_UNALIGNED(u16, address)
+#define get_unaligned_le32(address) GET_UNALIGNED(u32, address)
+#define get_unaligned_le64(address) GET_UNALIGNED(u64, address)
+
+#endif
