@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* Writes a file whole or not at all: an older one survives a failure or a signal. */
+#ifndef AMP_OUTPUT_H
+#define AMP_OUTPUT_H
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <sys/types.h>
+
+#define OUTPUT_SHARED 0666
+#define OUTPUT_PRIVATE 0600
+
+struct output {
+	FILE *file;
+	/* Private. */
+	char *path, *temporary;
+	struct output *next;
+};
+
+/*
+ * NULL and "-" mean standard output. Devices, pipes and /proc files are written
+ * in place, and links are followed. @mode, less the umask, is for a new file.
+ * Both functions return 0, or report the failure and return -1.
+ */
+int output_open(struct output *output, const char *path, mode_t mode);
+/* Checks every write so far, closes the file and puts it in place. */
+int output_commit(struct output *output);
+void output_discard(struct output *output);
+
+/* Whether both paths exist and lead to one file: an output must not replace its input. */
+bool same_file(const char *one, const char *other);
+
+#endif

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/*
+ * A table for people (aligned, with units) or for scripts (JSON, in bytes and
+ * nanoseconds). Add cells from left to right; a full row starts the next.
+ */
+#ifndef AMP_TABLE_H
+#define AMP_TABLE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+struct table_column {
+	const char *heading; /* "DISK"; NULL for a column that only JSON has */
+	const char *key; /* "disk_bytes"; NULL for a column that JSON lacks */
+};
+
+struct json;
+struct table;
+
+/* @columns must outlive the table. Columns of numbers are aligned right. */
+struct table *table_new(const struct table_column *columns, size_t count);
+void table_free(struct table *table);
+
+void table_text(struct table *table, const char *raw); /* escapes it; NULL as table_none() */
+void table_count(struct table *table, uint64_t count);
+void table_signed(struct table *table, int64_t count);
+void table_size(struct table *table, uint64_t bytes);
+void table_signed_size(struct table *table, int64_t bytes);
+void table_duration(struct table *table, uint64_t ns);
+void table_real(struct table *table, double value, int decimals);
+void table_percent(struct table *table, double ratio); /* 0.125: "12.5%", in JSON 0.125 */
+void table_bool(struct table *table, bool value); /* "yes" or "no" */
+void table_none(struct table *table); /* "-", in JSON null */
+
+size_t table_rows(const struct table *table);
+void table_print(const struct table *table, FILE *out);
+/* An array of one object a row, as a member of a larger document. */
+void table_to_json(const struct table *table, struct json *json, const char *key);
+/* The whole document: {"@key": [...]}. */
+void table_print_json(const struct table *table, FILE *out, const char *key);
+
+#endif
