@@ -41,7 +41,7 @@ bool map_remove(struct map *map, uint64_t key);
 size_t map_number(struct map *map, uint64_t key);
 
 /* Visits every entry, in no useful order. Start *@cursor at 0; NULL ends the walk. */
-const struct map_entry *map_next(const struct map *map, size_t *cursor);
+struct map_entry *map_next(const struct map *map, size_t *cursor);
 
 /* Starts loading the slot of a key that will be needed soon. */
 static inline void map_prefetch(const struct map *map, uint64_t key)

@@ -21,6 +21,7 @@ struct short_text {
 };
 
 struct short_text format_size(uint64_t bytes); /* "512 B", "1.5 MiB", "279 MiB" */
+struct short_text format_signed_size(int64_t bytes);
 struct short_text format_duration(uint64_t ns); /* "250 us", "1.5 s" */
 struct short_text format_context(uint64_t context); /* 16 hexadecimal digits */
 

@@ -1,0 +1,219 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "lib/table.h"
+
+#include <inttypes.h>
+#include <libsmartcols.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "lib/alloc.h"
+#include "lib/json.h"
+#include "lib/text.h"
+#include "lib/units.h"
+
+enum cell_type { CELL_NONE, CELL_TEXT, CELL_BOOL, CELL_UNSIGNED, CELL_SIGNED, CELL_REAL };
+
+struct cell {
+	enum cell_type type;
+	char *shown;
+	union {
+		char *raw;
+		uint64_t natural;
+		int64_t integer;
+		double real;
+	};
+};
+
+struct table {
+	const struct table_column *columns;
+	size_t width;
+	struct cell *cells; /* row by row */
+	size_t count, capacity;
+};
+
+struct table *table_new(const struct table_column *columns, size_t count)
+{
+	struct table *table = xcalloc(1, sizeof(*table));
+
+	table->columns = columns;
+	table->width = count;
+	return table;
+}
+
+void table_free(struct table *table)
+{
+	if (!table)
+		return;
+	for (size_t i = 0; i < table->count; i++) {
+		if (table->cells[i].type == CELL_TEXT)
+			free(table->cells[i].raw);
+		free(table->cells[i].shown);
+	}
+	free(table->cells);
+	free(table);
+}
+
+/* Takes over @shown. */
+static struct cell *add(struct table *table, enum cell_type type, char *shown)
+{
+	struct cell *cell = ARRAY_APPEND(table->cells, table->count, table->capacity);
+
+	cell->type = type;
+	cell->shown = shown;
+	return cell;
+}
+
+void table_none(struct table *table)
+{
+	add(table, CELL_NONE, xstrdup("-"));
+}
+
+void table_text(struct table *table, const char *raw)
+{
+	if (raw)
+		add(table, CELL_TEXT, text_escape(raw, TEXT_TERMINAL))->raw = xstrdup(raw);
+	else
+		table_none(table);
+}
+
+void table_count(struct table *table, uint64_t count)
+{
+	add(table, CELL_UNSIGNED, xasprintf("%" PRIu64, count))->natural = count;
+}
+
+void table_signed(struct table *table, int64_t count)
+{
+	add(table, CELL_SIGNED, xasprintf("%" PRId64, count))->integer = count;
+}
+
+void table_size(struct table *table, uint64_t bytes)
+{
+	add(table, CELL_UNSIGNED, xstrdup(format_size(bytes).text))->natural = bytes;
+}
+
+void table_signed_size(struct table *table, int64_t bytes)
+{
+	add(table, CELL_SIGNED, xstrdup(format_signed_size(bytes).text))->integer = bytes;
+}
+
+void table_duration(struct table *table, uint64_t ns)
+{
+	add(table, CELL_UNSIGNED, xstrdup(format_duration(ns).text))->natural = ns;
+}
+
+void table_real(struct table *table, double value, int decimals)
+{
+	if (isfinite(value))
+		add(table, CELL_REAL, xasprintf("%.*f", decimals, value))->real = value;
+	else
+		table_none(table);
+}
+
+void table_percent(struct table *table, double ratio)
+{
+	if (isfinite(ratio))
+		add(table, CELL_REAL, xasprintf("%.1f%%", 100 * ratio))->real = ratio;
+	else
+		table_none(table);
+}
+
+void table_bool(struct table *table, bool value)
+{
+	add(table, CELL_BOOL, xstrdup(value ? "yes" : "no"))->natural = value;
+}
+
+size_t table_rows(const struct table *table)
+{
+	return table->count / table->width;
+}
+
+static bool holds_numbers(const struct table *table, size_t column)
+{
+	for (size_t i = column; i < table->count; i += table->width)
+		if (table->cells[i].type >= CELL_UNSIGNED)
+			return true;
+	return false;
+}
+
+static void add_line(struct libscols_table *layout, const struct table *table, size_t row)
+{
+	struct libscols_line *line = scols_table_new_line(layout, NULL);
+	const struct cell *cells = &table->cells[row * table->width];
+	size_t place = 0;
+
+	for (size_t i = 0; i < table->width; i++)
+		if (table->columns[i].heading && scols_line_set_data(line, place++, cells[i].shown))
+			out_of_memory();
+}
+
+void table_print(const struct table *table, FILE *out)
+{
+	struct libscols_table *layout = scols_new_table();
+
+	if (!layout)
+		out_of_memory();
+	scols_table_set_stream(layout, out);
+	/* Cells are escaped already, and none may be cut to fit a window. */
+	scols_table_enable_noencoding(layout, 1);
+	scols_table_set_termforce(layout, SCOLS_TERMFORCE_NEVER);
+	scols_table_set_column_separator(layout, "  ");
+	for (size_t i = 0; i < table->width; i++) {
+		const char *heading = table->columns[i].heading;
+		int flags = holds_numbers(table, i) ? SCOLS_FL_RIGHT : 0;
+
+		if (heading && !scols_table_new_column(layout, heading, 0, flags))
+			out_of_memory();
+	}
+	for (size_t row = 0; row < table_rows(table); row++)
+		add_line(layout, table, row);
+	scols_print_table(layout);
+	scols_unref_table(layout);
+}
+
+static void cell_to_json(const struct cell *cell, struct json *json, const char *key)
+{
+	switch (cell->type) {
+	case CELL_NONE:
+		json_null(json, key);
+		break;
+	case CELL_TEXT:
+		json_string(json, key, cell->raw);
+		break;
+	case CELL_BOOL:
+		json_bool(json, key, cell->natural);
+		break;
+	case CELL_UNSIGNED:
+		json_uint(json, key, cell->natural);
+		break;
+	case CELL_SIGNED:
+		json_int(json, key, cell->integer);
+		break;
+	case CELL_REAL:
+		json_double(json, key, cell->real);
+		break;
+	}
+}
+
+void table_to_json(const struct table *table, struct json *json, const char *key)
+{
+	json_begin_array(json, key);
+	for (size_t row = 0; row < table_rows(table); row++) {
+		const struct cell *cells = &table->cells[row * table->width];
+
+		json_begin_object(json, NULL);
+		for (size_t i = 0; i < table->width; i++)
+			if (table->columns[i].key)
+				cell_to_json(&cells[i], json, table->columns[i].key);
+		json_end_object(json);
+	}
+	json_end_array(json);
+}
+
+void table_print_json(const struct table *table, FILE *out, const char *key)
+{
+	struct json json = { .out = out };
+
+	json_begin_object(&json, NULL);
+	table_to_json(table, &json, key);
+	json_end_object(&json);
+}
