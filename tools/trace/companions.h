@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* The text files beside NAME.dat: NAME.files (paths) and NAME.bt (stacks). */
+#ifndef AMP_TRACE_COMPANIONS_H
+#define AMP_TRACE_COMPANIONS_H
+
+#include <stdio.h>
+
+#include "lib/map.h"
+#include "lib/trace.h"
+#include "trace/header.h"
+
+#define PATHS_TITLE "amp-files"
+#define STACKS_TITLE "amp-backtraces"
+
+/* Keeps one copy of each string. A zeroed pool is empty. */
+struct string_pool {
+	struct map by_hash;
+	char **strings;
+	size_t count, capacity;
+};
+
+/* Returns the index in @pool->strings. */
+size_t pool_index(struct string_pool *pool, const char *text);
+/* NULL stays NULL. */
+const char *pool_add(struct string_pool *pool, const char *text);
+void pool_free(struct string_pool *pool);
+
+struct companions {
+	char **paths;
+	size_t path_count, path_capacity;
+	struct trace_stack *stacks;
+	size_t stack_count, stack_capacity;
+	struct map stack_by_context;
+	struct string_pool strings;
+};
+
+/* Fills a zeroed @companions, which must be freed after a failure too. */
+int companions_read(struct companions *companions, const char *name,
+		    const struct trace_header *header);
+void companions_free(struct companions *companions);
+
+void companion_print_title(FILE *out, const char *title, uint64_t id);
+void companion_print_path(FILE *out, uint32_t file, const char *path);
+void companion_print_stack(FILE *out, const struct trace_stack *stack);
+
+#endif
