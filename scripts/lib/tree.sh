@@ -1,0 +1,110 @@
+# SPDX-License-Identifier: BSD-3-Clause
+# The kernel tree that all checkouts share. For each source, the cache holds:
+#
+#   linux-KEY/src/              the tree, with objects in src/obj-*/
+#   linux-KEY/pristine/         the original of every file that a series ever changed
+#   linux-KEY/added             the names of the files that a series ever added
+#   linux-KEY/lock              held by whoever changes or builds the tree
+
+readonly DEBIAN_SOURCE=/usr/src/linux-source-6.12.tar.xz
+
+# Sets SOURCE and TREE.
+find_tree() {
+	local key
+
+	SOURCE=${KERNEL_SRC:-$DEBIAN_SOURCE}
+	if [[ -d $SOURCE ]]; then
+		[[ -f $SOURCE/Kbuild ]] || die "$SOURCE is not a Linux source tree"
+		key=$(find -H "$SOURCE" -name .git -prune -o -type f -printf '%P %s %T@\n' | sort | digest)
+	elif [[ -f $SOURCE ]]; then
+		key=$(stat -L -c '%s %Y' "$SOURCE" | digest)
+	else
+		die "no kernel source at $SOURCE; run scripts/setup, or set KERNEL_SRC"
+	fi
+	TREE=$AMP_CACHE/linux-$key
+}
+
+unpack_tree() {
+	local new=$TREE/src.new version
+
+	say "unpacking $SOURCE into $TREE"
+	rm -rf "$new"
+	mkdir -p "$new"
+	if [[ -d $SOURCE ]]; then
+		tar -C "$SOURCE" --exclude=./.git -cf - . | tar -C "$new" --no-same-owner -xf -
+	else
+		tar -C "$new" --strip-components=1 --no-same-owner -xf "$SOURCE" ||
+			die "cannot unpack $SOURCE"
+	fi
+	chmod -R u+w "$new"
+	version=$(make -s -C "$new" kernelversion 2>/dev/null) || true
+	if [[ $version != 6.12.* ]]; then
+		rm -rf "$new"
+		die "$SOURCE is not Linux 6.12.y${version:+ but $version}"
+	fi
+	[[ ! -e $new/.config && ! -e $new/include/config ]] || make -s -C "$new" mrproper
+	mv "$new" "$TREE/src"
+}
+
+# Holds the lock until the script ends.
+lock_tree() {
+	mkdir -p "$TREE/pristine"
+	exec 9>"$TREE/lock"
+	if ! flock -n 9; then
+		say "waiting for another build in $TREE"
+		flock 9
+	fi
+	touch "$TREE/added"
+	[[ -d $TREE/src ]] || unpack_tree
+}
+
+# For those who only read files that no patch changes.
+need_tree() {
+	find_tree
+	[[ -d $TREE/src ]] || (lock_tree)
+}
+
+remember_original() {
+	if [[ -f $TREE/pristine/$1 ]] || grep -qxF "$1" "$TREE/added"; then
+		return
+	elif [[ -f $TREE/src/$1 ]]; then
+		install -D -m 644 "$TREE/src/$1" "$TREE/pristine.new"
+		mkdir -p "$(dirname "$TREE/pristine/$1")"
+		mv "$TREE/pristine.new" "$TREE/pristine/$1"
+	else
+		echo "$1" >>"$TREE/added"
+	fi
+}
+
+# apply_series PATCH...: makes the tree the source plus these patches. They are
+# applied in $WORK/stage, so that only files whose content changes get a new
+# time, and a patch that does not apply leaves the tree alone.
+apply_series() {
+	local stage=$WORK/stage patch path
+
+	while read -r path; do
+		remember_original "$path"
+	done < <(sed -n 's|^diff --git a/[^ ]* b/||p' "$@" /dev/null | sort -u)
+
+	rm -rf "$stage"
+	cp -r "$TREE/pristine" "$stage"
+	for patch; do
+		(cd "$stage" && plain_git apply --whitespace=nowarn "$patch") ||
+			die "${patch##*/} does not apply to $SOURCE"
+	done
+
+	rsync --recursive --checksum "$stage/" "$TREE/src/"
+	while read -r path; do
+		[[ -e $stage/$path ]] || rm -f "$TREE/src/$path"
+	done <"$TREE/added"
+}
+
+# kernel_make OBJECT_FOLDER ARGUMENT...
+# Objects lie directly inside the tree, where Kbuild uses relative paths.
+# ccache, if installed, saves the time of checkouts that take turns.
+kernel_make() {
+	env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS -u CFLAGS -u LDFLAGS -u DESTDIR \
+		PATH="/usr/lib/ccache:$PATH" CCACHE_DIR="$AMP_CACHE/ccache" CCACHE_DEPEND=1 \
+		KBUILD_BUILD_USER=amp KBUILD_BUILD_HOST=amp \
+		make -s -C "$TREE/src" -j"$(nproc)" O="$1" "${@:2}" 9>&- >&2
+}
