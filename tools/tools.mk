@@ -20,10 +20,11 @@ TEST_PROGRAMS := $(patsubst tools/tests/programs/%.c,$(BUILD)/programs/%, \
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
-.PHONY: tools test-programs
+.PHONY: tools programs test-programs
 .SECONDARY:
 tools: $(BUILD)/bin/amp $(BUILD)/bin/amptrace
-test-programs: $(HOST_TESTS) $(TEST_PROGRAMS)
+programs: $(TEST_PROGRAMS)
+test-programs: $(HOST_TESTS) programs
 
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
