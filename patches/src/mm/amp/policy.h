@@ -59,6 +59,17 @@ struct amp_policy_parser {
 	struct amp_policy policy;
 	struct amp_refusal refusal;
 	bool complete;
+
+	/* private: */
+	int error;
+	bool closed;			/* the closing word's line has ended too */
+	bool after_cr;
+	bool has_settings;
+	unsigned int unlisted_line;
+	unsigned int lines_done;
+	size_t bytes;
+	size_t length;
+	char line[AMP_POLICY_MAX_LINE];
 };
 
 /**
@@ -67,7 +78,9 @@ struct amp_policy_parser {
  * @text: The piece; lines may be split between pieces.
  * @size: Its length.
  *
- * Sets @parser->complete in the call that brings the closing word.
+ * Sets @parser->complete in the call that brings the closing word, and clears it
+ * if anything but comments and blanks follows. So feed all of a write() before
+ * acting on it. @parser->policy does not change once it is complete.
  *
  * Return: 0, or a negative error with @parser->refusal filled in. Every later
  * call then fails alike.
@@ -79,6 +92,8 @@ int amp_policy_finish(struct amp_policy_parser *parser);
 
 /* Returns NULL for a context without a rule. */
 const struct amp_rule *amp_policy_find(const struct amp_policy *policy, u64 context);
+/* Takes a pattern's name or a synonym, in any case. */
+bool amp_pattern_parse(const char *word, size_t length, enum amp_pattern *pattern);
 const char *amp_pattern_name(enum amp_pattern pattern);
 const char *amp_mode_name(enum amp_mode mode);
 
