@@ -1,0 +1,1 @@
+obj-y += unwind_cursor.o unwind_elf.o unwind_rule.o

@@ -1,0 +1,316 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Program contexts: names for user call stacks.
+ *
+ * A name comes from the first of these that can give it:
+ *
+ * 1. This CPU's recent walks (walk_cache.h).
+ * 2. A walk (walk.c) with cached rules (objects.c), or with rules that can be
+ *    parsed from the page cache without waiting (loader.c).
+ * 3. Nothing. The context is unknown this once, and the task loads what was
+ *    missing on its way back to user mode.
+ */
+
+#include <linux/log2.h>
+#include <linux/mm.h>
+#include <linux/mutex.h>
+#include <linux/percpu.h>
+#include <linux/seq_file.h>
+#include <linux/sizes.h>
+#include <linux/slab.h>
+#include <linux/task_work.h>
+
+#include "context.h"
+#include "loader.h"
+#include "memory.h"
+#include "walk_cache.h"
+
+/* The rules may take this much, plus one part in RULES_RAM_SHARE of memory. */
+#define RULES_BASE_BYTES	SZ_1M
+#define RULES_RAM_SHARE		10000
+
+/* Remembered walks in all, and the limits for one CPU. */
+#define WALKS_TOTAL		1024U
+#define WALKS_MIN		32U
+#define WALKS_MAX		256U
+
+/* Loads in one return to user mode. A stack that needs more gets them next time. */
+#define MAX_DEFERRED_LOADS	(4 * AMP_CONTEXT_DEPTH)
+
+struct context_cpu {
+	struct amp_walk_cache __rcu *cache;	/* NULL while naming is off */
+	struct amp_walk_cache *retired;		/* until RCU lets go of it */
+	unsigned long names[NR_AMP_METHODS];
+	unsigned long walks;
+	unsigned long deferrals;
+};
+
+static DEFINE_PER_CPU(struct context_cpu, context_cpus);
+
+/* Covers @users and the coming and going of the caches. */
+static DEFINE_MUTEX(users_lock);
+static unsigned int users;
+
+/* A task has at most one, from its failed walk until its loads are done. */
+struct deferral {
+	struct callback_head work;
+	struct hlist_node hash;
+	struct task_struct *task;
+	struct amp_walk_request request;
+	struct rcu_head rcu;
+};
+
+/* Covers changes to @deferrals. Readers use RCU. */
+static DEFINE_SPINLOCK(deferrals_lock);
+static DEFINE_HASHTABLE(deferrals, 6);
+
+static bool has_deferral(void)
+{
+	struct deferral *deferral;
+
+	hash_for_each_possible_rcu(deferrals, deferral, hash, (unsigned long)current) {
+		if (deferral->task == current)
+			return true;
+	}
+	return false;
+}
+
+static void end_deferral(struct deferral *deferral)
+{
+	scoped_guard(spinlock, &deferrals_lock)
+		hash_del_rcu(&deferral->hash);
+	amp_memory_uncharge(AMP_MEMORY_UNWIND_RULES, sizeof(*deferral));
+	kfree_rcu(deferral, rcu);
+}
+
+static bool has_user_stack(void)
+{
+	return current->mm && !(current->flags & (PF_KTHREAD | PF_EXITING));
+}
+
+static noinline_for_stack bool walk_lacks_something(struct amp_walk_request *request)
+{
+	struct amp_walk walk;
+
+	guard(rcu)();
+	return amp_walk(request, &walk);
+}
+
+static void run_deferral(struct callback_head *work)
+{
+	struct deferral *deferral = container_of(work, struct deferral, work);
+	struct amp_walk_request *request = &deferral->request;
+
+	for (int i = 0; i < MAX_DEFERRED_LOADS && has_user_stack() && READ_ONCE(users); i++) {
+		if (!walk_lacks_something(request) || amp_load(request->missing))
+			break;
+		cond_resched();
+	}
+	end_deferral(deferral);
+}
+
+static void defer(const struct amp_walk_request *request)
+{
+	struct deferral *deferral;
+
+	/* Not every kind of worker runs task work. */
+	if ((current->flags & (PF_USER_WORKER | PF_IO_WORKER)) == PF_USER_WORKER)
+		return;
+	deferral = amp_alloc(AMP_MEMORY_UNWIND_RULES, sizeof(*deferral), GFP_NOWAIT);
+	if (!deferral)
+		return;
+	deferral->task = current;
+	deferral->request = *request;
+	deferral->request.stack = NULL;
+	init_task_work(&deferral->work, run_deferral);
+	scoped_guard(spinlock, &deferrals_lock)
+		hash_add_rcu(deferrals, &deferral->hash, (unsigned long)current);
+
+	if (task_work_add(current, &deferral->work, TWA_RESUME))
+		end_deferral(deferral);
+	else
+		this_cpu_inc(context_cpus.deferrals);
+}
+
+static __always_inline struct amp_walk_key current_key(bool fault)
+{
+	return (struct amp_walk_key){ amp_arch_space(current->mm), amp_arch_regs(), fault };
+}
+
+static void remember(bool fault, unsigned int generation, const struct amp_walk *walk)
+{
+	struct amp_walk_key key = current_key(fault);
+	struct amp_walk_cache *cache;
+
+	guard(preempt)();
+	cache = rcu_dereference_sched(this_cpu_ptr(&context_cpus)->cache);
+	if (cache)
+		amp_walk_cache_add(cache, &key, generation, walk);
+}
+
+static bool walk_current(bool fault, struct amp_stack *stack, struct amp_walk *walk)
+{
+	struct amp_walk_request request = { .stack = stack };
+	unsigned int generation;
+
+	guard(rcu)();
+	/* The last test also keeps the loader's own I/O from coming back here. */
+	if (!READ_ONCE(users) || !in_task() || !has_user_stack() || has_deferral())
+		return false;
+
+	request.regs = amp_arch_regs();
+	request.word_size = amp_arch_word_size();
+	request.in_syscall = amp_arch_in_syscall();
+	request.fault = fault || !request.in_syscall;
+	generation = amp_mappings_generation(current->mm);
+	this_cpu_inc(context_cpus.walks);
+	if (amp_walk(&request, walk)) {
+		defer(&request);
+		return false;
+	}
+	remember(fault, generation, walk);
+	return true;
+}
+
+static noinline u64 name_by_walking(bool fault)
+{
+	struct amp_walk walk;
+
+	if (!walk_current(fault, NULL, &walk)) {
+		walk.name = AMP_CONTEXT_UNKNOWN;
+		walk.method = AMP_METHOD_UNKNOWN;
+	}
+	this_cpu_inc(context_cpus.names[walk.method]);
+	return walk.name;
+}
+
+u64 amp_context_current(bool fault)
+{
+	const struct amp_walk *walk = NULL;
+	struct amp_walk_cache *cache;
+	struct context_cpu *cpu;
+	u64 name;
+
+	preempt_disable();
+	cpu = this_cpu_ptr(&context_cpus);
+	cache = rcu_dereference_sched(cpu->cache);
+	if (likely(cache && current->mm)) {
+		struct amp_walk_key key = current_key(fault);
+
+		pagefault_disable();
+		walk = amp_walk_cache_find(cache, &key);
+		pagefault_enable();
+	}
+	if (unlikely(!walk)) {
+		preempt_enable();
+		return name_by_walking(fault);
+	}
+	name = walk->name;
+	__this_cpu_inc(context_cpus.names[walk->method]);
+	preempt_enable();
+	return name;
+}
+
+u64 amp_context_stack(bool fault, struct amp_stack *stack)
+{
+	struct amp_walk walk;
+
+	RCU_LOCKDEP_WARN(!rcu_read_lock_held(), "the frames' strings need rcu_read_lock()");
+	if (walk_current(fault, stack, &walk))
+		return walk.name;
+	stack->depth = 0;
+	return AMP_CONTEXT_UNKNOWN;
+}
+
+u64 amp_context_site(bool fault)
+{
+	struct mm_struct *mm = current->mm;
+	struct amp_regs regs;
+	unsigned long top;
+
+	if (!mm)
+		return 0;
+	regs = amp_arch_regs();
+	/* Thread libraries put a thread's own data at the top of its stack. */
+	top = thread_group_leader(current) ? mm->start_stack : amp_arch_thread_pointer();
+
+	/* The size of its code stands for the executable. Randomization moves whole pages. */
+	return (((mm->end_code - mm->start_code) << 36) + ((top - regs.sp) << 12) +
+		(fault ? 0 : regs.ip % SZ_4K)) * GOLDEN_RATIO_64;
+}
+
+static void release_caches(void)
+{
+	int cpu;
+
+	for_each_possible_cpu(cpu) {
+		struct amp_walk_cache *cache;
+
+		cache = rcu_replace_pointer(per_cpu(context_cpus, cpu).cache, NULL,
+					    lockdep_is_held(&users_lock));
+		per_cpu(context_cpus, cpu).retired = cache;
+	}
+	synchronize_rcu();
+	for_each_possible_cpu(cpu)
+		amp_walk_cache_destroy(per_cpu(context_cpus, cpu).retired);
+	amp_objects_close(&amp_objects);
+}
+
+static int create_caches(void)
+{
+	unsigned int walks = clamp(WALKS_TOTAL / num_possible_cpus(), WALKS_MIN, WALKS_MAX);
+	int cpu;
+
+	for_each_possible_cpu(cpu) {
+		struct amp_walk_cache *cache = amp_walk_cache_create(ilog2(walks));
+
+		if (!cache) {
+			release_caches();
+			return -ENOMEM;
+		}
+		rcu_assign_pointer(per_cpu(context_cpus, cpu).cache, cache);
+	}
+	amp_objects_open(&amp_objects,
+			 RULES_BASE_BYTES + totalram_pages() * PAGE_SIZE / RULES_RAM_SHARE);
+	return 0;
+}
+
+int amp_context_start(void)
+{
+	guard(mutex)(&users_lock);
+	if (!users && create_caches())
+		return -ENOMEM;
+	WRITE_ONCE(users, users + 1);
+	return 0;
+}
+
+void amp_context_stop(void)
+{
+	guard(mutex)(&users_lock);
+	if (WARN_ON_ONCE(!users))
+		return;
+	WRITE_ONCE(users, users - 1);
+	if (!users)
+		release_caches();
+}
+
+void amp_context_show(struct seq_file *seq)
+{
+	struct context_cpu sum = {};
+	int cpu;
+
+	for_each_possible_cpu(cpu) {
+		const struct context_cpu *counts = per_cpu_ptr(&context_cpus, cpu);
+
+		for (int method = 0; method < NR_AMP_METHODS; method++)
+			sum.names[method] += READ_ONCE(counts->names[method]);
+		sum.walks += READ_ONCE(counts->walks);
+		sum.deferrals += READ_ONCE(counts->deferrals);
+	}
+	seq_printf(seq, "contexts eh_frame=%lu frame_pointers=%lu call_site=%lu unknown=%lu",
+		   sum.names[AMP_METHOD_EH_FRAME], sum.names[AMP_METHOD_FRAME_POINTERS],
+		   sum.names[AMP_METHOD_CALL_SITE], sum.names[AMP_METHOD_UNKNOWN]);
+	seq_printf(seq, " walks=%lu deferred=%lu objects=%lu rules=%lu evicted=%lu\n",
+		   sum.walks, sum.deferrals, data_race(amp_objects.object_count),
+		   data_race(amp_objects.rule_count), data_race(amp_objects.evictions));
+}
