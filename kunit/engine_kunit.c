@@ -1,0 +1,315 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The engine over a small cache in which every page is a sample. */
+#include <kunit/test.h>
+#include <linux/prandom.h>
+#include <linux/slab.h>
+
+#include "../engine.h"
+
+#define CACHE		256
+#define FILE_PAGES	2048
+#define NR_FILES	2
+#define CGROUP		1
+#define SCAN		0x5ca9
+#define LOOKUP		0x100c
+
+struct model {
+	struct amp_policy policy;
+	struct amp_engine *engine;
+	struct list_head pages[NR_FILES * FILE_PAGES];
+	struct list_head lru;	/* the next victim first */
+	unsigned int resident;
+	unsigned int misses;
+	struct rnd_state random;
+};
+
+static int model_init(struct kunit *test)
+{
+	struct model *model = kvzalloc(sizeof(*model), GFP_KERNEL);
+	void *memory = kvzalloc(amp_engine_bytes(0), GFP_KERNEL);
+
+	if (!model || !memory) {
+		kvfree(model);
+		kvfree(memory);
+		return -ENOMEM;
+	}
+	model->policy.mode = AMP_MODE_AUTO;
+	model->policy.unlisted = AMP_PATTERN_AUTO;
+	model->engine = amp_engine_init(memory, 0, &model->policy);
+	INIT_LIST_HEAD(&model->lru);
+	for (unsigned int page = 0; page < ARRAY_SIZE(model->pages); page++)
+		INIT_LIST_HEAD(&model->pages[page]);
+	prandom_seed_state(&model->random, 1);
+	test->priv = model;
+	return 0;
+}
+
+static void model_exit(struct kunit *test)
+{
+	struct model *model = test->priv;
+
+	if (model)
+		kvfree(model->engine);
+	kvfree(model);
+}
+
+static u32 key_of(unsigned int page)
+{
+	return amp_sample_key(page / FILE_PAGES, page % FILE_PAGES);
+}
+
+static void touch(struct model *model, u64 context, unsigned int page)
+{
+	struct amp_user user = { .context = context, .cgroup = CGROUP, .file = page / FILE_PAGES };
+	struct amp_advice advice;
+	struct amp_load load = {};
+
+	if (amp_engine_hit(model->engine, key_of(page), false)) {
+		list_move_tail(&model->pages[page], &model->lru);
+		return;
+	}
+
+	model->misses++;
+	if (model->resident < CACHE) {
+		model->resident++;
+	} else {
+		amp_engine_remove(model->engine, key_of(model->lru.next - model->pages), true);
+		list_del_init(model->lru.next);
+	}
+	amp_engine_advise(model->engine, &user, &advice);
+	list_add(&model->pages[page], advice.demote ? &model->lru : model->lru.prev);
+	amp_engine_fetch(model->engine, key_of(page), &user, &load);
+}
+
+/* Returns the misses. */
+static unsigned int loop(struct model *model, u64 context, unsigned int first, unsigned int pages,
+			 unsigned int passes)
+{
+	unsigned int before = model->misses;
+
+	for (unsigned int i = 0; i < pages * passes; i++)
+		touch(model, context, first + i % pages);
+	return model->misses - before;
+}
+
+static unsigned int pick(struct model *model, unsigned int below)
+{
+	return prandom_u32_state(&model->random) % below;
+}
+
+static struct amp_stream *stream_of(struct model *model, u64 context)
+{
+	return amp_stream_find(&model->engine->streams, context, CGROUP);
+}
+
+static void pin(struct model *model, u64 context, enum amp_pattern pattern)
+{
+	model->policy.mode = AMP_MODE_POLICY;
+	model->policy.unlisted = AMP_PATTERN_DEFAULT;
+	model->policy.rules[0] = (struct amp_rule){ .context = context, .pattern = pattern };
+	model->policy.nr_rules = 1;
+}
+
+static void loop_is_known_early_in_its_second_pass(struct kunit *test)
+{
+	struct model *model = test->priv;
+
+	loop(model, SCAN, 0, 400, 1);
+	KUNIT_EXPECT_NE(test, stream_of(model, SCAN)->verdict, AMP_PATTERN_LOOP);
+	loop(model, SCAN, 0, 8, 1);
+	KUNIT_EXPECT_EQ(test, stream_of(model, SCAN)->verdict, AMP_PATTERN_LOOP);
+}
+
+static void loop_comes_close_to_its_floor(struct kunit *test)
+{
+	struct model *model = test->priv;
+	unsigned int floor = 400 + 9 * (400 - CACHE);
+
+	KUNIT_EXPECT_LE(test, loop(model, SCAN, 0, 400, 10), floor * 105 / 100);
+	KUNIT_EXPECT_EQ(test, model->engine->saved, 4000 - (s64)model->misses);
+}
+
+static void loop_that_fits_is_left_alone(struct kunit *test)
+{
+	struct model *model = test->priv;
+
+	KUNIT_EXPECT_EQ(test, loop(model, SCAN, 0, CACHE - 8, 10), CACHE - 8);
+	KUNIT_EXPECT_EQ(test, stream_of(model, SCAN)->counts.demoted, 0);
+}
+
+static void shuffled_passes_are_a_loop(struct kunit *test)
+{
+	struct model *model = test->priv;
+	u16 order[400];
+
+	for (unsigned int i = 0; i < ARRAY_SIZE(order); i++)
+		order[i] = i;
+	for (unsigned int pass = 0; pass < 6; pass++) {
+		for (unsigned int i = 0; i < ARRAY_SIZE(order); i++) {
+			unsigned int other = i + pick(model, ARRAY_SIZE(order) - i);
+
+			swap(order[i], order[other]);
+			touch(model, SCAN, order[i]);
+		}
+	}
+	KUNIT_EXPECT_EQ(test, stream_of(model, SCAN)->verdict, AMP_PATTERN_LOOP);
+	KUNIT_EXPECT_GT(test, model->engine->saved, 0);
+}
+
+static void random_reads_are_no_loop(struct kunit *test)
+{
+	struct model *model = test->priv;
+
+	for (unsigned int i = 0; i < 8000; i++)
+		touch(model, LOOKUP, pick(model, 600));
+	KUNIT_EXPECT_LE(test, stream_of(model, LOOKUP)->counts.demoted, model->misses / 10);
+}
+
+static void back_and_forth_is_left_alone(struct kunit *test)
+{
+	struct model *model = test->priv;
+
+	for (unsigned int i = 0; i < 4000; i++)
+		touch(model, SCAN, i / 400 % 2 ? 399 - i % 400 : i % 400);
+	KUNIT_EXPECT_LE(test, model->misses, (400 + 9 * (400 - CACHE)) * 103 / 100);
+}
+
+static void scan_spares_a_hot_set(struct kunit *test)
+{
+	struct model *model = test->priv;
+
+	loop(model, LOOKUP, 0, CACHE / 2, 3);
+	loop(model, SCAN, FILE_PAGES, 5 * CACHE, 1);
+	KUNIT_EXPECT_EQ(test, stream_of(model, SCAN)->verdict, AMP_PATTERN_ONESHOT);
+	KUNIT_EXPECT_EQ(test, loop(model, LOOKUP, 0, CACHE / 2, 1), 0);
+}
+
+static void loop_grows_into_dead_pages(struct kunit *test)
+{
+	struct model *model = test->priv;
+
+	loop(model, LOOKUP, FILE_PAGES, CACHE, 2);
+	loop(model, SCAN, 0, 400, 5);
+	KUNIT_EXPECT_LE(test, loop(model, SCAN, 0, 400, 1), (400 - CACHE) * 110 / 100);
+}
+
+static void loop_leaves_room_for_live_pages(struct kunit *test)
+{
+	struct model *model = test->priv;
+	unsigned int hot_misses = 0;
+
+	for (unsigned int pass = 0; pass < 8; pass++) {
+		loop(model, SCAN, 0, 400, 1);
+		hot_misses = loop(model, LOOKUP, FILE_PAGES, CACHE / 2, 2);
+	}
+	KUNIT_EXPECT_LE(test, hot_misses, CACHE / 32);
+}
+
+static void pinned_loop_follows_its_data(struct kunit *test)
+{
+	struct model *model = test->priv;
+
+	pin(model, SCAN, AMP_PATTERN_LOOP);
+	loop(model, SCAN, 0, 512, 3);
+	KUNIT_EXPECT_LE(test, loop(model, SCAN, FILE_PAGES, CACHE / 2, 20), CACHE);
+}
+
+static void file_that_fits_outweighs_its_context(struct kunit *test)
+{
+	struct model *model = test->priv;
+	unsigned int small_misses = 0;
+
+	loop(model, SCAN, 0, 400, 3);
+	for (unsigned int i = 0; i < 4000; i++) {
+		loop(model, SCAN, i % 400, 1, 1);
+		small_misses += loop(model, SCAN, FILE_PAGES + i % 64, 1, 1);
+	}
+	KUNIT_EXPECT_LE(test, small_misses, 3 * 64);
+}
+
+static void observing_predicts_and_changes_nothing(struct kunit *test)
+{
+	struct model *model = test->priv;
+
+	model->policy.observe = true;
+	KUNIT_EXPECT_EQ(test, loop(model, SCAN, 0, 400, 10), 4000);
+	KUNIT_EXPECT_EQ(test, stream_of(model, SCAN)->verdict, AMP_PATTERN_LOOP);
+	KUNIT_EXPECT_LE(test, abs(model->engine->saved - 9 * CACHE), CACHE / 2);
+}
+
+static void flood_of_contexts_spares_a_busy_one(struct kunit *test)
+{
+	struct model *model = test->priv;
+
+	loop(model, SCAN, 0, 400, 3);
+	for (u64 i = 1; i <= 4 * AMP_NR_STREAMS; i++)
+		touch(model, i * AMP_GOLDEN_RATIO, FILE_PAGES + i % FILE_PAGES);
+	KUNIT_EXPECT_NOT_NULL(test, stream_of(model, SCAN));
+}
+
+static void dropped_pages_are_forgotten(struct kunit *test)
+{
+	struct model *model = test->priv;
+
+	loop(model, SCAN, 0, 400, 3);
+	for (unsigned int page = 0; page < 400; page++)
+		amp_engine_remove(model->engine, key_of(page), false);
+	KUNIT_EXPECT_EQ(test, amp_engine_domain(model->engine, CGROUP)->resident, 0);
+}
+
+static u64 lose_until_backoff(struct amp_guard *guard, u64 now)
+{
+	while (!amp_guard_lost(guard, now, CACHE))
+		;
+	return guard->resume_at - now;
+}
+
+static void guard_backs_off_for_ever_longer(struct kunit *test)
+{
+	struct amp_guard guard = {};
+	u64 first = lose_until_backoff(&guard, 0);
+
+	KUNIT_EXPECT_TRUE(test, amp_guard_backing_off(&guard, first - 1));
+	KUNIT_EXPECT_FALSE(test, amp_guard_backing_off(&guard, first));
+	KUNIT_EXPECT_EQ(test, lose_until_backoff(&guard, first), 2 * first);
+}
+
+static void old_wins_do_not_cover_many_losses(struct kunit *test)
+{
+	struct amp_guard guard = {};
+	unsigned int losses = 1;
+
+	for (unsigned int i = 0; i < 100 * CACHE; i++)
+		amp_guard_won(&guard, CACHE);
+	while (!amp_guard_lost(&guard, 0, CACHE))
+		losses++;
+	KUNIT_EXPECT_LE(test, losses, CACHE);
+}
+
+static struct kunit_case engine_cases[] = {
+	KUNIT_CASE(loop_is_known_early_in_its_second_pass),
+	KUNIT_CASE(loop_comes_close_to_its_floor),
+	KUNIT_CASE(loop_that_fits_is_left_alone),
+	KUNIT_CASE(shuffled_passes_are_a_loop),
+	KUNIT_CASE(random_reads_are_no_loop),
+	KUNIT_CASE(back_and_forth_is_left_alone),
+	KUNIT_CASE(scan_spares_a_hot_set),
+	KUNIT_CASE(loop_grows_into_dead_pages),
+	KUNIT_CASE(loop_leaves_room_for_live_pages),
+	KUNIT_CASE(pinned_loop_follows_its_data),
+	KUNIT_CASE(file_that_fits_outweighs_its_context),
+	KUNIT_CASE(observing_predicts_and_changes_nothing),
+	KUNIT_CASE(flood_of_contexts_spares_a_busy_one),
+	KUNIT_CASE(dropped_pages_are_forgotten),
+	KUNIT_CASE(guard_backs_off_for_ever_longer),
+	KUNIT_CASE(old_wins_do_not_cover_many_losses),
+	{}
+};
+
+static struct kunit_suite engine_suite = {
+	.name = "amp_engine",
+	.init = model_init,
+	.exit = model_exit,
+	.test_cases = engine_cases,
+};
+kunit_test_suite(engine_suite);

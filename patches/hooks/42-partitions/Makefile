@@ -1,0 +1,1 @@
+obj-$(CONFIG_AMP_PARTITIONS) += census.o partition.o scope.o state.o tags.o

@@ -1,0 +1,1 @@
+obj-$(CONFIG_AMP_PARTITIONS) += partitions_proc.o status.o

@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Page cache events for AMP's partitions. Only the fault hook may sleep. */
+#ifndef _LINUX_AMP_H
+#define _LINUX_AMP_H
+
+#include <linux/jump_label.h>
+#include <linux/mm_types.h>
+
+#ifdef CONFIG_AMP_PARTITIONS
+DECLARE_STATIC_KEY_FALSE(amp_partitions_key);
+#define amp_partitions_on()	static_branch_unlikely(&amp_partitions_key)
+#else
+#define amp_partitions_on()	false
+#endif
+
+void __amp_folio_added(struct folio *folio);
+void __amp_folio_read(struct inode *inode, struct folio *folio, size_t offset, size_t bytes);
+void __amp_folio_written(struct inode *inode, struct folio *folio, size_t offset, size_t bytes);
+void __amp_folio_cleaned(struct folio *folio);
+void __amp_folio_unmapped(struct folio *folio);
+void __amp_folio_migrated(struct folio *old, struct folio *new);
+void __amp_folio_removed(struct folio *folio, bool reclaimed);
+void __amp_file_fault_done(struct vm_fault *vmf, vm_fault_t result);
+
+static __always_inline void amp_folio_added(struct folio *folio)
+{
+	if (amp_partitions_on())
+		__amp_folio_added(folio);
+}
+
+static __always_inline void amp_folio_read(struct inode *inode, struct folio *folio,
+					   size_t offset, size_t bytes)
+{
+	if (amp_partitions_on())
+		__amp_folio_read(inode, folio, offset, bytes);
+}
+
+static __always_inline void amp_folio_written(struct inode *inode, struct folio *folio,
+					      size_t offset, size_t bytes)
+{
+	if (amp_partitions_on())
+		__amp_folio_written(inode, folio, offset, bytes);
+}
+
+static __always_inline void amp_folio_cleaned(struct folio *folio)
+{
+	if (amp_partitions_on())
+		__amp_folio_cleaned(folio);
+}
+
+/* One of its mappings is gone, not necessarily the last. */
+static __always_inline void amp_folio_unmapped(struct folio *folio)
+{
+	if (amp_partitions_on())
+		__amp_folio_unmapped(folio);
+}
+
+static __always_inline void amp_folio_migrated(struct folio *old, struct folio *new)
+{
+	if (amp_partitions_on())
+		__amp_folio_migrated(old, new);
+}
+
+/* Call while @folio is locked and still has its mapping. */
+static __always_inline void amp_folio_removed(struct folio *folio, bool reclaimed)
+{
+	if (amp_partitions_on())
+		__amp_folio_removed(folio, reclaimed);
+}
+
+static __always_inline void amp_file_fault_done(struct vm_fault *vmf, vm_fault_t result)
+{
+	if (amp_partitions_on())
+		__amp_file_fault_done(vmf, result);
+}
+
+#endif /* _LINUX_AMP_H */

@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Partitions keep no list of their pages; the rare need for one is met from the tags. */
+#include <linux/memory_hotplug.h>
+#include <linux/swap.h>
+
+#include "../internal.h"
+#include "census.h"
+#include "memory.h"
+
+/* Returns the stream of the first page in a partition from *@pfn on, or AMP_NO_STREAM. */
+static u16 next_tagged(struct amp_state *state, unsigned long *pfn)
+{
+	for (; *pfn < state->tags.nr_chunks * AMP_TAG_CHUNK_PAGES; ++*pfn) {
+		u16 *tag = amp_tag_at(&state->tags, *pfn);
+		u16 stream = tag ? amp_tag_stream(READ_ONCE(*tag)) : AMP_NO_STREAM;
+
+		if (*pfn % MAX_ORDER_NR_PAGES == 0)
+			cond_resched();
+		if (stream != AMP_NO_STREAM)
+			return stream;
+		if (!tag)
+			*pfn |= AMP_TAG_CHUNK_PAGES - 1;
+	}
+	return AMP_NO_STREAM;
+}
+
+#define for_each_tagged(state, pfn, stream) \
+	for (pfn = 0; (stream = next_tagged(state, &pfn)) != AMP_NO_STREAM; pfn++)
+
+static struct folio *get_folio(unsigned long pfn)
+{
+	struct page *page = pfn_to_online_page(pfn);
+	struct folio *folio = page ? page_folio(page) : NULL;
+
+	if (!folio || !folio_try_get(folio))
+		return NULL;
+	if (page_folio(page) == folio)
+		return folio;
+	folio_put(folio);
+	return NULL;
+}
+
+static bool is_loop(struct amp_state *state, u16 id)
+{
+	struct amp_stream *stream;
+
+	guard(spinlock_irqsave)(&state->lock);
+	stream = amp_stream_by_id(&state->engine->streams, id);
+	return stream && stream->verdict == AMP_PATTERN_LOOP;
+}
+
+/* Pages that are dirty, mapped or busy stay. */
+void amp_free_loop_pages(struct amp_state *state)
+{
+	unsigned long pfn;
+	u16 stream;
+
+	/* A folio in a per-CPU batch looks busy. */
+	lru_add_drain_all();
+
+	for_each_tagged(state, pfn, stream) {
+		u16 *tag = amp_tag_at(&state->tags, pfn);
+		struct folio *folio = is_loop(state, stream) ? get_folio(pfn) : NULL;
+
+		if (!folio)
+			continue;
+		/* With our reference held, the tag proves that it is still the same folio. */
+		if (amp_tag_stream(READ_ONCE(*tag)) == stream && folio_trylock(folio)) {
+			mapping_evict_folio(folio_mapping(folio), folio);
+			folio_unlock(folio);
+		}
+		folio_put(folio);
+	}
+}
+
+static bool is_cached(unsigned long pfn)
+{
+	struct folio *folio = get_folio(pfn);
+	bool cached;
+
+	if (!folio)
+		return false;
+	cached = !folio_test_slab(folio) && !folio_test_anon(folio) && READ_ONCE(folio->mapping);
+	folio_put(folio);
+	return cached;
+}
+
+/* A check for tests. It can fail wrongly while pages are coming and going. */
+int amp_recount(struct amp_state *state, struct amp_refusal *refusal)
+{
+	size_t bytes = AMP_NR_STREAM_IDS * sizeof(long);
+	long *counted = amp_alloc(AMP_MEMORY_PAGE_TAGS, bytes, GFP_KERNEL);
+	unsigned long pfn;
+	int error = 0;
+	u16 stream;
+
+	if (!counted) {
+		strscpy(refusal->cause, "not enough memory");
+		return -ENOMEM;
+	}
+
+	for_each_tagged(state, pfn, stream)
+		counted[stream] += is_cached(pfn);
+
+	for (stream = 0; stream < AMP_NR_STREAM_IDS && !error; stream++) {
+		long size = amp_tags_size(&state->tags, stream);
+
+		if (size != counted[stream]) {
+			snprintf(refusal->cause, sizeof(refusal->cause),
+				 "a partition of %ld pages has %ld in the cache", size,
+				 counted[stream]);
+			error = -EUCLEAN;
+		}
+	}
+	amp_free(AMP_MEMORY_PAGE_TAGS, counted, bytes);
+	return error;
+}

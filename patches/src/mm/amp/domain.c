@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+/*
+ * How large the cache is, and how much of it a loop may have.
+ *
+ * No limit is ever read. The cache is as large as the number of sampled pages
+ * that are resident, whether a cgroup, its parent or the machine sets the bound.
+ *
+ * A loop that evicts only its own newest pages would keep its size for ever, and
+ * everything else would stay with it, dead or not. So for each page that has been
+ * idle for longer than the loop's period, one page of the loop takes the ordinary
+ * path, and stock reclaim drops its oldest page for it. That is growth by
+ * marginal gain: a page of the loop earns a hit each period, the idle one less.
+ * Other code needs no such rule, since its pages always take the ordinary path.
+ */
+#include "portable.h"
+#include "domain.h"
+
+/* Times that the cache is read through before we stop expecting swap to help. */
+#define SWAP_PATIENCE		8
+/* Sampling error, readahead and metadata: unseen pages that are not idle. */
+#define UNSEEN_MARGIN		8
+#define MIN_PROVEN_SHARE	16
+/* A mapped page that looks idle is believed one time in so many. */
+#define MAPPED_DOUBT		8
+
+/* What stock reclaim could give to the files that are in use. */
+u32 amp_domain_capacity(const struct amp_domain *domain)
+{
+	bool swap_helps = domain->swap_wait / SWAP_PATIENCE <= domain->resident;
+
+	return domain->resident + domain->unseen + (swap_helps ? domain->swappable : 0);
+}
+
+void amp_domain_set_load(struct amp_domain *domain, const struct amp_load *load)
+{
+	u32 explained = domain->resident + load->unmapped_file / UNSEEN_MARGIN;
+	u32 mark = domain->swappable_mark;
+
+	domain->unseen = load->unmapped_file - min(explained, load->unmapped_file);
+
+	domain->swappable = load->swappable;
+	if (load->swappable < mark - mark / 8 || load->swappable / 2 > mark) {
+		domain->swappable_mark = load->swappable;
+		domain->swap_wait = 0;
+	}
+}
+
+void amp_domain_note_eviction(struct amp_domain *domain)
+{
+	if (domain->swap_wait < U32_MAX)
+		domain->swap_wait++;
+}
+
+static struct amp_queue *queue_of(struct amp_domain *domain, struct amp_samples *samples,
+				  const struct amp_sample *sample)
+{
+	if (sample->flags & AMP_SAMPLE_IN_REACH)
+		return &domain->reach;
+	return sample->flags & AMP_SAMPLE_RESIDENT ? &domain->kept : &samples->ghosts;
+}
+
+/* A sample's flags choose its queue, so they change only while it is unlinked. */
+void amp_domain_link(struct amp_domain *domain, struct amp_samples *samples,
+		     struct amp_sample *sample)
+{
+	amp_queue_push(samples, queue_of(domain, samples, sample), sample);
+	if (sample->flags & AMP_SAMPLE_RESIDENT) {
+		domain->resident++;
+		domain->proven += !!(sample->flags & AMP_SAMPLE_PROVEN);
+	}
+}
+
+void amp_domain_unlink(struct amp_domain *domain, struct amp_samples *samples,
+		       struct amp_sample *sample)
+{
+	amp_queue_unlink(samples, queue_of(domain, samples, sample), sample);
+	if (sample->flags & AMP_SAMPLE_RESIDENT) {
+		domain->resident--;
+		domain->proven -= !!(sample->flags & AMP_SAMPLE_PROVEN);
+	}
+}
+
+void amp_domain_empty(struct amp_domain *domain, struct amp_samples *samples)
+{
+	struct amp_sample *sample;
+
+	while ((sample = amp_queue_oldest(samples, &domain->reach)) ||
+	       (sample = amp_queue_oldest(samples, &domain->kept))) {
+		amp_domain_unlink(domain, samples, sample);
+		amp_samples_remove(samples, sample);
+	}
+}
+
+/* Where nothing has been used twice, a guess of "one-shot" can only lose. */
+bool amp_domain_worth_protecting(const struct amp_domain *domain)
+{
+	return domain->proven > domain->resident / MIN_PROVEN_SHARE;
+}
+
+static bool take_unseen_room(struct amp_domain *domain, u32 stale_age)
+{
+	if (domain->clock - domain->unseen_granted > stale_age) {
+		domain->unseen_granted = domain->clock;
+		domain->unseen_credit = domain->unseen;
+	}
+	domain->unseen_credit = min(domain->unseen_credit, domain->unseen);
+	if (!domain->unseen_credit)
+		return false;
+	domain->unseen_credit--;
+	return true;
+}
+
+/* Whether a loop may grow by one sample's worth of pages. */
+bool amp_domain_take_room(struct amp_domain *domain, struct amp_samples *samples, u32 stale_age)
+{
+	struct amp_sample *idle = amp_queue_oldest(samples, &domain->kept);
+	struct amp_sample *next = amp_queue_oldest(samples, &domain->reach);
+
+	if (!idle || !next || (u32)domain->clock - idle->stamp <= stale_age)
+		return take_unseen_room(domain, stale_age);
+
+	/*
+	 * Reclaim may well drop some other page. Start this one over, so that it
+	 * costs the loop no more in a period than the room that it takes.
+	 */
+	amp_queue_unlink(samples, &domain->kept, idle);
+	amp_queue_push(samples, &domain->kept, idle);
+	idle->stamp = next->stamp;
+	idle->flags &= ~AMP_SAMPLE_PENDING;
+	return !(idle->flags & AMP_SAMPLE_MAPPED) || domain->clock % MAPPED_DOUBT == 0;
+}

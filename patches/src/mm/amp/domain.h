@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause */
+/* A domain: the sampled picture of one memory cgroup's page cache. */
+#ifndef _MM_AMP_DOMAIN_H
+#define _MM_AMP_DOMAIN_H
+
+#include "guard.h"
+#include "samples.h"
+
+/* What a cgroup holds, in samples. */
+struct amp_load {
+	u32 unmapped_file;
+	u32 swappable;
+};
+
+struct amp_domain {
+	u64 cgroup;		/* 0 in an unused slot */
+	u64 clock;		/* ticks at each access that plain LRU would miss */
+	struct amp_queue reach;	/* what plain LRU would hold, by last access */
+	struct amp_queue kept;	/* resident, though LRU would have let it go */
+	u32 resident;
+	u32 proven;		/* of those, used more than once */
+
+	u32 unseen;		/* cached, but never used under our eyes */
+	u32 unseen_credit;	/* how much of it loops may still displace */
+	u64 unseen_granted;
+
+	u32 swappable;
+	u32 swappable_mark;
+	u32 swap_wait;		/* evictions since swapping last made room */
+
+	struct amp_guard guard;
+	s64 saved;
+};
+
+u32 amp_domain_capacity(const struct amp_domain *domain);
+void amp_domain_set_load(struct amp_domain *domain, const struct amp_load *load);
+void amp_domain_note_eviction(struct amp_domain *domain);
+
+void amp_domain_link(struct amp_domain *domain, struct amp_samples *samples,
+		     struct amp_sample *sample);
+void amp_domain_unlink(struct amp_domain *domain, struct amp_samples *samples,
+		       struct amp_sample *sample);
+void amp_domain_empty(struct amp_domain *domain, struct amp_samples *samples);
+
+bool amp_domain_worth_protecting(const struct amp_domain *domain);
+bool amp_domain_take_room(struct amp_domain *domain, struct amp_samples *samples, u32 stale_age);
+
+#endif /* _MM_AMP_DOMAIN_H */

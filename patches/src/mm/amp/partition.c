@@ -1,0 +1,290 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Partitions of the page cache.
+ *
+ * Folios stay on the kernel's LRU lists, and stock reclaim evicts them. A
+ * partition is only a tag, and AMP has only one move: to demote a folio, which
+ * puts it at the end of the list that reclaim takes from next.
+ *
+ * A folio joins the partition of the context that uses it first. That, and not
+ * its insertion, is the moment to act: the newest folios are readahead that is
+ * yet to be read. If the engine advises it, the folio is demoted as soon as this
+ * first user is done with it: read to its end, written back, or unmapped. A loop
+ * then evicts what it fetched last, and the rest of it stays for the next pass.
+ *
+ * A hit never demotes. So code gives up only pages that it brought in itself, and
+ * a hit needs no stack walk and writes nothing, unless the page is a sample.
+ */
+#include <linux/amp.h>
+#include <linux/mm.h>
+#include <linux/mm_inline.h>
+#include <linux/swap.h>
+
+#include "../internal.h"
+#include "context.h"
+#include "partition.h"
+
+static_assert(AMP_COMM_SIZE == TASK_COMM_LEN);
+
+/* The same after the inode has been reclaimed and read again. */
+static u64 file_name(const struct inode *inode)
+{
+	return inode->i_ino * AMP_GOLDEN_RATIO +
+	       ((u64)inode->i_generation << 32 | inode->i_sb->s_dev);
+}
+
+static struct amp_user user_of(const struct amp_use *use, struct mem_cgroup *memcg)
+{
+	return (struct amp_user){
+		.context = amp_context_current(use->access == AMP_ACCESS_USER_FAULT),
+		.cgroup = amp_cgroup_id(memcg),
+		.file = file_name(use->inode),
+		.comm = current->comm,
+		.mapped = use->access != AMP_ACCESS_CALL,
+	};
+}
+
+static struct amp_advice get_advice(struct amp_state *state, const struct amp_user *user)
+{
+	struct amp_advice advice;
+
+	if (!amp_engine_advise(state->engine, user, &advice)) {
+		guard(spinlock_irqsave)(&state->lock);
+		amp_engine_enrol(state->engine, user);
+		amp_engine_advise(state->engine, user, &advice);
+	}
+	return advice;
+}
+
+static void claim_folio(struct amp_state *state, const struct amp_use *use)
+{
+	struct mem_cgroup *memcg = folio_memcg(use->folio);
+	bool covered = !state->scope.nr_rules || amp_scope_covers(&state->scope, memcg);
+	unsigned long nr = folio_nr_pages(use->folio);
+	u16 value = AMP_TAG_DEFAULT;
+
+	if (covered) {
+		struct amp_user user = user_of(use, memcg);
+		struct amp_advice advice = get_advice(state, &user);
+
+		value = AMP_TAG_FIRST_STREAM + advice.stream;
+		if (advice.demote && READ_ONCE(*use->tags) == AMP_TAG_FRESH)
+			value |= AMP_TAG_LEAVING;
+	}
+
+	for (unsigned long page = 0; page < nr; page++) {
+		pgoff_t index = use->folio->index + page;
+		bool sampled = covered && index == amp_sampled_index(use->inode->i_ino, index,
+								     state->engine->shift);
+
+		amp_tag_claim(&state->tags, use->tags + page,
+			      sampled ? value | AMP_TAG_SAMPLED : value);
+	}
+}
+
+/* Until something is fetched, another hit on the same page tells the engine nothing. */
+static bool just_reported(struct amp_state *state, u32 key)
+{
+	u64 entry = (u64)READ_ONCE(state->engine->streams.clock) << 32 | key;
+
+	if (this_cpu_read(state->recent->entries[key % AMP_RECENT_HITS]) == entry)
+		return true;
+	this_cpu_write(state->recent->entries[key % AMP_RECENT_HITS], entry);
+	return false;
+}
+
+static void report_sample(struct amp_state *state, const struct amp_use *use, unsigned long page)
+{
+	u32 key = amp_sample_key(file_name(use->inode), use->folio->index + page);
+	struct mem_cgroup *memcg;
+	struct amp_user user;
+	struct amp_load load;
+
+	if (just_reported(state, key))
+		return;
+
+	scoped_guard(spinlock_irqsave, &state->lock)
+		if (amp_engine_hit(state->engine, key, use->access != AMP_ACCESS_CALL))
+			return;
+
+	memcg = folio_memcg(use->folio);
+	user = user_of(use, memcg);
+	amp_cgroup_load(memcg, state->engine->shift, &load);
+
+	/* A removal clears the tag before it takes the lock. */
+	scoped_guard(spinlock_irqsave, &state->lock)
+		if (READ_ONCE(use->tags[page]) & AMP_TAG_SAMPLED)
+			amp_engine_fetch(state->engine, key, &user, &load);
+}
+
+void amp_note_use(struct amp_state *state, const struct amp_use *use)
+{
+	if (amp_tag_unclaimed(READ_ONCE(use->tags[use->first])))
+		claim_folio(state, use);
+
+	for (unsigned long page = use->first; page < use->first + use->nr; page++)
+		if (READ_ONCE(use->tags[page]) & AMP_TAG_SAMPLED)
+			report_sample(state, use, page);
+}
+
+/* Whether we have lately been changing the order of eviction in @folio's cgroup. */
+bool amp_is_acting(struct amp_state *state, struct folio *folio)
+{
+	struct amp_domain *domain;
+
+	guard(spinlock_irqsave)(&state->lock);
+	domain = amp_engine_domain(state->engine, amp_cgroup_id(folio_memcg(folio)));
+	return domain && amp_guard_answerable(&domain->guard, domain->clock);
+}
+
+static bool take_leaving(struct folio *folio, u16 *tags)
+{
+	if (!tags || !(READ_ONCE(*tags) & AMP_TAG_LEAVING))
+		return false;
+	amp_tags_clear_leaving(tags, folio_nr_pages(folio));
+	return true;
+}
+
+static void demote(struct folio *folio)
+{
+	/* Somebody is writing to it, and reclaim would only activate it. */
+	if (folio_test_dirty(folio) || folio_test_writeback(folio))
+		return;
+
+	/* A refault may have marked it hot; its next one is our doing, and no thrashing. */
+	set_mask_bits(&folio->flags, LRU_REFS_MASK | BIT(PG_workingset), 0);
+	deactivate_file_folio(folio);
+}
+
+static noinline void note_call(struct amp_state *state, struct inode *inode, struct folio *folio,
+			       size_t offset, size_t bytes, bool read)
+{
+	struct amp_use use = {
+		.inode = inode,
+		.folio = folio,
+		.tags = amp_folio_tags(&state->tags, folio),
+		.first = offset >> PAGE_SHIFT,
+		.nr = DIV_ROUND_UP(offset_in_page(offset) + bytes, PAGE_SIZE),
+		.access = AMP_ACCESS_CALL,
+	};
+	size_t end = offset + bytes;
+
+	if (!use.tags || !bytes)
+		return;
+	amp_note_use(state, &use);
+
+	if (!read || (end < folio_size(folio) && folio_pos(folio) + end < i_size_read(inode)))
+		return;
+	if (take_leaving(folio, use.tags)) {
+		if (!folio_test_lru(folio))
+			lru_add_drain();
+		demote(folio);
+	}
+}
+
+static __always_inline void folio_used(struct inode *inode, struct folio *folio, size_t offset,
+				       size_t bytes, bool read)
+{
+	struct amp_state *state;
+	const u16 *tag;
+
+	guard(rcu)();
+	state = rcu_dereference(amp_state);
+	if (unlikely(!state))
+		return;
+
+	tag = amp_tag_at(&state->tags, folio_pfn(folio) + (offset >> PAGE_SHIFT));
+	if (tag && unlikely(!amp_tag_settled(READ_ONCE(*tag)) ||
+			    offset_in_page(offset) + bytes > PAGE_SIZE))
+		note_call(state, inode, folio, offset, bytes, read);
+}
+
+void __amp_folio_read(struct inode *inode, struct folio *folio, size_t offset, size_t bytes)
+{
+	folio_used(inode, folio, offset, bytes, true);
+}
+
+void __amp_folio_written(struct inode *inode, struct folio *folio, size_t offset, size_t bytes)
+{
+	folio_used(inode, folio, offset, bytes, false);
+}
+
+static u16 *current_tags(struct folio *folio, struct amp_state **state)
+{
+	*state = rcu_dereference(amp_state);
+	return *state ? amp_folio_tags(&(*state)->tags, folio) : NULL;
+}
+
+void __amp_folio_added(struct folio *folio)
+{
+	struct amp_state *state;
+	u16 *tags;
+
+	guard(rcu)();
+	tags = current_tags(folio, &state);
+	for (long page = 0; tags && page < folio_nr_pages(folio); page++)
+		amp_tag_replace(&state->tags, tags + page, AMP_TAG_FRESH);
+}
+
+void __amp_folio_cleaned(struct folio *folio)
+{
+	struct amp_state *state;
+
+	guard(rcu)();
+	if (take_leaving(folio, current_tags(folio, &state)))
+		folio_rotate_reclaimable(folio);
+}
+
+void __amp_folio_unmapped(struct folio *folio)
+{
+	struct amp_state *state;
+
+	if (folio_mapped(folio) || !folio_test_lru(folio))
+		return;
+
+	guard(rcu)();
+	if (take_leaving(folio, current_tags(folio, &state)))
+		demote(folio);
+}
+
+void __amp_folio_migrated(struct folio *old, struct folio *new)
+{
+	struct amp_state *state;
+	u16 *from, *to;
+
+	guard(rcu)();
+	from = current_tags(old, &state);
+	if (!from)
+		return;
+
+	to = amp_tag_at(&state->tags, folio_pfn(new));
+	for (long page = 0; page < folio_nr_pages(old); page++) {
+		u16 tag = amp_tag_replace(&state->tags, from + page, AMP_TAG_DEFAULT);
+
+		if (to)
+			amp_tag_replace(&state->tags, to + page, tag);
+	}
+}
+
+static noinline void report_removal(struct amp_state *state, struct folio *folio, long page,
+				    bool reclaimed)
+{
+	u32 key = amp_sample_key(file_name(folio->mapping->host), folio->index + page);
+
+	guard(spinlock_irqsave)(&state->lock);
+	amp_engine_remove(state->engine, key, reclaimed);
+}
+
+void __amp_folio_removed(struct folio *folio, bool reclaimed)
+{
+	struct amp_state *state;
+	u16 *tags;
+
+	guard(rcu)();
+	tags = current_tags(folio, &state);
+
+	/* Not AMP_TAG_OLD: a reader that still holds the folio must not claim it. */
+	for (long page = 0; tags && page < folio_nr_pages(folio); page++)
+		if (amp_tag_replace(&state->tags, tags + page, AMP_TAG_DEFAULT) & AMP_TAG_SAMPLED)
+			report_removal(state, folio, page, reclaimed);
+}

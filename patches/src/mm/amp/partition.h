@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What reads, writes and faults have in common. All of it needs rcu_read_lock(). */
+#ifndef _MM_AMP_PARTITION_H
+#define _MM_AMP_PARTITION_H
+
+#include "state.h"
+
+enum amp_access {
+	AMP_ACCESS_CALL,
+	AMP_ACCESS_USER_FAULT,
+	AMP_ACCESS_KERNEL_FAULT,	/* on a mapping, inside a system call */
+};
+
+/* A use of @nr pages of a folio, from its page @first on. */
+struct amp_use {
+	struct inode *inode;
+	struct folio *folio;
+	u16 *tags;
+	unsigned long first;
+	unsigned long nr;
+	enum amp_access access;
+};
+
+void amp_note_use(struct amp_state *state, const struct amp_use *use);
+bool amp_is_acting(struct amp_state *state, struct folio *folio);
+
+#endif /* _MM_AMP_PARTITION_H */

@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: GPL-2.0
+/* All that the partitions know about cgroups. */
+#include <linux/cgroup.h>
+#include <linux/swap.h>
+
+#include "scope.h"
+
+#ifdef CONFIG_MEMCG
+static struct cgroup *get_cgroup(const char *path)
+{
+	return cgroup_get_from_path(path);
+}
+
+void amp_scope_destroy(struct amp_scope *scope)
+{
+	for (unsigned int i = 0; i < scope->nr_rules; i++)
+		cgroup_put(scope->rules[i].cgroup);
+}
+
+/* The rule for the nearest ancestor decides. */
+bool amp_scope_covers(const struct amp_scope *scope, struct mem_cgroup *memcg)
+{
+	bool covered = !scope->only_listed;
+	int level = -1;
+
+	for (unsigned int i = 0; memcg && i < scope->nr_rules; i++) {
+		struct cgroup *cgroup = scope->rules[i].cgroup;
+
+		if (cgroup->level > level && cgroup_is_descendant(memcg->css.cgroup, cgroup)) {
+			level = cgroup->level;
+			covered = !scope->rules[i].skip;
+		}
+	}
+	return covered;
+}
+#else
+static struct cgroup *get_cgroup(const char *path)
+{
+	return ERR_PTR(-ENOENT);
+}
+
+void amp_scope_destroy(struct amp_scope *scope)
+{
+}
+
+bool amp_scope_covers(const struct amp_scope *scope, struct mem_cgroup *memcg)
+{
+	return true;
+}
+#endif
+
+/* After a failure, call amp_scope_destroy() all the same. */
+int amp_scope_init(struct amp_scope *scope, const struct amp_policy *policy,
+		   struct amp_refusal *refusal)
+{
+	for (unsigned int i = 0; i < policy->nr_cgroups; i++) {
+		const struct amp_cgroup_rule *rule = &policy->cgroups[i];
+		struct cgroup *cgroup = get_cgroup(rule->path);
+
+		if (IS_ERR(cgroup)) {
+			refusal->line = rule->line;
+			strscpy(refusal->cause,
+				"no such cgroup (its path starts at the root of cgroup v2)");
+			return -EINVAL;
+		}
+		scope->rules[i].cgroup = cgroup;
+		scope->rules[i].skip = rule->skip;
+		scope->only_listed |= !rule->skip;
+		scope->nr_rules++;
+	}
+	return 0;
+}
+
+/* The counters may be two seconds old, which the domain's margins allow for. */
+void amp_cgroup_load(struct mem_cgroup *memcg, unsigned int shift, struct amp_load *load)
+{
+	bool can_swap = get_nr_swap_pages() > 0 && mem_cgroup_swappiness(memcg);
+	unsigned long file = 0, mapped = 0, anon = 0;
+	int node;
+
+	for_each_node_state(node, N_MEMORY) {
+		struct lruvec *lruvec = mem_cgroup_lruvec(memcg, NODE_DATA(node));
+
+		file += lruvec_page_state_local(lruvec, NR_INACTIVE_FILE) +
+			lruvec_page_state_local(lruvec, NR_ACTIVE_FILE);
+		mapped += lruvec_page_state_local(lruvec, NR_FILE_MAPPED);
+		if (can_swap)
+			anon += lruvec_page_state_local(lruvec, NR_INACTIVE_ANON) +
+				lruvec_page_state_local(lruvec, NR_ACTIVE_ANON);
+	}
+	if (anon)
+		anon = clamp_t(long, mem_cgroup_get_nr_swap_pages(memcg), 0, anon);
+
+	load->unmapped_file = (file - min(file, mapped)) >> shift;
+	load->swappable = anon >> shift;
+}

@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Page tags. Spare page flags do not exist in distribution kernels, and page_ext
+ * would cost memory from boot; this table exists only while AMP is on.
+ */
+#include <linux/memory_hotplug.h>
+#include <linux/sched.h>
+
+#include "memory.h"
+#include "state.h"
+#include "tags.h"
+
+#define CHUNK_BYTES	(AMP_TAG_CHUNK_PAGES * sizeof(u16))
+#define SIZES_BYTES	(AMP_NR_STREAM_IDS * sizeof(atomic_long_t))
+
+static_assert(AMP_TAG_DEFAULT <= AMP_TAG_OWNER_MASK);
+static_assert(PREFERRED_MAX_PAGECACHE_ORDER <= AMP_TAG_CHUNK_SHIFT);
+
+static bool chunk_has_memory(unsigned long chunk)
+{
+	for (unsigned long page = 0; page < AMP_TAG_CHUNK_PAGES; page += pageblock_nr_pages)
+		if (pfn_to_online_page((chunk << AMP_TAG_CHUNK_SHIFT) + page))
+			return true;
+	return false;
+}
+
+/* After a failure, call amp_tags_destroy() all the same. */
+int amp_tags_init(struct amp_tags *tags)
+{
+	unsigned long end_pfn = 0;
+	int node;
+
+	for_each_online_node(node)
+		end_pfn = max(end_pfn, node_end_pfn(node));
+
+	tags->nr_chunks = DIV_ROUND_UP(end_pfn, AMP_TAG_CHUNK_PAGES);
+	tags->chunks = amp_alloc(AMP_MEMORY_PAGE_TAGS, tags->nr_chunks * sizeof(u16 *), GFP_KERNEL);
+	tags->sizes = amp_alloc(AMP_MEMORY_PAGE_TAGS, SIZES_BYTES, GFP_KERNEL);
+	if (!tags->chunks || !tags->sizes)
+		return -ENOMEM;
+
+	for (unsigned long chunk = 0; chunk < tags->nr_chunks; chunk++) {
+		cond_resched();
+		if (!chunk_has_memory(chunk))
+			continue;
+		tags->chunks[chunk] = amp_alloc(AMP_MEMORY_PAGE_TAGS, CHUNK_BYTES, GFP_KERNEL);
+		if (!tags->chunks[chunk])
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+void amp_tags_destroy(struct amp_tags *tags)
+{
+	for (unsigned long chunk = 0; tags->chunks && chunk < tags->nr_chunks; chunk++)
+		amp_free(AMP_MEMORY_PAGE_TAGS, tags->chunks[chunk], CHUNK_BYTES);
+	amp_free(AMP_MEMORY_PAGE_TAGS, tags->chunks, tags->nr_chunks * sizeof(u16 *));
+	amp_free(AMP_MEMORY_PAGE_TAGS, tags->sizes, SIZES_BYTES);
+}
+
+/* Before the tag is stored, so that no size is ever seen below zero. */
+static void count_in(struct amp_tags *tags, u16 value)
+{
+	u16 stream = amp_tag_stream(value);
+
+	if (stream < AMP_NO_STREAM)
+		atomic_long_inc(&tags->sizes[stream]);
+}
+
+static void count_out(struct amp_tags *tags, u16 value)
+{
+	u16 stream = amp_tag_stream(value);
+
+	if (stream < AMP_NO_STREAM && atomic_long_dec_return(&tags->sizes[stream]) < 0)
+		amp_fail("a partition's size fell below zero");
+}
+
+/* Fails if somebody else used the page first, or it has left the cache. */
+bool amp_tag_claim(struct amp_tags *tags, u16 *tag, u16 value)
+{
+	u16 old = READ_ONCE(*tag);
+
+	if (!amp_tag_unclaimed(old))
+		return false;
+
+	count_in(tags, value);
+	if (cmpxchg(tag, old, value) == old)
+		return true;
+	count_out(tags, value);
+	return false;
+}
+
+u16 amp_tag_replace(struct amp_tags *tags, u16 *tag, u16 value)
+{
+	u16 old;
+
+	count_in(tags, value);
+	old = xchg(tag, value);
+	count_out(tags, old);
+	return old;
+}
+
+void amp_tags_clear_leaving(u16 *tag, unsigned long nr)
+{
+	for (; nr; nr--, tag++) {
+		u16 old = READ_ONCE(*tag);
+
+		/* Whoever gets in between is clearing it too. */
+		if (old & AMP_TAG_LEAVING)
+			cmpxchg(tag, old, (u16)(old & ~AMP_TAG_LEAVING));
+	}
+}
+
+long amp_tags_size(const struct amp_tags *tags, u16 stream)
+{
+	return atomic_long_read(&tags->sizes[stream]);
+}

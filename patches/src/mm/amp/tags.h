@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Two bytes for each page frame: its partition, and what is still to be done. */
+#ifndef _MM_AMP_TAGS_H
+#define _MM_AMP_TAGS_H
+
+#include <linux/atomic.h>
+#include <linux/mm.h>
+
+#include "streams.h"
+
+#define AMP_TAG_OLD		0	/* cached before the last reset, unused since */
+#define AMP_TAG_FRESH		1	/* added, not yet used */
+#define AMP_TAG_FIRST_STREAM	2	/* from here on: plus a stream's id */
+#define AMP_TAG_DEFAULT		(AMP_TAG_FIRST_STREAM + AMP_NO_STREAM)
+#define AMP_TAG_LEAVING		BIT(14)	/* demote it once its user is done */
+#define AMP_TAG_SAMPLED		BIT(15)
+#define AMP_TAG_OWNER_MASK	(AMP_TAG_LEAVING - 1)
+
+/* No folio in the page cache is larger than a chunk, or crosses one. */
+#define AMP_TAG_CHUNK_SHIFT	15
+#define AMP_TAG_CHUNK_PAGES	BIT(AMP_TAG_CHUNK_SHIFT)
+
+/*
+ * Every page of a folio has its own tag, so a split needs no hook. Tags change
+ * only by atomic exchange, and sizes[] follows the value that was replaced.
+ */
+struct amp_tags {
+	u16 **chunks;		/* NULL where there was no memory at the reset */
+	unsigned long nr_chunks;
+	atomic_long_t *sizes;	/* pages, by stream id */
+};
+
+int amp_tags_init(struct amp_tags *tags);
+void amp_tags_destroy(struct amp_tags *tags);
+bool amp_tag_claim(struct amp_tags *tags, u16 *tag, u16 value);
+u16 amp_tag_replace(struct amp_tags *tags, u16 *tag, u16 value);
+void amp_tags_clear_leaving(u16 *tag, unsigned long nr);
+long amp_tags_size(const struct amp_tags *tags, u16 stream);
+
+static inline u16 *amp_tag_at(const struct amp_tags *tags, unsigned long pfn)
+{
+	unsigned long chunk = pfn >> AMP_TAG_CHUNK_SHIFT;
+
+	if (unlikely(chunk >= tags->nr_chunks || !tags->chunks[chunk]))
+		return NULL;
+	return tags->chunks[chunk] + (pfn & (AMP_TAG_CHUNK_PAGES - 1));
+}
+
+/* The first of its tags, or NULL for a folio that reclaim does not treat as a file's. */
+static inline u16 *amp_folio_tags(const struct amp_tags *tags, struct folio *folio)
+{
+	if (folio_test_swapbacked(folio) || folio_test_hugetlb(folio))
+		return NULL;
+	return amp_tag_at(tags, folio_pfn(folio));
+}
+
+static inline bool amp_tag_unclaimed(u16 tag)
+{
+	return tag < AMP_TAG_FIRST_STREAM;
+}
+
+/* A hit on such a page is none of our business. */
+static inline bool amp_tag_settled(u16 tag)
+{
+	return tag >= AMP_TAG_FIRST_STREAM && tag <= AMP_TAG_DEFAULT;
+}
+
+static inline u16 amp_tag_stream(u16 tag)
+{
+	return amp_tag_unclaimed(tag) ? AMP_NO_STREAM :
+					(tag & AMP_TAG_OWNER_MASK) - AMP_TAG_FIRST_STREAM;
+}
+
+#endif /* _MM_AMP_TAGS_H */
