@@ -4,13 +4,59 @@ BUILD := build
 .DEFAULT_GOAL := tools
 include tools/tools.mk
 
-.PHONY: kernel patches clean
+.PHONY: help demo test bench stress fuzz lint kernel patches print-cflags clean
 
+help:
+	@sed -n 's/^## //p' $(filter-out %.d,$(MAKEFILE_LIST))
+
+## make demo         install what is missing, build, boot, compare disk reads
+demo:
+	@scripts/setup --skip checks
+	@scripts/demo
+
+## make test         the same set-up, then lint and every test
+test:
+	@scripts/setup
+	@scripts/run-tests
+
+## make bench        the benchmarks; ARGS= is passed to scripts/bench
+bench:
+	@scripts/setup --skip checks
+	@scripts/bench $(ARGS)
+
+## make stress       stress the debug kernel; DURATION=600 seconds, SEED=random
+stress:
+	@scripts/setup
+	@scripts/stress $(if $(DURATION),--seconds $(DURATION)) $(if $(SEED),--seed $(SEED))
+
+## make fuzz         fuzz each parser; DURATION=600 seconds
+fuzz:
+	@scripts/setup tools checks
+	@scripts/fuzz --seconds $(or $(DURATION),600)
+
+## make lint         the linters alone
+lint:
+	@scripts/setup tools kernel checks
+	@scripts/lint
+
+## make tools        build/bin/amp and build/bin/amptrace (the default)
+## make kernel       build/bzImage
 kernel:
+	@scripts/setup tools kernel
 	@scripts/kernel
 
+## make patches      write patches/*.patch from patches/src, patches/hooks and kunit
 patches:
 	scripts/series
 
+## make clean        remove build/; kernels stay in ~/.cache/amp
 clean:
 	$(RM) -r $(BUILD)
+
+# For scripts/lint and scripts/fuzz.
+print-cflags:
+	@echo $(AMP_CFLAGS)
+
+$(BUILD)/fuzzers/%: $(BUILD)/obj/tools/tests/fuzz/%.o $(BUILD)/libamp.a
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(AMP_LIBS)

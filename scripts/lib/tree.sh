@@ -64,6 +64,20 @@ need_tree() {
 	[[ -d $TREE/src ]] || (lock_tree)
 }
 
+# changed_paths PATCH...
+changed_paths() {
+	sed -n 's|^diff --git a/[^ ]* b/||p' "$@" /dev/null | sort -u
+}
+
+# copy_original PATH TARGET: Linux's own version of PATH, if it has one.
+copy_original() {
+	if [[ -f $TREE/pristine/$1 ]]; then
+		install -D -m 644 "$TREE/pristine/$1" "$2"
+	elif [[ -f $TREE/src/$1 ]] && ! grep -qxF "$1" "$TREE/added"; then
+		install -D -m 644 "$TREE/src/$1" "$2"
+	fi
+}
+
 remember_original() {
 	if [[ -f $TREE/pristine/$1 ]] || grep -qxF "$1" "$TREE/added"; then
 		return
@@ -84,7 +98,7 @@ apply_series() {
 
 	while read -r path; do
 		remember_original "$path"
-	done < <(sed -n 's|^diff --git a/[^ ]* b/||p' "$@" /dev/null | sort -u)
+	done < <(changed_paths "$@")
 
 	rm -rf "$stage"
 	cp -r "$TREE/pristine" "$stage"
@@ -107,4 +121,13 @@ kernel_make() {
 		PATH="/usr/lib/ccache:$PATH" CCACHE_DIR="$AMP_CACHE/ccache" CCACHE_DEPEND=1 \
 		KBUILD_BUILD_USER=amp KBUILD_BUILD_HOST=amp \
 		make -s -C "$TREE/src" -j"$(nproc)" O="$1" "${@:2}" 9>&- >&2
+}
+
+# with_progress OBJECT_FOLDER ARGUMENT...: kernel_make, with a sign of life each minute.
+with_progress() {
+	kernel_make "$@" | {
+		while read -r -t 60 || (($? > 128)); do
+			say "still building: $(find "$TREE/src/$1" -name '*.o' 2>/dev/null | wc -l) objects"
+		done
+	}
 }
