@@ -15,6 +15,7 @@
 #include <linux/mm.h>
 #include <linux/mutex.h>
 #include <linux/percpu.h>
+#include <linux/sched/signal.h>
 #include <linux/seq_file.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
@@ -102,7 +103,8 @@ static void run_deferral(struct callback_head *work)
 	struct amp_walk_request *request = &deferral->request;
 
 	for (int i = 0; i < MAX_DEFERRED_LOADS && has_user_stack() && READ_ONCE(users); i++) {
-		if (!walk_lacks_something(request) || amp_load(request->missing))
+		if (fatal_signal_pending(current) || !walk_lacks_something(request) ||
+		    amp_load(request->missing))
 			break;
 		cond_resched();
 	}
@@ -132,14 +134,9 @@ static void defer(const struct amp_walk_request *request)
 		this_cpu_inc(context_cpus.deferrals);
 }
 
-static __always_inline struct amp_walk_key current_key(bool fault)
+static void remember(enum amp_entry entry, unsigned int generation, const struct amp_walk *walk)
 {
-	return (struct amp_walk_key){ amp_arch_space(current->mm), amp_arch_regs(), fault };
-}
-
-static void remember(bool fault, unsigned int generation, const struct amp_walk *walk)
-{
-	struct amp_walk_key key = current_key(fault);
+	struct amp_walk_key key = amp_walk_current_key(entry);
 	struct amp_walk_cache *cache;
 
 	guard(preempt)();
@@ -148,35 +145,35 @@ static void remember(bool fault, unsigned int generation, const struct amp_walk 
 		amp_walk_cache_add(cache, &key, generation, walk);
 }
 
-static bool walk_current(bool fault, struct amp_stack *stack, struct amp_walk *walk)
+static bool walk_current(enum amp_entry entry, struct amp_stack *stack, struct amp_walk *walk)
 {
-	struct amp_walk_request request = { .stack = stack };
+	struct amp_walk_request request = { .entry = entry, .stack = stack };
 	unsigned int generation;
 
 	guard(rcu)();
 	/* The last test also keeps the loader's own I/O from coming back here. */
-	if (!READ_ONCE(users) || !in_task() || !has_user_stack() || has_deferral())
+	if (!READ_ONCE(users) || !in_task() || irqs_disabled() || !has_user_stack() ||
+	    has_deferral())
 		return false;
 
 	request.regs = amp_arch_regs();
 	request.word_size = amp_arch_word_size();
 	request.in_syscall = amp_arch_in_syscall();
-	request.fault = fault || !request.in_syscall;
 	generation = amp_mappings_generation(current->mm);
 	this_cpu_inc(context_cpus.walks);
 	if (amp_walk(&request, walk)) {
 		defer(&request);
 		return false;
 	}
-	remember(fault, generation, walk);
+	remember(entry, generation, walk);
 	return true;
 }
 
-static noinline u64 name_by_walking(bool fault)
+static noinline u64 name_by_walking(enum amp_entry entry)
 {
 	struct amp_walk walk;
 
-	if (!walk_current(fault, NULL, &walk)) {
+	if (!walk_current(entry, NULL, &walk)) {
 		walk.name = AMP_CONTEXT_UNKNOWN;
 		walk.method = AMP_METHOD_UNKNOWN;
 	}
@@ -184,39 +181,60 @@ static noinline u64 name_by_walking(bool fault)
 	return walk.name;
 }
 
-u64 amp_context_current(bool fault)
+/* Ends the caller's section without preemption. */
+static __always_inline u64 name_of_recent(struct amp_walk_entry *recent)
 {
-	const struct amp_walk *walk = NULL;
-	struct amp_walk_cache *cache;
-	struct context_cpu *cpu;
-	u64 name;
+	u64 name = recent->walk.name;
 
-	preempt_disable();
-	cpu = this_cpu_ptr(&context_cpus);
-	cache = rcu_dereference_sched(cpu->cache);
-	if (likely(cache && current->mm)) {
-		struct amp_walk_key key = current_key(fault);
-
-		pagefault_disable();
-		walk = amp_walk_cache_find(cache, &key);
-		pagefault_enable();
-	}
-	if (unlikely(!walk)) {
-		preempt_enable();
-		return name_by_walking(fault);
-	}
-	name = walk->name;
-	__this_cpu_inc(context_cpus.names[walk->method]);
+	recent->last_used = jiffies;
+	__this_cpu_inc(context_cpus.names[recent->walk.method]);
 	preempt_enable();
 	return name;
 }
 
-u64 amp_context_stack(bool fault, struct amp_stack *stack)
+static noinline u64 name_by_probing(enum amp_entry entry, struct amp_walk_cache *cache, u64 probe)
+{
+	struct amp_walk_key key = amp_walk_current_key(entry);
+	struct amp_walk_entry *recent = amp_walk_cache_find(cache, &key, probe);
+
+	if (recent)
+		return name_of_recent(recent);
+	preempt_enable();
+	return name_by_walking(entry);
+}
+
+/* The first probe is apart from the others, so that it has few registers to save. */
+u64 amp_context_current(enum amp_entry entry)
+{
+	struct amp_walk_entry *recent;
+	struct amp_walk_cache *cache;
+	struct amp_walk_key key;
+	unsigned long word;
+	u64 probe;
+
+	preempt_disable();
+	cache = rcu_dereference_sched(*this_cpu_ptr(&context_cpus.cache));
+	if (unlikely(!cache || !current->mm)) {
+		preempt_enable();
+		return AMP_CONTEXT_UNKNOWN;
+	}
+
+	key = amp_walk_current_key(entry);
+	probe = amp_walk_first_probe(&key);
+	recent = amp_walk_cache_at(cache, probe);
+	if (unlikely(!amp_walk_entry_matches(recent, &key, &word)))
+		probe = amp_walk_next_probe(probe, word);
+	else if (likely(amp_walk_entry_is_fresh(recent)))
+		return name_of_recent(recent);
+	return name_by_probing(entry, cache, probe);
+}
+
+u64 amp_context_stack(enum amp_entry entry, struct amp_stack *stack)
 {
 	struct amp_walk walk;
 
 	RCU_LOCKDEP_WARN(!rcu_read_lock_held(), "the frames' strings need rcu_read_lock()");
-	if (walk_current(fault, stack, &walk))
+	if (walk_current(entry, stack, &walk))
 		return walk.name;
 	stack->depth = 0;
 	return AMP_CONTEXT_UNKNOWN;

@@ -10,15 +10,23 @@ struct seq_file;
 #define AMP_CONTEXT_UNKNOWN	0
 #define AMP_CONTEXT_DEPTH	16
 
+/* How the task came to the page cache. */
+enum amp_entry {
+	AMP_ENTRY_CALL,
+	AMP_ENTRY_FAULT,
+	/* On an executable mapping. Callers predict nothing here, so all are named "[code]". */
+	AMP_ENTRY_CODE_FAULT,
+};
+
 /* Naming works, and holds memory, only between these. They nest and may sleep. */
 int amp_context_start(void);
 void amp_context_stop(void);
 
 /*
- * The name of the current task's user call stack. @fault is set in a page
- * fault. Never sleeps, faults or waits for a sleeping lock.
+ * The name of the current task's user call stack. Never sleeps, faults or waits
+ * for a sleeping lock. For process context, with interrupts enabled.
  */
-u64 amp_context_current(bool fault);
+u64 amp_context_current(enum amp_entry entry);
 
 /**
  * struct amp_frame - a place in an executable or library
@@ -46,7 +54,7 @@ struct amp_stack {
  * context has none. It always walks the stack, so call it once for each new
  * name. The caller holds rcu_read_lock() for as long as it uses the strings.
  */
-u64 amp_context_stack(bool fault, struct amp_stack *stack);
+u64 amp_context_stack(enum amp_entry entry, struct amp_stack *stack);
 
 /*
  * A hash of the executable, the call site and the stack's depth in bytes, the

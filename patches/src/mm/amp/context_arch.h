@@ -7,6 +7,10 @@
 #include <linux/mm_types.h>
 #include <linux/ptrace.h>
 #include <linux/sched/task_stack.h>
+#include <linux/uaccess.h>
+
+/* amp_arch_words_match() compares this many at a time. */
+#define AMP_ARCH_STRIDE	4
 
 /* Where the current task left user mode. */
 struct amp_regs {
@@ -65,6 +69,39 @@ static inline const void *amp_arch_vdso(const struct vm_area_struct *vma, size_t
 	return context->vdso_image->data;
 }
 
+#define AMP_COMPARE_WORD(n)						\
+	"	movslq	4*" #n "(%[offsets],%[i],4), %[word]\n"		\
+	"1:	mov	(%[sp],%[word]), %[word]\n"			\
+	_ASM_EXTABLE_UA(1b, 3f)						\
+	"	cmp	8*" #n "(%[words],%[i],8), %[word]\n"		\
+	"	jne	3f\n"
+
+/*
+ * Whether the user's words at @sp + @offsets are @words; if not, *@differing is
+ * the first new one. The addresses are checked already, and faults are disabled.
+ * unsafe_get_user() would double the instructions of this, the hottest loop.
+ */
+static __always_inline bool amp_arch_words_match(unsigned long sp, const s32 *offsets,
+						 const unsigned long *words, size_t count,
+						 unsigned long *differing)
+{
+	size_t i = 0;
+
+	__uaccess_begin();
+	asm volatile("2:\n"
+		     AMP_COMPARE_WORD(0) AMP_COMPARE_WORD(1) AMP_COMPARE_WORD(2) AMP_COMPARE_WORD(3)
+		     "	add	$4, %[i]\n"
+		     "	cmp	%[count], %[i]\n"
+		     "	jb	2b\n"
+		     "3:\n"
+		     : [i] "+&r" (i), [word] "=&r" (*differing)
+		     : [sp] "r" (sp), [offsets] "r" (offsets), [words] "r" (words),
+		       [count] "r" (count)
+		     : "memory");
+	__uaccess_end();
+	return i >= count;
+}
+
 #else /* CONFIG_ARM64: its ABI keeps frame records, and no rules are read. */
 
 #include <asm/pointer_auth.h>
@@ -107,6 +144,18 @@ static inline u64 amp_arch_space(struct mm_struct *mm)
 static inline const void *amp_arch_vdso(const struct vm_area_struct *vma, size_t *size)
 {
 	return NULL;
+}
+
+static __always_inline bool amp_arch_words_match(unsigned long sp, const s32 *offsets,
+						 const unsigned long *words, size_t count,
+						 unsigned long *differing)
+{
+	for (size_t i = 0; i < count; i++) {
+		if (__get_user(*differing, (const unsigned long __user *)(sp + offsets[i])) ||
+		    *differing != words[i])
+			return false;
+	}
+	return true;
 }
 
 #endif

@@ -14,6 +14,7 @@
 #include <linux/mm.h>
 #include <linux/pagemap.h>
 #include <linux/sched/signal.h>
+#include <linux/secretmem.h>
 #include <linux/shmem_fs.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
@@ -182,7 +183,11 @@ static int move_window(struct amp_image *image, u64 offset)
 {
 	struct source *source = container_of(image, struct source, image);
 	struct folio *folio;
+	struct page *page;
 
+	/* Its pages are not in the direct map. */
+	if (secretmem_mapping(source->file->f_mapping))
+		return -ENOEXEC;
 	if (source->may_sleep)
 		cond_resched();
 	folio = get_folio(source, offset >> PAGE_SHIFT);
@@ -193,10 +198,11 @@ static int move_window(struct amp_image *image, u64 offset)
 	source->folio = folio;
 
 	/* The reference keeps the folio whole, but truncation may have taken its index. */
+	page = folio_file_page(folio, offset >> PAGE_SHIFT);
 	image->start = round_down(offset, PAGE_SIZE);
-	image->length = PAGE_SIZE;
-	image->window = page_address(folio_file_page(folio, offset >> PAGE_SHIFT));
-	return 0;
+	image->length = PageHWPoison(page) ? 0 : PAGE_SIZE;
+	image->window = page_address(page);
+	return image->length ? 0 : -EIO;
 }
 
 /*
@@ -235,24 +241,31 @@ static u64 name_of_inode(const struct inode *inode)
 	return amp_mix(amp_mix(inode->i_ino, i_size_read(inode)), inode_get_mtime_sec(inode));
 }
 
+static enum amp_naming naming_of(const struct file *file, const struct amp_elf *elf)
+{
+	if (!file)
+		return AMP_NAMING_VDSO;
+	/* JITs map their code twice through a file that has no name. */
+	return !elf->word_size && !file_inode(file)->i_nlink ? AMP_NAMING_JIT : AMP_NAMING_OFFSETS;
+}
+
 static int add_object(const struct source *source, const struct amp_elf *elf)
 {
 	struct file *file = source->file;
-	/* JITs map their code twice through a file that has no name. */
-	bool opaque = !file || (!elf->word_size && !file_inode(file)->i_nlink);
+	enum amp_naming naming = naming_of(file, elf);
 	struct amp_object *object;
 
-	if (opaque)
-		object = amp_object_alloc(file ? AMP_PATH_JIT : "[vdso]", source_gfp(source));
-	else
+	if (naming == AMP_NAMING_OFFSETS)
 		object = alloc_with_path(source);
+	else
+		object = amp_object_alloc(file ? AMP_PATH_JIT : "[vdso]", source_gfp(source));
 	if (!object)
 		return -ENOMEM;
 
 	object->key = source->mapping.key;
 	object->elf = *elf;
-	object->opaque = opaque;
-	if (opaque) {
+	object->naming = naming;
+	if (naming != AMP_NAMING_OFFSETS) {
 		object->name = amp_name_of_text(object->path);
 	} else if (elf->build_id_size) {
 		object->name = name_of_bytes(elf->build_id, elf->build_id_size);

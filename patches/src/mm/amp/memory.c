@@ -4,9 +4,11 @@
 #include <linux/atomic.h>
 #include <linux/cache.h>
 #include <linux/cpumask.h>
+#include <linux/log2.h>
 #include <linux/percpu.h>
 #include <linux/seq_file.h>
 #include <linux/slab.h>
+#include <linux/vmalloc.h>
 
 #include "memory.h"
 
@@ -47,8 +49,13 @@ void amp_memory_uncharge(enum amp_memory purpose, size_t size)
 
 void *amp_alloc(enum amp_memory purpose, size_t size, gfp_t gfp)
 {
-	void *memory = kvzalloc(size, gfp | __GFP_NOWARN);
+	void *memory;
 
+	/* kmalloc() would round a large table up to a power of two. */
+	if (size > KMALLOC_MAX_CACHE_SIZE && !is_power_of_2(size) && gfpflags_allow_blocking(gfp))
+		memory = __vmalloc(size, gfp | __GFP_ZERO | __GFP_NOWARN);
+	else
+		memory = kvzalloc(size, gfp | __GFP_NOWARN);
 	if (memory)
 		amp_memory_charge(purpose, size);
 	return memory;

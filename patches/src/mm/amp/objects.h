@@ -39,11 +39,18 @@ static inline u64 amp_object_key_hash(const struct amp_object_key *key)
 	return amp_mix(key->version + key->inode, (u64)key->device << 32 | __kuid_val(key->user));
 }
 
+/* Offsets stay out of names where they differ between runs or between kernels. */
+enum amp_naming {
+	AMP_NAMING_OFFSETS,
+	AMP_NAMING_JIT,
+	AMP_NAMING_VDSO,
+};
+
 /**
  * struct amp_object - an executable or library; it holds no reference to the file
  * @key: Finds it in the cache.
  * @name: Its part in context names.
- * @opaque: Offsets in it differ between runs or kernels, and stay out of names.
+ * @naming: Whether offsets in it count.
  * @elf: Where its tables are.
  * @build_id: In hexadecimal.
  * @path: Where it was first seen.
@@ -51,7 +58,7 @@ static inline u64 amp_object_key_hash(const struct amp_object_key *key)
 struct amp_object {
 	struct amp_object_key key;
 	u64 name;
-	bool opaque;
+	enum amp_naming naming;
 	struct amp_elf elf;
 	char build_id[2 * AMP_BUILD_ID_MAX + 1];
 

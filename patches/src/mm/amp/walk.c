@@ -47,6 +47,8 @@ struct walker {
 	enum { BP_IN_REGISTER, BP_IN_SLOT, BP_READ, BP_LOST } bp_state;
 
 	unsigned int depth;
+	unsigned int jit_frames, depth_at_jit;
+	u64 name_at_jit;
 	u64 functions[AMP_CONTEXT_DEPTH];
 	struct region regions[AMP_WALK_MAPPINGS];
 };
@@ -164,12 +166,32 @@ static void add_label(struct walker *walker, const char *label)
 	add_frame(walker, &(struct amp_frame){ amp_name_of_text(label), 0, label, "" }, 0);
 }
 
+static void add_jit_frame(struct walker *walker)
+{
+	add_label(walker, AMP_PATH_JIT);
+	if (!walker->jit_frames++) {
+		walker->depth_at_jit = walker->depth;
+		walker->name_at_jit = walker->walk->name;
+	}
+}
+
+/* Java's stacks are a hundred frames that all fold, on top of the same thread start. */
+static void cut_at_jit(struct walker *walker)
+{
+	walker->depth = walker->depth_at_jit;
+	walker->walk->name = walker->name_at_jit;
+	if (walker->request->stack)
+		walker->request->stack->depth = walker->depth;
+}
+
 static void add_place(struct walker *walker, const struct place *place)
 {
 	const struct amp_object *object = place->object;
 
-	if (!object || object->opaque)
-		add_label(walker, object ? object->path : AMP_PATH_JIT);
+	if (!object || object->naming == AMP_NAMING_JIT)
+		add_jit_frame(walker);
+	else if (object->naming == AMP_NAMING_VDSO)
+		add_label(walker, object->path);
 	else
 		add_frame(walker, &(struct amp_frame){ object->name, place->offset, object->path,
 						       object->build_id }, place->rule.function);
@@ -272,6 +294,16 @@ static int locate_call(struct walker *walker, unsigned long return_address, stru
 	return locate(walker, amp_arch_return_address(return_address) - 1, place);
 }
 
+/* A saved bp only leads to a return address, so a repeated walk checks that alone. */
+static void keep_last_word(struct amp_walk *walk, unsigned int index)
+{
+	if (!walk->repeatable)
+		return;
+	walk->offsets[index] = walk->offsets[walk->word_count - 1];
+	walk->words[index] = walk->words[walk->word_count - 1];
+	walk->word_count = index + 1;
+}
+
 static int step(struct walker *walker, struct place *place)
 {
 	int word_size = walker->request->word_size;
@@ -280,6 +312,7 @@ static int step(struct walker *walker, struct place *place)
 		.bp = AMP_BP_AT_CFA, .bp_offset = -2 * word_size,
 	};
 	bool guessed = place->rule.cfa == AMP_CFA_NO_RULE;
+	unsigned int words = walker->walk->word_count;
 	unsigned long ip;
 	int error;
 
@@ -287,9 +320,12 @@ static int step(struct walker *walker, struct place *place)
 		return -ENOENT;
 	error = follow_rule(walker, guessed ? &frame_record : &place->rule, &ip) ?:
 		locate_call(walker, ip, place);
-	if (!error && guessed)
+	if (error)
+		return error;
+	keep_last_word(walker->walk, words);
+	if (guessed)
 		walker->walk->method = AMP_METHOD_FRAME_POINTERS;
-	return error;
+	return 0;
 }
 
 /*
@@ -300,7 +336,7 @@ static void add_innermost(struct walker *walker, struct place *place)
 {
 	const struct amp_rule *rule = &place->rule;
 
-	if (walker->request->fault) {
+	if (walker->request->entry != AMP_ENTRY_CALL || !walker->request->in_syscall) {
 		if (rule->cfa == AMP_CFA_NO_RULE || rule->cfa == AMP_CFA_END ||
 		    (rule->cfa == AMP_CFA_SP && rule->cfa_offset == walker->request->word_size))
 			return;
@@ -323,6 +359,17 @@ static int add_link(struct walker *walker)
 	return error == -EAGAIN ? error : 0;
 }
 
+static int add_executable(struct walker *walker)
+{
+	struct region *region;
+	int error;
+
+	error = find_region(walker, current->mm->start_code, &region);
+	if (!error)
+		add_place(walker, &(struct place){ .object = region->object });
+	return error == -EAGAIN ? error : 0;
+}
+
 /* Returns -ENOENT if not even one caller can be found. */
 static int add_stack(struct walker *walker)
 {
@@ -340,21 +387,14 @@ static int add_stack(struct walker *walker)
 
 	for (int frames = 2; !error; frames++) {
 		add_place(walker, &place);
+		if (walker->jit_frames > AMP_WALK_MAX_JIT_FRAMES) {
+			cut_at_jit(walker);
+			return add_executable(walker);
+		}
 		if (walker->depth == AMP_CONTEXT_DEPTH || frames == AMP_WALK_MAX_FRAMES)
 			break;
 		error = step(walker, &place);
 	}
-	return error == -EAGAIN ? error : 0;
-}
-
-static int add_executable(struct walker *walker)
-{
-	struct region *region;
-	int error;
-
-	error = find_region(walker, current->mm->start_code, &region);
-	if (!error)
-		add_place(walker, &(struct place){ .object = region->object });
 	return error == -EAGAIN ? error : 0;
 }
 
@@ -375,9 +415,9 @@ int amp_walk(struct amp_walk_request *request, struct amp_walk *walk)
 	if (request->stack)
 		request->stack->depth = 0;
 
-	if (current->in_execve) {
-		/* The registers may be the old program's and the memory the new one's. */
-		add_label(&walker, "[exec]");
+	/* In an exec, the registers may be the old program's and the memory the new one's. */
+	if (current->in_execve || request->entry == AMP_ENTRY_CODE_FAULT) {
+		add_label(&walker, current->in_execve ? "[exec]" : "[code]");
 		walk->method = AMP_METHOD_CALL_SITE;
 		walk->repeatable = false;
 		return 0;

@@ -8,6 +8,8 @@
 
 /* Frames visited, folded ones included. */
 #define AMP_WALK_MAX_FRAMES	256
+/* A stack with more frames of generated code is named up to the first of them. */
+#define AMP_WALK_MAX_JIT_FRAMES	8
 #define AMP_WALK_WORDS		52
 #define AMP_WALK_MAPPINGS	6
 
@@ -28,7 +30,7 @@ enum amp_method {
  * @uses_bp: The bp register had a part in it. Mostly it holds unrelated data.
  * @word_count: Entries of @offsets and @words.
  * @mapping_count: Entries of @mappings.
- * @offsets: From sp to each word of the stack that the walk followed.
+ * @offsets: From sp to each return address, and to the words that ended the walk.
  * @words: Their values.
  * @mappings: An address in each mapping of code that the walk met.
  * @mappings_hash: Of what was mapped there.
@@ -51,7 +53,7 @@ struct amp_walk {
  * @regs: The innermost frame.
  * @word_size: Of the stack, or 0 to stop at the call site.
  * @in_syscall: @regs.ip follows a system call, and is not a faulting instruction.
- * @fault: The name should not depend on the exact @regs.ip.
+ * @entry: After a fault, the name does not depend on the exact @regs.ip.
  * @stack: Gets the frames, unless it is NULL.
  * @missing: After -EAGAIN, the address to pass to amp_load().
  */
@@ -59,7 +61,7 @@ struct amp_walk_request {
 	struct amp_regs regs;
 	unsigned int word_size;
 	bool in_syscall;
-	bool fault;
+	enum amp_entry entry;
 	struct amp_stack *stack;
 	unsigned long missing;
 };

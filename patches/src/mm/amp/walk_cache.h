@@ -2,8 +2,8 @@
 /*
  * One CPU's recent walks.
  *
- * A walk is a function of a few registers, the words that it reads and the
- * code that is mapped. If all of them are as they were, so is the name.
+ * A walk is a function of a few registers, the return addresses that it finds and
+ * the code that is mapped. If all of them are as they were, so is the name.
  *
  * Different callers often reach one system call at the same stack depth. So
  * when an entry differs in a word, that word chooses the next entry to try.
@@ -18,13 +18,10 @@
 #include "walk.h"
 
 #define AMP_WALK_PROBES	4
-/* Words are compared this many at a time. */
-#define AMP_WALK_STRIDE	4
 
 struct amp_walk_key {
-	u64 space;
+	u64 space;		/* the address space, and in its low bits the enum amp_entry */
 	struct amp_regs regs;
-	bool fault;
 };
 
 struct amp_walk_entry {
@@ -46,16 +43,24 @@ void amp_walk_cache_destroy(struct amp_walk_cache *cache);
 /* @generation is from before the walk. */
 void amp_walk_cache_add(struct amp_walk_cache *cache, const struct amp_walk_key *key,
 			unsigned int generation, const struct amp_walk *walk);
-bool amp_walk_entry_renew(struct amp_walk_entry *entry);
+/* Looks from @probe on. */
+struct amp_walk_entry *amp_walk_cache_find(struct amp_walk_cache *cache,
+					   const struct amp_walk_key *key, u64 probe);
 
 /* Changes whenever a mapping does. Without per-VMA locks nothing counts that. */
 static inline unsigned int amp_mappings_generation(struct mm_struct *mm)
 {
 #ifdef CONFIG_PER_VMA_LOCK
-	return raw_read_seqcount(&mm->mm_lock_seq);
+	/* An int in early 6.12.y and a seqcount_t later; both start with the count. */
+	return READ_ONCE(*(const unsigned int *)&mm->mm_lock_seq);
 #else
 	return 0;
 #endif
+}
+
+static __always_inline struct amp_walk_key amp_walk_current_key(enum amp_entry entry)
+{
+	return (struct amp_walk_key){ amp_arch_space(current->mm) * 4 + entry, amp_arch_regs() };
 }
 
 static __always_inline u64 amp_walk_first_probe(const struct amp_walk_key *key)
@@ -68,66 +73,45 @@ static __always_inline u64 amp_walk_next_probe(u64 probe, unsigned long word)
 	return (probe + word + 1) * GOLDEN_RATIO_64;
 }
 
-#define AMP_WALK_COMPARE(walk, sp, i, word, label) do {					\
-	unsafe_get_user(word, (const unsigned long __user *)((sp) + (walk)->offsets[i]), label); \
-	if ((word) != (walk)->words[i])							\
-		goto label;								\
-} while (0)
-
 /* If the stack differs from what @entry saw, *@differing is the first new word. */
 static __always_inline bool amp_walk_entry_matches(const struct amp_walk_entry *entry,
 						   const struct amp_walk_key *key,
 						   unsigned long *differing)
 {
 	const struct amp_walk *walk = &entry->walk;
-	unsigned long sp = entry->key.regs.sp, word = 0;
-	size_t count = walk->word_count;
+	bool matches;
 
 	*differing = 0;
-	if (sp != key->regs.sp || entry->key.regs.ip != key->regs.ip ||
-	    entry->key.space != key->space || entry->key.fault != key->fault ||
+	if (entry->key.regs.sp != key->regs.sp || entry->key.regs.ip != key->regs.ip ||
+	    entry->key.space != key->space ||
 	    (AMP_ARCH_HAS_LINK && entry->key.regs.link != key->regs.link) ||
 	    (walk->uses_bp && entry->key.regs.bp != key->regs.bp))
 		return false;
+	if (unlikely(!walk->word_count))
+		return true;
 
-	/* The walk checked each of these addresses when it read it. */
-	if (!user_read_access_begin((const void __user *)sp, sizeof(word)))
-		return false;
-	for (size_t i = 0; i < count; i += AMP_WALK_STRIDE) {
-		AMP_WALK_COMPARE(walk, sp, i, word, differs);
-		AMP_WALK_COMPARE(walk, sp, i + 1, word, differs);
-		AMP_WALK_COMPARE(walk, sp, i + 2, word, differs);
-		AMP_WALK_COMPARE(walk, sp, i + 3, word, differs);
-	}
-	user_read_access_end();
-	return true;
-differs:
-	user_read_access_end();
-	*differing = word;
-	return false;
+	/* The entry's sp, which the walk checked, cannot steer speculation. */
+	pagefault_disable();
+	matches = amp_arch_words_match(READ_ONCE(entry->key.regs.sp), walk->offsets, walk->words,
+				       walk->word_count, differing);
+	pagefault_enable();
+	return matches;
 }
 
-/* The caller has disabled preemption and page faults. */
-static __always_inline const struct amp_walk *amp_walk_cache_find(struct amp_walk_cache *cache,
-								  const struct amp_walk_key *key)
+static __always_inline bool amp_walk_entry_is_fresh(const struct amp_walk_entry *entry)
 {
-	u64 probe = amp_walk_first_probe(key);
+	return IS_ENABLED(CONFIG_PER_VMA_LOCK) &&
+	       entry->generation == amp_mappings_generation(current->mm);
+}
 
-	for (int i = 0; i < AMP_WALK_PROBES; i++) {
-		struct amp_walk_entry *entry = &cache->entries[probe >> cache->shift];
-		unsigned long word;
+static __always_inline struct amp_walk_entry *amp_walk_cache_at(struct amp_walk_cache *cache,
+								u64 probe)
+{
+	struct amp_walk_entry *entry = &cache->entries[probe >> cache->shift];
 
-		if (likely(amp_walk_entry_matches(entry, key, &word))) {
-			if (unlikely(!IS_ENABLED(CONFIG_PER_VMA_LOCK) ||
-				     entry->generation != amp_mappings_generation(current->mm)) &&
-			    !amp_walk_entry_renew(entry))
-				return NULL;
-			entry->last_used = jiffies;
-			return &entry->walk;
-		}
-		probe = amp_walk_next_probe(probe, word);
-	}
-	return NULL;
+	/* Or the compiler works out each member's address from the index again. */
+	OPTIMIZER_HIDE_VAR(entry);
+	return entry;
 }
 
 #endif /* _MM_AMP_WALK_CACHE_H */
