@@ -1,0 +1,186 @@
+# SPDX-License-Identifier: BSD-3-Clause
+# Runs workloads inside the guest and measures what they read. A guest test, given
+# a second disk by "# vm: --disk ext4 --disk ext4", goes like this:
+#
+#   SCALE=8
+#   . "$REPO/scripts/lib/trial.sh"
+#   use_disk /dev/vdb ext4
+#   prepare_workload cat
+#   run_trial cat auto mglru
+#   assert_le "${trial[read_kib]}" $((trial[floor_kib] * 115 / 100))
+
+# shellcheck source=workloads.sh
+. "$REPO/scripts/lib/workloads.sh"
+
+DATA=/data
+TRIAL_PARENT=/sys/fs/cgroup/trials
+TRIAL_CGROUP=$TRIAL_PARENT/work
+TRACE_BUFFER_MIB=64
+# Whose limit binds: the workload's own cgroup's, its parent's, or the machine's (global).
+: "${PRESSURE:=cgroup}"
+declare -gA trial=() preloaded=()
+
+# use_disk DEVICE ext4|xfs|overlay: the disk of the trials; an overlay lies on ext4.
+use_disk() {
+	DISK=$1 FILE_SYSTEM=$2
+	mkdir -p "$DATA" /run/layers /run/ballast
+	unmount_data
+	mount_data
+}
+
+unmount_data() {
+	local device place rest places=()
+
+	while read -r device place rest; do
+		[[ $device != "$DISK" && $place != "$DATA" && $place != /run/ballast ]] ||
+			places=("$place" "${places[@]}")
+	done </proc/mounts
+	((${#places[@]} == 0)) || /run/vm/busybox umount "${places[@]}"
+}
+
+mount_data() {
+	local ext4=(-t ext4 -o 'noatime,noinit_itable,no_prefetch_block_bitmaps') layers=/run/layers
+
+	case $FILE_SYSTEM in
+	ext4) /run/vm/busybox mount "${ext4[@]}" "$DISK" "$DATA" ;;
+	xfs) /run/vm/busybox mount -t xfs -o noatime "$DISK" "$DATA" ;;
+	overlay)
+		/run/vm/busybox mount "${ext4[@]}" "$DISK" $layers
+		mkdir -p $layers/{lower,upper,work}
+		/run/vm/busybox mount -t overlay data "$DATA" \
+			-o noatime,lowerdir=$layers/lower,upperdir=$layers/upper,workdir=$layers/work
+		;;
+	esac
+}
+
+# prepare_workload NAME: makes its data, unless the disk has it.
+prepare_workload() {
+	describe "$1"
+	# shellcheck disable=SC2086 # A list of words.
+	(cd "$DATA" && make_data ${this[data]})
+}
+
+# Pages that are cached before the trial stay charged to the root cgroup.
+preload_programs() {
+	local program path libraries
+
+	for program in ${this[programs]}; do
+		[[ ! -v preloaded[$program] ]] || continue
+		preloaded[$program]=yes
+		path=$(type -P "$program") || { echo "$program is missing" >&2; return 1; }
+		mapfile -t libraries < <(LD_TRACE_LOADED_OBJECTS=1 "$path" | grep -o '/[^ ]*')
+		cat "$path" "${libraries[@]}" >/dev/null
+	done
+	if [[ -v this[preload] && ! -v preloaded[${this[preload]}] ]]; then
+		preloaded[${this[preload]}]=yes
+		(cd "$DATA" && "${this[preload]}") >/dev/null
+	fi
+}
+
+# set_lru classic|mglru
+set_lru() {
+	case $1 in
+	classic) echo n ;;
+	mglru) echo y ;;
+	*) echo "no LRU is called '$1'" >&2; return 1 ;;
+	esac >/sys/kernel/mm/lru_gen/enabled
+}
+
+# set_mode stock|auto|POLICY_FILE
+set_mode() {
+	case $1 in
+	stock) [[ ! -e /proc/amp_partitions ]] || echo off >/proc/amp_partitions ;;
+	auto) echo auto >/proc/amp_partitions ;;
+	*) cat "$1" >/proc/amp_partitions ;;
+	esac
+}
+
+# counter FILE NAME: sets $count from a file of "NAME VALUE" lines.
+counter() {
+	[[ $'\n'$(<"$1") =~ $'\n'$2\ +([0-9]+) ]]
+	count=${BASH_REMATCH[1]}
+}
+
+# Takes away all free memory but the workload's limit.
+add_ballast() {
+	local count available
+
+	counter /proc/meminfo MemAvailable:
+	available=$count
+	counter /proc/meminfo Mapped:
+	/run/vm/busybox mount -t tmpfs -o size=100%,noswap ballast /run/ballast
+	fallocate -l $((available - count - this[limit_kib]))K /run/ballast/file
+	# The pressure will push the programs out.
+	preloaded=()
+}
+
+make_cgroups() {
+	[[ ! -d $TRIAL_PARENT ]] || rmdir "$TRIAL_PARENT"/*/ "$TRIAL_PARENT"
+	mkdir "$TRIAL_PARENT" "$TRIAL_CGROUP"
+	echo +memory >"$TRIAL_PARENT/cgroup.subtree_control"
+	[[ ${this[swap]} == yes ]] || echo 0 >"$TRIAL_PARENT/memory.swap.max"
+	[[ $PRESSURE != cgroup ]] || echo "${this[limit_kib]}K" >"$TRIAL_CGROUP/memory.max"
+	# Always, so that a workload which makes a second cgroup gains no memory by it.
+	[[ $PRESSURE == global ]] || echo "${this[limit_kib]}K" >"$TRIAL_PARENT/memory.max"
+	[[ $PRESSURE != global ]] || add_ballast
+}
+
+enter_workload() {
+	describe "$1"
+	echo "$BASHPID" >"$TRIAL_CGROUP/cgroup.procs"
+	cd "$DATA" || return
+	"${this[run]}" </dev/null >/dev/null
+}
+
+# measure COMMAND...: fills trial[].
+measure() {
+	local before after start count swapped
+
+	counter /proc/vmstat pswpin
+	swapped=$count
+	read -ra before <"/sys/block/${DISK##*/}/stat"
+	start=${EPOCHREALTIME/./}
+	("$@")
+	trial=([elapsed_ms]=$(((${EPOCHREALTIME/./} - start) / 1000)) [limit_kib]=${this[limit_kib]})
+	read -ra after <"/sys/block/${DISK##*/}/stat"
+	trial[requests]=$((after[0] - before[0]))
+	trial[read_kib]=$(((after[2] - before[2]) / 2))
+	counter /proc/vmstat pswpin
+	trial[swapped_in_kib]=$(((count - swapped) * 4))
+
+	# Nothing refills what the programs' exit has freed, so this is the cache that they had.
+	counter "$TRIAL_PARENT/memory.stat" file
+	trial[cache_kib]=$((count / 1024))
+	counter "$TRIAL_PARENT/memory.stat" shmem
+	trial[cache_kib]=$((trial[cache_kib] - count / 1024))
+	[[ ! -v this[floor] ]] || trial[floor_kib]=$(cd "$DATA" && "${this[floor]}" "${trial[cache_kib]}")
+	[[ ! -v this[inspect] ]] || "${this[inspect]}"
+}
+
+start_cold() {
+	describe "$1"
+	set_mode stock
+	preload_programs
+	[[ ! -v this[reset] ]] || (cd "$DATA" && "${this[reset]}")
+	unmount_data
+	set_lru "$2"
+	mount_data
+	make_cgroups
+}
+
+# run_trial NAME stock|auto|POLICY_FILE classic|mglru
+# Sets trial[read_kib], [requests], [cache_kib], [elapsed_ms] and, where known, [floor_kib].
+# The cache, $TRIAL_CGROUP and AMP stay as the run left them.
+run_trial() {
+	start_cold "$1" "$3"
+	set_mode "$2"
+	measure enter_workload "$1"
+}
+
+# trace_trial NAME TRACE classic|mglru: a stock trial that leaves TRACE.dat and its companions.
+trace_trial() {
+	start_cold "$1" "$3"
+	# shellcheck disable=SC2016 # For the inner shell.
+	SCALE=$SCALE measure amp trace "$TRACE_BUFFER_MIB" "$2" -- bash -eu -o pipefail -c \
+		'. "$REPO/scripts/lib/trial.sh"; enter_workload "$0"' "$1" </dev/null
+}

@@ -1,0 +1,75 @@
+# SPDX-License-Identifier: BSD-3-Clause
+# The workloads of scripts/workloads/, for the benchmark and the guest tests.
+# Set SCALE before sourcing this file to divide every size by it.
+#
+# "workload NAME KEY=VALUE..." declares one, with these keys:
+#
+#   group      what scripts/bench calls it and its like
+#   about      a line for the reader, with sizes in MiB at full scale
+#   image      the disk image that holds its data
+#   data       the files or folders that it needs; make_PIECE makes each
+#   limit      the memory of its cgroup, in MiB
+#   fixed      the MiB of that limit that no scale shrinks: heap and kernel memory
+#   programs   what to load beforehand (default: patterns)
+#   swap       "yes" if it may swap
+#   like       another workload, whose keys and steps are its defaults
+#   goal       gain: a loop or scan that AMP should speed up; loop: the same, and a pure loop
+#
+# Its steps are functions, which start in the data's folder. Only the first is a must:
+#
+#   run_NAME       the work, inside the cgroup
+#   reset_NAME     undoes what an earlier run wrote
+#   preload_NAME   loads what "programs" does not cover
+#   floor_NAME     prints the fewest KiB that a run can read, given $1 KiB of cache
+#   inspect_NAME   adds numbers to trial[] after a run
+
+: "${SCALE:=1}"
+# One MiB of a workload's description, in KiB.
+MIB=$((1024 / SCALE))
+WORKLOADS=()
+declare -gA definition=()
+
+workload() {
+	local name=$1 pair
+
+	WORKLOADS+=("$name")
+	for pair in "${@:2}"; do
+		definition[$name.${pair%%=*}]=${pair#*=}
+	done
+}
+
+# describe NAME: fills this[] with the workload's keys, and with the function for each step.
+describe() {
+	local like=${definition[$1.like]-$1} key step name
+
+	[[ -v definition[$1.about] ]] || { echo "no workload is called '$1'" >&2; return 1; }
+	declare -gA this=([name]=$1 [fixed]=0 [programs]=patterns [swap]=no [goal]='')
+	for name in "$like" "$1"; do
+		for key in group about image data limit fixed programs swap goal; do
+			[[ ! -v definition[$name.$key] ]] || this[$key]=${definition[$name.$key]}
+		done
+		for step in run reset preload floor inspect; do
+			! declare -F "${step}_${name//-/_}" >/dev/null || this[$step]=${step}_${name//-/_}
+		done
+	done
+	this[limit_kib]=$(((this[limit] - this[fixed]) * MIB + this[fixed] * 1024))
+}
+
+# make_data PIECE...: makes those that the current folder lacks.
+make_data() {
+	local piece
+
+	for piece; do
+		[[ -e $piece ]] || "make_$piece"
+	done
+}
+
+# loop_floor DATA_KIB PASSES CACHE_KIB
+loop_floor() {
+	echo $(($1 + ($2 - 1) * ($1 > $3 ? $1 - $3 : 0)))
+}
+
+for definitions in "$REPO"/scripts/workloads/*.sh; do
+	# shellcheck source=/dev/null
+	. "$definitions"
+done

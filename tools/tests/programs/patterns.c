@@ -1,0 +1,395 @@
+// SPDX-License-Identifier: BSD-3-Clause
+/*
+ * The synthetic access patterns of the benchmark and the guest tests. Each stream of reads comes
+ * from a function of its own, so that it is one program context. Runs repeat exactly.
+ */
+#include <err.h>
+#include <fcntl.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define STREAM static __attribute__((noinline))
+#define INLINE static inline __attribute__((always_inline))
+
+#define KIB 1024L
+#define PAGE (4 * KIB)
+#define CHUNK (128 * KIB)
+#define LOOKUPS_PER_CHUNK 8
+#define DRIFT_WINDOWS 4
+
+struct file {
+	int fd;
+	long size;
+};
+
+static uint64_t buffer[CHUNK / sizeof(uint64_t)];
+
+/* SplitMix64. */
+static uint64_t next_random(void)
+{
+	static uint64_t state;
+	uint64_t value = state += 0x9e3779b97f4a7c15;
+
+	value = (value ^ value >> 30) * 0xbf58476d1ce4e5b9;
+	value = (value ^ value >> 27) * 0x94d049bb133111eb;
+	return value ^ value >> 31;
+}
+
+static long random_below(long bound)
+{
+	return (long)(next_random() % (uint64_t)bound);
+}
+
+static long number(const char *text)
+{
+	char *end;
+	long value = strtol(text, &end, 10);
+
+	if (end == text || *end || value <= 0)
+		errx(2, "'%s' is not a positive number", text);
+	return value;
+}
+
+static void *allocate(long count, size_t size)
+{
+	void *memory = calloc(count, size);
+
+	if (!memory)
+		err(1, "cannot allocate memory");
+	return memory;
+}
+
+static struct file open_file(const char *path, int advice)
+{
+	int fd = open(path, O_RDONLY);
+	struct stat status;
+
+	if (fd < 0 || fstat(fd, &status))
+		err(1, "%s", path);
+	if (status.st_size < DRIFT_WINDOWS * PAGE)
+		errx(1, "%s is too small", path);
+	posix_fadvise(fd, 0, 0, advice);
+	return (struct file){ fd, status.st_size };
+}
+
+static int create_file(const char *path)
+{
+	int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC, 0644);
+
+	if (fd < 0)
+		err(1, "%s", path);
+	return fd;
+}
+
+static char *map_file(struct file file)
+{
+	char *map = mmap(NULL, file.size, PROT_READ, MAP_SHARED, file.fd, 0);
+
+	if (map == MAP_FAILED)
+		err(1, "mmap");
+	return map;
+}
+
+static long chunks_in(struct file file)
+{
+	return (file.size + CHUNK - 1) / CHUNK;
+}
+
+static void shuffle(long *order, long count)
+{
+	for (long i = 0; i < count; i++) {
+		long other = random_below(i + 1);
+
+		order[i] = order[other];
+		order[other] = i;
+	}
+}
+
+INLINE void read_block(struct file file, long index, long size)
+{
+	if (pread(file.fd, buffer, size, index * size) <= 0)
+		err(1, "read");
+}
+
+INLINE void read_whole(const char *path)
+{
+	struct file file = open_file(path, POSIX_FADV_NORMAL);
+
+	for (long chunk = 0; chunk < chunks_in(file); chunk++)
+		read_block(file, chunk, CHUNK);
+	close(file.fd);
+}
+
+STREAM void append(int fd, long size)
+{
+	if (write(fd, buffer, size) != size)
+		err(1, "write");
+}
+
+STREAM void scan_chunk(struct file file, long chunk)
+{
+	read_block(file, chunk, CHUNK);
+}
+
+STREAM void short_loop_chunk(struct file file, long chunk)
+{
+	read_block(file, chunk, CHUNK);
+}
+
+STREAM void look_up(struct file file, long page)
+{
+	read_block(file, page, PAGE);
+}
+
+STREAM void fill(char **arguments)
+{
+	long size = number(arguments[0]) * KIB;
+
+	for (char **path = arguments + 1; *path; path++) {
+		int fd = create_file(*path);
+
+		for (long left = size; left > 0; left -= CHUNK) {
+			long length = left < CHUNK ? left : CHUNK;
+
+			for (size_t i = 0; i < length / sizeof(*buffer); i++)
+				buffer[i] = next_random();
+			append(fd, length);
+		}
+		if (close(fd))
+			err(1, "%s", *path);
+	}
+}
+
+STREAM void resident(char **arguments)
+{
+	long cached = 0, total = 0;
+
+	for (char **path = arguments; *path; path++) {
+		struct file file = open_file(*path, POSIX_FADV_NORMAL);
+		long pages = (file.size + PAGE - 1) / PAGE;
+		unsigned char *present = allocate(pages, 1);
+		char *map = map_file(file);
+
+		if (mincore(map, file.size, present))
+			err(1, "%s", *path);
+		for (long page = 0; page < pages; page++)
+			cached += present[page] & 1;
+		total += pages;
+		munmap(map, file.size);
+		free(present);
+		close(file.fd);
+	}
+	printf("%ld %ld\n", cached, total);
+}
+
+STREAM void loop(char **arguments)
+{
+	for (long pass = number(arguments[0]); pass; pass--)
+		for (char **path = arguments + 1; *path; path++)
+			read_whole(*path);
+}
+
+STREAM void other_loop(char **arguments)
+{
+	for (long pass = number(arguments[0]); pass; pass--)
+		for (char **path = arguments + 1; *path; path++)
+			read_whole(*path);
+}
+
+STREAM void repeat_each(char **arguments)
+{
+	for (char **path = arguments + 1; *path; path++)
+		for (long time = number(arguments[0]); time; time--)
+			read_whole(*path);
+}
+
+STREAM void window(char **arguments)
+{
+	long width = number(arguments[0]), step = number(arguments[1]), count = 0;
+	char **paths = arguments + 2;
+
+	while (paths[count])
+		count++;
+	for (long first = 0; first + width <= count; first += step)
+		for (long i = first; i < first + width; i++)
+			read_whole(paths[i]);
+}
+
+STREAM void shuffled(char **arguments)
+{
+	struct file file = open_file(arguments[1], POSIX_FADV_NORMAL);
+	long count = chunks_in(file), *order = allocate(count, sizeof(*order));
+
+	for (long pass = number(arguments[0]); pass; pass--) {
+		shuffle(order, count);
+		for (long i = 0; i < count; i++)
+			read_block(file, order[i], CHUNK);
+	}
+	free(order);
+}
+
+STREAM void back_and_forth(char **arguments)
+{
+	struct file file = open_file(arguments[1], POSIX_FADV_NORMAL);
+	long passes = number(arguments[0]), count = chunks_in(file);
+
+	for (long pass = 0; pass < passes; pass++)
+		for (long i = 0; i < count; i++)
+			read_block(file, pass % 2 ? count - 1 - i : i, CHUNK);
+}
+
+STREAM void mapped(char **arguments)
+{
+	struct file file = open_file(arguments[1], POSIX_FADV_NORMAL);
+	const volatile char *map = map_file(file);
+
+	for (long pass = number(arguments[0]); pass; pass--)
+		for (long offset = 0; offset < file.size; offset += PAGE)
+			(void)map[offset];
+}
+
+STREAM void idle_memory(char **arguments)
+{
+	long size = number(arguments[0]) * KIB;
+	volatile char *memory = allocate(size, 1);
+
+	for (long offset = 0; offset < size; offset += PAGE)
+		memory[offset] = 1;
+	loop(arguments + 1);
+	free((void *)memory);
+}
+
+STREAM void scan_and_look_up(char **arguments)
+{
+	struct file scanned = open_file(arguments[1], POSIX_FADV_NORMAL);
+	struct file table = open_file(arguments[2], POSIX_FADV_RANDOM);
+	const long burst = KIB * KIB / CHUNK;
+
+	for (long pass = number(arguments[0]); pass; pass--) {
+		for (long chunk = 0; chunk < chunks_in(scanned); chunk++) {
+			scan_chunk(scanned, chunk);
+			if ((chunk + 1) % burst)
+				continue;
+			for (long i = 0; i < burst * LOOKUPS_PER_CHUNK; i++)
+				look_up(table, random_below(table.size / PAGE));
+		}
+	}
+}
+
+STREAM void loop_and_log(char **arguments)
+{
+	struct file file = open_file(arguments[1], POSIX_FADV_NORMAL);
+	int log = create_file(arguments[2]);
+
+	for (long pass = number(arguments[0]); pass; pass--) {
+		for (long chunk = 0; chunk < chunks_in(file); chunk++) {
+			scan_chunk(file, chunk);
+			if (chunk % 2)
+				append(log, CHUNK);
+		}
+	}
+}
+
+STREAM void two_loops(char **arguments)
+{
+	struct file large = open_file(arguments[1], POSIX_FADV_NORMAL);
+	struct file small = open_file(arguments[2], POSIX_FADV_NORMAL);
+	long passes = number(arguments[0]), position = 0;
+
+	for (long pass = 0; pass < passes; pass++) {
+		for (long chunk = 0; chunk < chunks_in(large); chunk++) {
+			scan_chunk(large, chunk);
+			/* Volatile, or unrolling would make two call sites. */
+			for (volatile int i = 0; pass && i < 2; i++)
+				short_loop_chunk(small, position++ % chunks_in(small));
+		}
+	}
+}
+
+STREAM void uniform(char **arguments)
+{
+	struct file file = open_file(arguments[1], POSIX_FADV_RANDOM);
+
+	for (long left = number(arguments[0]); left; left--)
+		read_block(file, random_below(file.size / PAGE), PAGE);
+}
+
+/* The page of rank n has weight 1/n; the ranks lie scattered over the file. */
+STREAM void zipf(char **arguments)
+{
+	struct file file = open_file(arguments[1], POSIX_FADV_RANDOM);
+	long pages = file.size / PAGE, total = 0;
+	long *page_of = allocate(pages, sizeof(long)),
+	     *weight_up_to = allocate(pages, sizeof(long));
+
+	shuffle(page_of, pages);
+	for (long rank = 0; rank < pages; rank++)
+		weight_up_to[rank] = total += (1L << 40) / (rank + 1);
+	for (long left = number(arguments[0]); left; left--) {
+		long point = random_below(total), low = 0, high = pages - 1;
+
+		while (low < high) {
+			long middle = (low + high) / 2;
+
+			if (weight_up_to[middle] <= point)
+				low = middle + 1;
+			else
+				high = middle;
+		}
+		read_block(file, page_of[low], PAGE);
+	}
+	free(page_of);
+	free(weight_up_to);
+}
+
+STREAM void drifting(char **arguments)
+{
+	struct file file = open_file(arguments[1], POSIX_FADV_RANDOM);
+	long reads = number(arguments[0]), pages = file.size / PAGE, width = pages / DRIFT_WINDOWS;
+
+	for (long i = 0; i < reads; i++)
+		read_block(file, (pages - width) * i / reads + random_below(width), PAGE);
+}
+
+static const struct pattern {
+	const char *name;
+	void (*run)(char **arguments);
+	int fewest_arguments;
+	const char *usage;
+} patterns[] = {
+	{ "fill", fill, 2, "KIB FILE...: writes random bytes" },
+	{ "resident", resident, 1, "FILE...: prints the pages cached, and the pages in all" },
+	{ "loop", loop, 2, "PASSES FILE..." },
+	{ "other-loop", other_loop, 2, "PASSES FILE...: the same from another context" },
+	{ "repeat-each", repeat_each, 2, "TIMES FILE...: reads each file several times running" },
+	{ "window", window, 3, "WIDTH STEP FILE...: a loop that moves by STEP files a pass" },
+	{ "shuffled", shuffled, 2, "PASSES FILE: each pass in a new order" },
+	{ "back-and-forth", back_and_forth, 2, "PASSES FILE: every other pass backwards" },
+	{ "mapped", mapped, 2, "PASSES FILE: a loop over one mapping" },
+	{ "idle-memory", idle_memory, 3, "KIB PASSES FILE...: a loop beside unused memory" },
+	{ "scan-and-look-up", scan_and_look_up, 3, "PASSES SCANNED TABLE: 64 lookups a MiB" },
+	{ "loop-and-log", loop_and_log, 3, "PASSES FILE LOG: appends half of what it reads" },
+	{ "two-loops", two_loops, 3, "PASSES LARGE SMALL: SMALL joins in the second pass" },
+	{ "uniform", uniform, 2, "READS FILE: random pages" },
+	{ "zipf", zipf, 2, "READS FILE: random pages, a few of them popular" },
+	{ "drifting", drifting, 2, "READS FILE: random pages in a quarter that moves along" },
+	{ 0 },
+};
+
+int main(int argc, char **argv)
+{
+	for (const struct pattern *pattern = patterns; pattern->name; pattern++) {
+		if (argc - 2 >= pattern->fewest_arguments && !strcmp(argv[1], pattern->name)) {
+			pattern->run(argv + 2);
+			return 0;
+		}
+	}
+	for (const struct pattern *pattern = patterns; pattern->name; pattern++)
+		fprintf(stderr, "usage: patterns %s %s\n", pattern->name, pattern->usage);
+	return 2;
+}
