@@ -74,3 +74,18 @@ void *xgrow(void *array, size_t *capacity, size_t count, size_t size)
 	*capacity = wanted;
 	return array;
 }
+
+FILE *xmemstream(char **text, size_t *size)
+{
+	FILE *stream = open_memstream(text, size);
+
+	if (!stream)
+		out_of_memory();
+	return stream;
+}
+
+void xmemstream_close(FILE *stream)
+{
+	if (ferror(stream) || fclose(stream))
+		out_of_memory();
+}

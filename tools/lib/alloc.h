@@ -4,6 +4,7 @@
 #define AMP_ALLOC_H
 
 #include <stddef.h>
+#include <stdio.h>
 
 void out_of_memory(void) __attribute__((noreturn));
 
@@ -13,6 +14,10 @@ void *xreallocarray(void *array, size_t count, size_t size) __attribute__((retur
 char *xstrdup(const char *text) __attribute__((returns_nonnull));
 char *xstrndup(const char *text, size_t length) __attribute__((returns_nonnull));
 char *xasprintf(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
+
+/* Prints into memory: once the stream is closed, *@text is the caller's to free. */
+FILE *xmemstream(char **text, size_t *size) __attribute__((returns_nonnull));
+void xmemstream_close(FILE *stream);
 
 /* Returns @array with room for at least @count items. New items are zero. */
 void *xgrow(void *array, size_t *capacity, size_t count, size_t size)

@@ -27,7 +27,7 @@ struct bps_context {
 
 /* A zeroed one is empty. It owns its strings. */
 struct bps {
-	uint64_t trace_events; /* accesses in the trace that it came from; 0 if unknown */
+	uint64_t trace_events; /* trace_event_count() of its trace; 0 if unknown */
 	uint64_t dropped;
 	size_t count;
 	struct bps_context *contexts;

@@ -49,33 +49,46 @@ static bool store(enum field_type type, char *text, void *place)
 	return false;
 }
 
-/* The field whose "key=" starts @text, or NULL. */
-static const struct field *field_at(const struct field *fields, const char *text)
+static const struct field *find_field(const struct field *fields, const char *key, size_t length)
 {
-	for (; fields->key; fields++) {
-		size_t length = strlen(fields->key);
-
-		if (!strncasecmp(text, fields->key, length) && text[length] == '=')
+	for (; fields->key; fields++)
+		if (strlen(fields->key) == length && !strncasecmp(key, fields->key, length))
 			return fields;
-	}
 	return NULL;
+}
+
+int fields_store(const struct lines *lines, const char *key, char *value,
+		 const struct field *fields, void *record)
+{
+	const struct field *field = find_field(fields, key, strlen(key));
+
+	if (field && !store(field->type, value, (char *)record + field->offset))
+		return lines_failure(lines, "bad value '%.40s' for '%s'", value, field->key);
+	return 0;
 }
 
 int fields_parse(const struct lines *lines, char *rest, const struct field *fields, void *record)
 {
 	for (rest = text_trim(rest); *rest && *rest != '#'; rest = text_trim(rest)) {
-		const struct field *field = field_at(fields, rest);
+		const struct field *field = find_field(fields, rest, strcspn(rest, "="));
 		bool to_the_end = field && field->type == FIELD_REST;
 		char *word = to_the_end ? rest : text_next_word(&rest);
-		char *value = strchr(word, '=');
+		char *equals = strchr(word, '=');
 
-		if (!value)
+		if (!equals)
 			return lines_failure(lines, "'%.40s' is not of the form key=value", word);
-		if (field && !store(field->type, value + 1, (char *)record + field->offset))
-			return lines_failure(lines, "bad value '%.40s' for '%s'", value + 1,
-					     field->key);
+		*equals = '\0';
+		if (fields_store(lines, word, equals + 1, fields, record))
+			return -1;
 		if (to_the_end)
 			break;
 	}
 	return 0;
+}
+
+void fields_free(const struct field *fields, void *record)
+{
+	for (; fields->key; fields++)
+		if (fields->type == FIELD_WORD || fields->type == FIELD_REST)
+			free(*(char **)((char *)record + fields->offset));
 }

@@ -30,5 +30,10 @@ struct lines;
  * left for later versions. Returns 0, or reports a bad word and returns -1.
  */
 int fields_parse(const struct lines *lines, char *rest, const struct field *fields, void *record);
+/* The same for one value. */
+int fields_store(const struct lines *lines, const char *key, char *value,
+		 const struct field *fields, void *record);
+/* Frees the strings in @record. */
+void fields_free(const struct field *fields, void *record);
 
 #endif

@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "lib/stack.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "lib/alloc.h"
+
+char *frame_describe(const struct trace_frame *frame)
+{
+	if (frame->function)
+		return xstrdup(frame->function);
+	return xasprintf("%s+0x%" PRIx64, basename(frame->object ? frame->object : "?"),
+			 frame->offset);
+}
+
+char *stack_describe(const struct trace_stack *stack, size_t frames)
+{
+	char *text;
+	size_t size;
+	FILE *out;
+
+	if (!stack)
+		return NULL;
+	out = xmemstream(&text, &size);
+	if (stack->command && *stack->command)
+		fprintf(out, "%s%s", stack->command, stack->depth ? ": " : "");
+	for (size_t i = 0; i < stack->depth && i < frames; i++) {
+		char *name = frame_describe(&stack->frames[i]);
+
+		fprintf(out, "%s%s", i ? STACK_SEPARATOR : "", name);
+		free(name);
+	}
+	if (stack->depth > frames)
+		fputs(STACK_SEPARATOR "...", out);
+	xmemstream_close(out);
+	return text;
+}

@@ -1,0 +1,263 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "policy/control.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "lib/alloc.h"
+#include "lib/command.h"
+#include "lib/fields.h"
+#include "lib/lines.h"
+#include "lib/sort.h"
+#include "lib/text.h"
+#include "lib/units.h"
+
+/* The lines of the form "key: value". */
+static const struct field summary_fields[] = {
+	FIELD(struct status, mode, FIELD_REST),
+	FIELD(struct status, unlisted, FIELD_REST),
+	FIELD(struct status, guard, FIELD_REST),
+	FIELD(struct status, fault, FIELD_REST),
+	FIELD(struct status, refusal, FIELD_REST),
+	FIELD(struct status, observe, FIELD_FLAG),
+	FIELD(struct status, sample, FIELD_COUNT),
+	FIELD(struct status, backoffs, FIELD_COUNT),
+	FIELD(struct status, saved_pages, FIELD_SIGNED),
+	{ 0 },
+};
+
+static const struct field default_fields[] = {
+	{ "pages", FIELD_SIGNED, offsetof(struct status, default_pages) },
+	{ 0 },
+};
+
+static const struct field partition_fields[] = {
+	FIELD(struct partition, pages, FIELD_SIGNED),
+	FIELD(struct partition, pattern, FIELD_PATTERN),
+	FIELD(struct partition, source, FIELD_WORD),
+	FIELD(struct partition, matched, FIELD_FLAG),
+	FIELD(struct partition, cgroup, FIELD_COUNT),
+	FIELD(struct partition, fetched, FIELD_COUNT),
+	FIELD(struct partition, near, FIELD_COUNT),
+	FIELD(struct partition, far, FIELD_COUNT),
+	FIELD(struct partition, returned, FIELD_COUNT),
+	FIELD(struct partition, period, FIELD_COUNT),
+	FIELD(struct partition, demoted, FIELD_COUNT),
+	FIELD(struct partition, saved, FIELD_SIGNED),
+	FIELD(struct partition, comm, FIELD_WORD),
+	{ 0 },
+};
+
+static const struct field cgroup_fields[] = {
+	FIELD(struct cgroup_status, pages, FIELD_SIGNED),
+	FIELD(struct cgroup_status, saved, FIELD_SIGNED),
+	FIELD(struct cgroup_status, backoffs, FIELD_COUNT),
+	FIELD(struct cgroup_status, guard, FIELD_WORD),
+	{ 0 },
+};
+
+static const struct field memory_fields[] = {
+	FIELD(struct memory_use, current, FIELD_SIGNED),
+	FIELD(struct memory_use, peak, FIELD_SIGNED),
+	FIELD(struct memory_use, allocations, FIELD_SIGNED),
+	FIELD(struct memory_use, frees, FIELD_SIGNED),
+	{ 0 },
+};
+
+static const struct field naming_fields[] = {
+	FIELD(struct naming, eh_frame, FIELD_COUNT),
+	FIELD(struct naming, frame_pointers, FIELD_COUNT),
+	FIELD(struct naming, call_site, FIELD_COUNT),
+	FIELD(struct naming, unknown, FIELD_COUNT),
+	{ 0 },
+};
+
+int control_open(int flags)
+{
+	int fd = open(CONTROL_PATH, flags | O_CLOEXEC);
+
+	if (fd >= 0)
+		return fd;
+	if (errno == ENOENT)
+		return failure("this kernel has no AMP partitions: " CONTROL_PATH " is missing");
+	if (errno == EACCES || errno == EPERM)
+		return failure("only root may use " CONTROL_PATH "; try sudo");
+	return failure("cannot open " CONTROL_PATH ": %s", strerror(errno));
+}
+
+static int read_partition(struct status *status, const struct lines *lines, char *rest)
+{
+	const char *name = text_next_word(&rest);
+	struct partition *partition;
+
+	if (name && !strcmp(name, "default"))
+		return fields_parse(lines, rest, default_fields, status);
+	partition = ARRAY_APPEND(status->partitions, status->partition_count,
+				 status->partition_capacity);
+	if (!name || !parse_context(name, &partition->context))
+		return lines_failure(lines, "a partition without a context ID");
+	return fields_parse(lines, rest, partition_fields, partition);
+}
+
+static int read_cgroup(struct status *status, const struct lines *lines, char *rest)
+{
+	struct cgroup_status *cgroup =
+		ARRAY_APPEND(status->cgroups, status->cgroup_count, status->cgroup_capacity);
+	const char *id = text_next_word(&rest);
+
+	if (!id || !parse_count(id, &cgroup->id))
+		return lines_failure(lines, "a cgroup without an ID");
+	return fields_parse(lines, rest, cgroup_fields, cgroup);
+}
+
+static int read_memory(struct status *status, const struct lines *lines, char *rest)
+{
+	const char *purpose = text_next_word(&rest);
+	struct memory_use *use;
+
+	if (!purpose)
+		return lines_failure(lines, "memory without a purpose");
+	use = ARRAY_APPEND(status->memory, status->memory_count, status->memory_capacity);
+	use->purpose = xstrdup(purpose);
+	return fields_parse(lines, rest, memory_fields, use);
+}
+
+static int read_summary(struct status *status, const struct lines *lines, const char *key,
+			char *value)
+{
+	uint64_t version;
+
+	if (strcmp(key, "version") != 0)
+		return fields_store(lines, key, value, summary_fields, status);
+	if (!parse_count(value, &version) || version > STATUS_VERSION)
+		return lines_failure(lines, "status version %.40s is too new: this amp reads up to %d",
+				     value, STATUS_VERSION);
+	return 0;
+}
+
+static int read_line(struct status *status, const struct lines *lines, char *rest)
+{
+	char *word = text_next_word(&rest);
+
+	if (!word)
+		return 0;
+	if (word[strlen(word) - 1] == ':') {
+		word[strlen(word) - 1] = '\0';
+		return read_summary(status, lines, word, text_trim(rest));
+	}
+	if (!strcmp(word, "partition"))
+		return read_partition(status, lines, rest);
+	if (!strcmp(word, "cgroup"))
+		return read_cgroup(status, lines, rest);
+	if (!strcmp(word, "memory"))
+		return read_memory(status, lines, rest);
+	if (!strcmp(word, "contexts"))
+		return fields_parse(lines, rest, naming_fields, &status->naming);
+	return 0;
+}
+
+static void forget_none(char **value)
+{
+	if (*value && !strcmp(*value, "none")) {
+		free(*value);
+		*value = NULL;
+	}
+}
+
+static int largest_first(const void *one, const void *other)
+{
+	const struct partition *a = one, *b = other;
+
+	return COMPARE(b->matched, a->matched) ?: COMPARE(b->pages, a->pages) ?:
+	       COMPARE(b->fetched, a->fetched) ?: COMPARE(a->context, b->context) ?:
+	       COMPARE(a->cgroup, b->cgroup);
+}
+
+static int read_lines(struct status *status, struct lines *lines)
+{
+	char *line;
+	int result;
+
+	while ((result = lines_next(lines, &line, NULL)) > 0)
+		if (read_line(status, lines, line))
+			return -1;
+	if (result)
+		return -1;
+	if (!status->mode)
+		return failure("%s is not a copy of " CONTROL_PATH ": it has no 'mode:' line",
+			       lines_name(lines));
+	if (!status->refusal)
+		return failure("%s is cut short: its 'refusal:' line is missing", lines_name(lines));
+	forget_none(&status->fault);
+	forget_none(&status->refusal);
+	SORT(status->partitions, status->partition_count, largest_first);
+	return 0;
+}
+
+int status_read(struct status *status, const char *path)
+{
+	struct lines *lines;
+	int result;
+
+	if (!path) {
+		int fd = control_open(O_RDONLY);
+
+		if (fd < 0)
+			return -1;
+		close(fd);
+	}
+	lines = lines_open(path ? path : CONTROL_PATH);
+	result = lines ? read_lines(status, lines) : -1;
+	lines_close(lines);
+	if (result)
+		status_free(status);
+	return result;
+}
+
+void status_free(struct status *status)
+{
+	for (size_t i = 0; i < status->partition_count; i++)
+		fields_free(partition_fields, &status->partitions[i]);
+	for (size_t i = 0; i < status->cgroup_count; i++)
+		fields_free(cgroup_fields, &status->cgroups[i]);
+	for (size_t i = 0; i < status->memory_count; i++)
+		free(status->memory[i].purpose);
+	fields_free(summary_fields, status);
+	free(status->partitions);
+	free(status->cgroups);
+	free(status->memory);
+	*status = (struct status){ 0 };
+}
+
+bool status_is_off(const struct status *status)
+{
+	return !strcmp(status->mode, amp_mode_name(AMP_MODE_OFF));
+}
+
+bool partition_is_pinned(const struct partition *partition)
+{
+	return partition->source && !strcmp(partition->source, "policy");
+}
+
+bool guard_backs_off(const char *guard)
+{
+	return guard && !strncmp(guard, "backing", strlen("backing"));
+}
+
+size_t status_unmatched(const struct status *status)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < status->partition_count; i++)
+		count += !status->partitions[i].matched;
+	return count;
+}
+
+int64_t pages_to_bytes(int64_t pages)
+{
+	int64_t bytes;
+
+	if (__builtin_mul_overflow(pages, sysconf(_SC_PAGESIZE), &bytes))
+		return pages < 0 ? -INT64_MAX : INT64_MAX;
+	return bytes;
+}

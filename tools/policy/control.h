@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* The kernel's side: /proc/amp_partitions, and what it says. */
+#ifndef AMP_POLICY_CONTROL_H
+#define AMP_POLICY_CONTROL_H
+
+#include "amp/policy.h"
+
+#define CONTROL_PATH "/proc/amp_partitions"
+#define STATUS_VERSION 1
+
+/* One context in one cgroup, or a rule that has not matched. Counts are in pages. */
+struct partition {
+	uint64_t context, cgroup;
+	enum amp_pattern pattern;
+	char *source; /* "policy" or "auto" */
+	bool matched;
+	int64_t pages, saved;
+	uint64_t fetched, near, far, returned, period, demoted;
+	char *comm; /* raw bytes; may be NULL */
+};
+
+struct cgroup_status {
+	uint64_t id, backoffs;
+	int64_t pages, saved;
+	char *guard;
+};
+
+struct memory_use {
+	char *purpose;
+	int64_t current, peak, allocations, frees;
+};
+
+/* How many contexts were named in each way. */
+struct naming {
+	uint64_t eh_frame, frame_pointers, call_site, unknown;
+};
+
+struct status {
+	char *mode, *unlisted, *guard;
+	char *fault, *refusal; /* NULL for none */
+	bool observe;
+	uint64_t sample, backoffs;
+	int64_t saved_pages, default_pages;
+	struct naming naming;
+	struct partition *partitions; /* the largest first */
+	size_t partition_count, partition_capacity;
+	struct cgroup_status *cgroups;
+	size_t cgroup_count, cgroup_capacity;
+	struct memory_use *memory;
+	size_t memory_count, memory_capacity;
+};
+
+/* Returns a descriptor, or -1 after saying what is missing: AMP or privilege. */
+int control_open(int flags);
+
+/*
+ * Fills a zeroed @status from the kernel, or from a saved copy if @path is not
+ * NULL. Returns 0, or reports the cause and returns -1.
+ */
+int status_read(struct status *status, const char *path);
+void status_free(struct status *status);
+
+bool status_is_off(const struct status *status);
+bool partition_is_pinned(const struct partition *partition);
+bool guard_backs_off(const char *guard);
+/* The number of rules that no access has matched. */
+size_t status_unmatched(const struct status *status);
+int64_t pages_to_bytes(int64_t pages);
+
+#endif
