@@ -3,53 +3,65 @@ BUILD := build
 
 .DEFAULT_GOAL := tools
 include tools/tools.mk
+include tools/dist/install.mk
 
-.PHONY: help demo test bench stress fuzz lint kernel patches print-cflags clean
+.PHONY: help demo test bench stress fuzz lint kernel kernel-deb check-configs patches \
+	print-cflags clean
 
 help:
 	@sed -n 's/^## //p' $(filter-out %.d,$(MAKEFILE_LIST))
 
-## make demo         install what is missing, build, boot, compare disk reads
+## make demo           install what is missing, build, boot, compare disk reads
 demo:
 	@scripts/setup --skip checks
 	@scripts/demo
 
-## make test         the same set-up, then lint and every test
+## make test           the same set-up, then lint and every test
 test:
 	@scripts/setup
 	@scripts/run-tests
 
-## make bench        the benchmarks; ARGS= is passed to scripts/bench
+## make bench          the benchmarks; ARGS= is passed to scripts/bench
 bench:
 	@scripts/setup --skip checks
 	@scripts/bench $(ARGS)
 
-## make stress       stress the debug kernel; DURATION=600 seconds, SEED=random
+## make stress         stress the debug kernel; DURATION=600 seconds, SEED=random
 stress:
 	@scripts/setup
 	@scripts/stress $(if $(DURATION),--seconds $(DURATION)) $(if $(SEED),--seed $(SEED))
 
-## make fuzz         fuzz each parser; DURATION=600 seconds
+## make fuzz           fuzz each parser; DURATION=600 seconds
 fuzz:
 	@scripts/setup tools checks
 	@scripts/fuzz --seconds $(or $(DURATION),600)
 
-## make lint         the linters alone
+## make lint           the linters alone
 lint:
 	@scripts/setup tools kernel checks
 	@scripts/lint
 
-## make tools        build/bin/amp and build/bin/amptrace (the default)
-## make kernel       build/bzImage
+## make tools          build/bin/amp and build/bin/amptrace (the default)
+## make kernel         build/bzImage
 kernel:
 	@scripts/setup tools kernel
 	@scripts/kernel
 
-## make patches      write patches/*.patch from patches/src, patches/hooks and kunit
+## make kernel-deb     an installable kernel; CONFIG=FILE, or the running kernel's
+kernel-deb:
+	@scripts/setup tools kernel optional/kernel-deb
+	@scripts/kernel-deb $(if $(CONFIG),'$(CONFIG)')
+
+## make check-configs  compile for Debian's configuration, arm64 and others
+check-configs:
+	@scripts/setup tools kernel optional/configs
+	@scripts/check-configs
+
+## make patches        write patches/*.patch from patches/src, patches/hooks and kunit
 patches:
 	scripts/series
 
-## make clean        remove build/; kernels stay in ~/.cache/amp
+## make clean          remove build/; kernels stay in ~/.cache/amp
 clean:
 	$(RM) -r $(BUILD)
 

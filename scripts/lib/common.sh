@@ -60,3 +60,16 @@ make_work_folder() {
 plain_git() {
 	GIT_DIR=/nonexistent GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1 git "$@"
 }
+
+# attempt FUNCTION ARGUMENT...: calls it in a subshell, and sets $succeeded.
+# Never use it as a condition, which would turn set -e off inside the function.
+# shellcheck disable=SC2034
+attempt() {
+	set +e
+	(
+		set -e
+		"$@"
+	)
+	succeeded=$(($? == 0))
+	set -e
+}

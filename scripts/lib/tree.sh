@@ -123,6 +123,38 @@ kernel_make() {
 		make -s -C "$TREE/src" -j"$(nproc)" O="$1" "${@:2}" 9>&- >&2
 }
 
+# seed_objects OBJECT_FOLDER: a new folder starts as a copy of the default kernel's,
+# of which Kbuild keeps what the new configuration does not change.
+seed_objects() {
+	[[ ! -d $TREE/src/$1 ]] || return 0
+	rm -rf "$TREE/src/obj-seed"
+	if [[ -d $TREE/src/obj-default ]]; then
+		cp -a "$TREE/src/obj-default" "$TREE/src/obj-seed"
+	else
+		mkdir "$TREE/src/obj-seed"
+	fi
+	mv "$TREE/src/obj-seed" "$TREE/src/$1"
+}
+
+# read_configuration FILE, which may be compressed.
+read_configuration() {
+	case $1 in
+	*.xz) xz -dc <"$1" ;;
+	*) gzip -dcf <"$1" ;;
+	esac | sed 's/^\xef\xbb\xbf//; s/\r$//'
+}
+
+# drop_distribution_keys CONFIG: it names files that only the distribution has.
+drop_distribution_keys() {
+	sed -i -E '/^CONFIG_(SYSTEM_TRUSTED_KEYS|SYSTEM_REVOCATION_KEYS|MODULE_SIG_KEY)=/d' "$1"
+}
+
+# set_options OBJECT_FOLDER <FRAGMENT; later lines override earlier ones.
+set_options() {
+	grep -E '^(# )?CONFIG_' >>"$TREE/src/$1/.config"
+	kernel_make "$1" olddefconfig 2>"$WORK/log" || die "cannot configure the kernel: $(<"$WORK/log")"
+}
+
 # with_progress OBJECT_FOLDER ARGUMENT...: kernel_make, with a sign of life each minute.
 with_progress() {
 	kernel_make "$@" | {
