@@ -217,3 +217,18 @@ void table_print_json(const struct table *table, FILE *out, const char *key)
 	table_to_json(table, &json, key);
 	json_end_object(&json);
 }
+
+void table_finish_section(struct table *table, FILE *out, const char *title)
+{
+	if (table_rows(table)) {
+		fprintf(out, "\n%s\n", title);
+		table_print(table, out);
+	}
+	table_free(table);
+}
+
+void table_finish_json(struct table *table, struct json *json, const char *key)
+{
+	table_to_json(table, json, key);
+	table_free(table);
+}

@@ -41,4 +41,8 @@ void table_to_json(const struct table *table, struct json *json, const char *key
 /* The whole document: {"@key": [...]}. */
 void table_print_json(const struct table *table, FILE *out, const char *key);
 
+/* For output of several tables. Both free @table; a section without rows is left out. */
+void table_finish_section(struct table *table, FILE *out, const char *title);
+void table_finish_json(struct table *table, struct json *json, const char *key);
+
 #endif

@@ -1,0 +1,386 @@
+// SPDX-License-Identifier: BSD-3-Clause
+/* amp status: what the kernel has decided, why, and what that has saved. */
+#include <getopt.h>
+#include <inttypes.h>
+
+#include "analysis/source.h"
+#include "lib/command.h"
+#include "lib/json.h"
+#include "lib/output.h"
+#include "lib/stack.h"
+#include "lib/table.h"
+#include "lib/text.h"
+#include "lib/units.h"
+#include "policy/prometheus.h"
+
+/* Of the contexts that are left alone; there may be thousands. */
+#define DEFAULT_ROWS 10
+
+struct request {
+	const char *output, *saved_status, *trace;
+	bool all, json, memory, prometheus;
+};
+
+struct view {
+	const struct request *request;
+	struct status status;
+	struct cgroup_paths paths;
+	struct trace *trace; /* may be NULL */
+	FILE *out;
+};
+
+static const struct table_column partition_columns[] = {
+	{ "CONTEXT", "context" },
+	{ "VERDICT", "pattern" },
+	{ "BY", "source" },
+	{ "SIZE", "size_bytes" },
+	{ "SAVED", "saved_bytes" },
+	{ "FETCHED", "fetched_bytes" },
+	{ "NEAR", "near_bytes" },
+	{ "RETURNED", "returned_bytes" },
+	{ "PERIOD", "period_bytes" },
+	{ NULL, "far_bytes" },
+	{ NULL, "demoted_bytes" },
+	{ NULL, "cgroup_id" },
+	{ "CGROUP", "cgroup" },
+	{ NULL, "command" },
+	{ NULL, "stack" },
+	{ "CODE", NULL },
+};
+
+static const struct table_column unmatched_columns[] = {
+	{ "CONTEXT", "context" },
+	{ "PATTERN", "pattern" },
+	{ "CODE", "stack" },
+};
+
+static const struct table_column cgroup_columns[] = {
+	{ "ID", "id" },
+	{ "SIZE", "size_bytes" },
+	{ "SAVED", "saved_bytes" },
+	{ "BACK-OFFS", "backoffs" },
+	{ "BACKING-OFF", "backing_off" },
+	{ "CGROUP", "path" },
+};
+
+static const struct table_column memory_columns[] = {
+	{ "PURPOSE", "purpose" },	  { "CURRENT", "current_bytes" },
+	{ "PEAK", "peak_bytes" },	  { "ALLOCATIONS", "allocations" },
+	{ "FREES", "frees" },
+};
+
+static void add_pages(struct table *table, uint64_t pages)
+{
+	table_signed_size(table, pages_to_bytes((int64_t)pages));
+}
+
+static char *name_context(const struct view *view, uint64_t context)
+{
+	if (!view->trace)
+		return NULL;
+	return stack_describe(trace_stack(view->trace, context),
+			      view->request->json ? STACK_WHOLE : STACK_BRIEF);
+}
+
+static void add_partition(struct table *table, const struct view *view,
+			  const struct partition *partition)
+{
+	char *stack = name_context(view, partition->context);
+
+	table_text(table, format_context(partition->context).text);
+	table_text(table, amp_pattern_name(partition->pattern));
+	table_text(table, partition->source);
+	add_pages(table, partition->pages);
+	add_pages(table, partition->saved);
+	add_pages(table, partition->fetched);
+	add_pages(table, partition->near);
+	add_pages(table, partition->returned);
+	add_pages(table, partition->period);
+	add_pages(table, partition->far);
+	add_pages(table, partition->demoted);
+	table_count(table, partition->cgroup);
+	table_text(table, cgroup_path(&view->paths, partition->cgroup));
+	table_text(table, partition->comm);
+	table_text(table, stack);
+	table_text(table, stack ? stack : partition->comm);
+	free(stack);
+}
+
+static struct table *partition_table(const struct view *view, size_t *left_out)
+{
+	struct table *table = table_new(partition_columns, ARRAY_SIZE(partition_columns));
+	size_t limit = view->request->all || view->request->json ? SIZE_MAX : DEFAULT_ROWS;
+	size_t left_alone = 0;
+
+	for (size_t i = 0; i < view->status.partition_count; i++) {
+		const struct partition *partition = &view->status.partitions[i];
+
+		if (partition->matched &&
+		    (partition->pattern != AMP_PATTERN_DEFAULT || partition->saved ||
+		     partition_is_pinned(partition) || left_alone++ < limit))
+			add_partition(table, view, partition);
+	}
+	*left_out = left_alone - min(left_alone, limit);
+	return table;
+}
+
+static struct table *unmatched_table(const struct view *view)
+{
+	struct table *table = table_new(unmatched_columns, ARRAY_SIZE(unmatched_columns));
+
+	for (size_t i = 0; i < view->status.partition_count; i++) {
+		const struct partition *rule = &view->status.partitions[i];
+		char *stack;
+
+		if (rule->matched)
+			continue;
+		stack = name_context(view, rule->context);
+		table_text(table, format_context(rule->context).text);
+		table_text(table, amp_pattern_name(partition_is_pinned(rule) ? rule->pattern :
+									       AMP_PATTERN_AUTO));
+		table_text(table, stack);
+		free(stack);
+	}
+	return table;
+}
+
+static struct table *cgroup_table(const struct view *view)
+{
+	struct table *table = table_new(cgroup_columns, ARRAY_SIZE(cgroup_columns));
+
+	for (size_t i = 0; i < view->status.cgroup_count; i++) {
+		const struct cgroup_status *cgroup = &view->status.cgroups[i];
+
+		table_count(table, cgroup->id);
+		add_pages(table, cgroup->pages);
+		add_pages(table, cgroup->saved);
+		table_count(table, cgroup->backoffs);
+		table_bool(table, guard_backs_off(cgroup->guard));
+		table_text(table, cgroup_path(&view->paths, cgroup->id));
+	}
+	return table;
+}
+
+static struct table *memory_table(const struct status *status)
+{
+	struct table *table = table_new(memory_columns, ARRAY_SIZE(memory_columns));
+
+	for (size_t i = 0; i < status->memory_count; i++) {
+		const struct memory_use *use = &status->memory[i];
+
+		table_text(table, use->purpose);
+		table_signed_size(table, use->current);
+		table_signed_size(table, use->peak);
+		table_signed(table, use->allocations);
+		table_signed(table, use->frees);
+	}
+	return table;
+}
+
+static int64_t memory_in_use(const struct status *status)
+{
+	uint64_t bytes = 0;
+
+	for (size_t i = 0; i < status->memory_count; i++)
+		bytes += status->memory[i].current;
+	return (int64_t)bytes;
+}
+
+static void summary_to_json(const struct status *status, struct json *json)
+{
+	json_string(json, "mode", status->mode);
+	json_bool(json, "observe", status->observe);
+	json_string(json, "unlisted", status->unlisted);
+	json_uint(json, "sample_one_in", status->sample);
+	json_int(json, "saved_bytes", pages_to_bytes(status->saved_pages));
+	json_uint(json, "backoffs", status->backoffs);
+	json_bool(json, "backing_off", guard_backs_off(status->guard));
+	json_string(json, "fault", status->fault);
+	json_string(json, "refusal", status->refusal);
+	json_int(json, "default_bytes", pages_to_bytes(status->default_pages));
+	json_begin_object(json, "named_by");
+	json_uint(json, "eh_frame", status->naming.eh_frame);
+	json_uint(json, "frame_pointers", status->naming.frame_pointers);
+	json_uint(json, "call_site", status->naming.call_site);
+	json_uint(json, "unknown", status->naming.unknown);
+	json_end_object(json);
+}
+
+static void print_json(const struct view *view)
+{
+	struct json json = { .out = view->out };
+	size_t left_out;
+
+	json_begin_object(&json, NULL);
+	if (!view->request->memory) {
+		summary_to_json(&view->status, &json);
+		table_finish_json(partition_table(view, &left_out), &json, "partitions");
+		table_finish_json(unmatched_table(view), &json, "unmatched");
+		table_finish_json(cgroup_table(view), &json, "cgroups");
+	}
+	json_int(&json, "memory_bytes", memory_in_use(&view->status));
+	table_finish_json(memory_table(&view->status), &json, "memory");
+	json_end_object(&json);
+}
+
+static void print_fact(FILE *out, const char *label, const char *raw)
+{
+	if (!raw)
+		return;
+	fprintf(out, "%s: ", label);
+	text_put(out, raw, TEXT_TERMINAL);
+	fputc('\n', out);
+}
+
+static void print_summary(const struct status *status, FILE *out)
+{
+	print_fact(out, "mode", status->mode);
+	if (!status_is_off(status)) {
+		if (status->observe)
+			fputs("observing only: the order of eviction is not changed\n", out);
+		print_fact(out, "unlisted contexts", status->unlisted);
+		fprintf(out, "reads %s: %s against plain LRU, estimated from 1 page in %" PRIu64 "\n",
+			status->observe ? "that would be saved" : "saved",
+			format_signed_size(pages_to_bytes(status->saved_pages)).text, status->sample);
+		fprintf(out, "guard: %s, %" PRIu64 " back-off%s\n",
+			guard_backs_off(status->guard) ? "backing off" : "watching", status->backoffs,
+			plural(status->backoffs));
+	}
+	fprintf(out, "default partition: %s\n",
+		format_signed_size(pages_to_bytes(status->default_pages)).text);
+	print_fact(out, "fault", status->fault);
+	print_fact(out, "last refusal", status->refusal);
+}
+
+static void print_text(const struct view *view)
+{
+	size_t left_out;
+
+	print_summary(&view->status, view->out);
+	table_finish_section(partition_table(view, &left_out), view->out, "Partitions:");
+	if (left_out)
+		fprintf(view->out, "... and %zu more that are left alone (--all lists them)\n",
+			left_out);
+	table_finish_section(cgroup_table(view), view->out, "Cgroups:");
+	table_finish_section(unmatched_table(view), view->out,
+			     "Rules that have never matched (the code has not read from disk, or "
+			     "was updated):");
+}
+
+static void print_memory(const struct view *view)
+{
+	fprintf(view->out, "kernel memory: %s\n",
+		format_signed_size(memory_in_use(&view->status)).text);
+	table_finish_section(memory_table(&view->status), view->out, "By purpose:");
+}
+
+static int show(struct view *view)
+{
+	const struct request *request = view->request;
+	struct output output;
+
+	if (same_file(request->output, request->saved_status))
+		return failure("%s is the input; choose another name for the output",
+			       request->output);
+	if (status_read(&view->status, request->saved_status))
+		return -1;
+	if (request->trace) {
+		if (source_is_output(request->trace, request->output))
+			return -1;
+		view->trace = trace_open(request->trace);
+		if (!view->trace)
+			return -1;
+	}
+	/* The IDs in a saved copy may be another machine's. */
+	if (!request->saved_status && !request->memory)
+		cgroup_paths_read(&view->paths);
+
+	if (output_open(&output, request->output, OUTPUT_SHARED))
+		return -1;
+	view->out = output.file;
+	if (request->prometheus)
+		prometheus_write(&view->status, &view->paths, view->out);
+	else if (request->json)
+		print_json(view);
+	else if (request->memory)
+		print_memory(view);
+	else
+		print_text(view);
+	return output_commit(&output);
+}
+
+static int parse_options(struct request *request, int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "all", no_argument, NULL, 'a' },
+		{ "json", no_argument, NULL, 'j' },
+		{ "memory", no_argument, NULL, 'm' },
+		{ "prometheus", no_argument, NULL, 'p' },
+		{ "trace", required_argument, NULL, 't' },
+		{ "from", required_argument, NULL, 'f' },
+		{ "output", required_argument, NULL, 'o' },
+		{ 0 },
+	};
+	int option;
+
+	while ((option = getopt_long(argc, argv, ":o:", options, NULL)) != -1) {
+		if (option == 'a')
+			request->all = true;
+		else if (option == 'j')
+			request->json = true;
+		else if (option == 'm')
+			request->memory = true;
+		else if (option == 'p')
+			request->prometheus = true;
+		else if (option == 't')
+			request->trace = optarg;
+		else if (option == 'f')
+			request->saved_status = optarg;
+		else if (option == 'o')
+			request->output = optarg;
+		else
+			return option_error(option, argv, options);
+	}
+	if (optind < argc)
+		return usage_error("unexpected '%s'", argv[optind]);
+	if (request->prometheus && (request->json || request->memory))
+		return usage_error("--prometheus goes with neither --json nor --memory");
+	return 0;
+}
+
+static int run_status(int argc, char **argv)
+{
+	struct request request = { 0 };
+	struct view view = { .request = &request };
+	int result = parse_options(&request, argc, argv) ?: show(&view);
+
+	if (view.trace)
+		trace_close(view.trace);
+	cgroup_paths_free(&view.paths);
+	status_free(&view.status);
+	return result;
+}
+
+static const struct command status_command = {
+	.name = "status",
+	.summary = "Show each context's verdict, evidence, size and reads saved",
+	.help = "Usage: amp status [OPTION...]\n"
+		"\n"
+		"Shows the mode, the disk reads saved, each partition, and the rules that have\n"
+		"never matched. The evidence is what became of the pages that a context FETCHED:\n"
+		"reused while plain LRU would still have held them (NEAR), or later (RETURNED),\n"
+		"and after how much other reading on average (PERIOD).\n"
+		"\n"
+		"      --all           list every context that is left alone too\n"
+		"      --trace TRACE   name contexts by their call stacks in TRACE\n"
+		"      --memory        show AMP's own kernel memory, by purpose\n"
+		"      --json          write JSON\n"
+		"      --prometheus    write metrics for node_exporter's textfile collector\n"
+		"      --from FILE     read a saved copy of /proc/amp_partitions\n"
+		"  -o, --output FILE   replace FILE in one step\n"
+		"\n"
+		"Example:\n"
+		"  amp status --trace trace1\n",
+	.run = run_status,
+};
+REGISTER_COMMAND(status_command);

@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "policy/cgroup_paths.h"
+
+#include <fts.h>
+#include <mntent.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "lib/alloc.h"
+
+static char *find_mount_point(void)
+{
+	FILE *mounts = setmntent("/proc/self/mounts", "re");
+	const struct mntent *mount;
+	char *found = NULL;
+
+	if (!mounts)
+		return NULL;
+	while (!found && (mount = getmntent(mounts)))
+		if (!strcmp(mount->mnt_type, "cgroup2"))
+			found = xstrdup(mount->mnt_dir);
+	endmntent(mounts);
+	return found;
+}
+
+void cgroup_paths_read(struct cgroup_paths *paths)
+{
+	char *roots[] = { find_mount_point(), NULL };
+	FTS *tree = roots[0] ? fts_open(roots, FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV, NULL) : NULL;
+	const FTSENT *entry;
+
+	while (tree && (entry = fts_read(tree))) {
+		if (entry->fts_info != FTS_D)
+			continue;
+		/* A cgroup's ID is the inode number of its folder. */
+		*map_insert(&paths->by_id, entry->fts_statp->st_ino, NULL) = paths->count;
+		*ARRAY_APPEND(paths->paths, paths->count, paths->capacity) =
+			xstrdup(entry->fts_level ? entry->fts_path + strlen(roots[0]) : "/");
+	}
+	if (tree)
+		fts_close(tree);
+	free(roots[0]);
+}
+
+void cgroup_paths_free(struct cgroup_paths *paths)
+{
+	for (size_t i = 0; i < paths->count; i++)
+		free(paths->paths[i]);
+	free(paths->paths);
+	map_free(&paths->by_id);
+}
+
+const char *cgroup_path(const struct cgroup_paths *paths, uint64_t id)
+{
+	const uint64_t *place = map_find(&paths->by_id, id);
+
+	return place ? paths->paths[*place] : NULL;
+}

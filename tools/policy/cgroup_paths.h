@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* Finds the paths of cgroups, which the kernel's status gives by ID. */
+#ifndef AMP_POLICY_CGROUP_PATHS_H
+#define AMP_POLICY_CGROUP_PATHS_H
+
+#include "lib/map.h"
+
+/* A zeroed one knows no path. */
+struct cgroup_paths {
+	struct map by_id;
+	char **paths;
+	size_t count, capacity;
+};
+
+/* Lists the mounted cgroup v2 tree, if there is one. */
+void cgroup_paths_read(struct cgroup_paths *paths);
+void cgroup_paths_free(struct cgroup_paths *paths);
+/* From the tree's root, or NULL for a cgroup that is gone. */
+const char *cgroup_path(const struct cgroup_paths *paths, uint64_t id);
+
+#endif
