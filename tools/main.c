@@ -95,6 +95,8 @@ static int print_help(const struct command *command)
 	size_t length = strlen(command->help);
 
 	printf("%s%s", command->help, length && command->help[length - 1] == '\n' ? "" : "\n");
+	if (command->more_help)
+		command->more_help();
 	return EXIT_OK;
 }
 

@@ -14,6 +14,7 @@ struct command {
 	const char *name;
 	const char *summary; /* one line, for the list of tools */
 	const char *help; /* usage, options and an example */
+	void (*more_help)(void); /* optional: prints the rest, where that comes from a table */
 	int (*run)(int argc, char **argv); /* argv[0] is the name */
 	bool wraps_program; /* a --help after the first operand is that program's */
 };

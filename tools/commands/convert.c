@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include <getopt.h>
+#include <unistd.h>
+
+#include "analysis/source.h"
+#include "lib/command.h"
+#include "lib/kernel_compat.h"
+#include "lib/output.h"
+#include "sim/export.h"
+
+static const char help[] =
+	"Usage: amp convert [OPTION...] TRACE [OUTPUT]\n"
+	"\n"
+	"Writes a trace for other cache simulators, with one record for each access to\n"
+	"a page. TRACE is anything that 'amp sim' reads.\n"
+	"\n"
+	"  -o, --output FILE  in place of OUTPUT (default: standard output)\n"
+	"  --to NAME          oracleGeneral or csv (default: csv for a file named *.csv\n"
+	"                     and for standard output, else oracleGeneral)\n"
+	"  -format NAME       the format of TRACE, as for 'amp sim' (default: detect)\n"
+	"  --columns LIST     its CSV columns, as for 'amp sim'\n"
+	"  --reads-only       leave out writes\n"
+	"  --under PATH       keep just the files at or below this path (our traces)\n"
+	"\n"
+	"Example:\n"
+	"  amp convert --to oracleGeneral trace1.dat trace1.oracleGeneral\n";
+
+static const struct option options[] = {
+	{ "output", required_argument, NULL, 'o' },
+	{ "to", required_argument, NULL, 't' },
+	{ "format", required_argument, NULL, 'f' },
+	{ "columns", required_argument, NULL, 'c' },
+	{ "reads-only", no_argument, NULL, 'r' },
+	{ "under", required_argument, NULL, 'u' },
+	{ 0 },
+};
+
+struct job {
+	const char *trace_path, *output_path;
+	struct input_options reading;
+	enum input_format to;
+};
+
+static int take_option(struct job *job, int option, char **argv)
+{
+	switch (option) {
+	case 'o':
+		job->output_path = optarg;
+		return EXIT_OK;
+	case 't':
+		job->to = strcasecmp(optarg, "csv") ? FORMAT_ORACLE : FORMAT_CSV;
+		if (strcasecmp(optarg, input_format_name(job->to)) != 0)
+			return usage_error("--to takes oracleGeneral or csv, not '%s'", optarg);
+		return EXIT_OK;
+	case 'f':
+		return input_choose_format(&job->reading, optarg);
+	case 'c':
+		return input_choose_columns(&job->reading, optarg);
+	case 'r':
+		job->reading.reads_only = true;
+		return EXIT_OK;
+	case 'u':
+		job->reading.under = optarg;
+		return EXIT_OK;
+	default:
+		return option_error(option, argv, options);
+	}
+}
+
+static int parse_arguments(struct job *job, int argc, char **argv)
+{
+	const char *ending;
+	bool to_stdout;
+	int option;
+
+	while ((option = getopt_long_only(argc, argv, ":o:", options, NULL)) != -1)
+		if (take_option(job, option, argv))
+			return EXIT_USAGE;
+	if (optind == argc)
+		return usage_error("name a trace");
+	job->trace_path = argv[optind++];
+	if (optind < argc && !job->output_path)
+		job->output_path = argv[optind++];
+	if (optind < argc)
+		return usage_error("'%s' is one file too many", argv[optind]);
+
+	to_stdout = !job->output_path || !strcmp(job->output_path, "-");
+	ending = to_stdout ? ".csv" : strrchr(job->output_path, '.');
+	if (job->to == FORMAT_DETECT)
+		job->to = ending && !strcasecmp(ending, ".csv") ? FORMAT_CSV : FORMAT_ORACLE;
+	if (to_stdout && job->to == FORMAT_ORACLE && isatty(STDOUT_FILENO))
+		return usage_error("oracleGeneral is binary: name a file for it");
+	return !to_stdout && source_is_output(job->trace_path, job->output_path) ? EXIT_USAGE :
+										   EXIT_OK;
+}
+
+static int convert(struct input *input, const struct job *job)
+{
+	struct output output;
+
+	if (output_open(&output, job->output_path, OUTPUT_SHARED))
+		return -1;
+	if (!(job->to == FORMAT_CSV ? export_csv : export_oracle)(input, output.file))
+		return output_commit(&output);
+	output_discard(&output);
+	return -1;
+}
+
+static int run(int argc, char **argv)
+{
+	struct job job = { 0 };
+	struct input *input;
+	int status = parse_arguments(&job, argc, argv);
+
+	if (status)
+		return status;
+	input = input_open(job.trace_path, &job.reading);
+	status = !input || convert(input, &job) ? EXIT_FAILED : EXIT_OK;
+	input_close(input);
+	return status;
+}
+
+static const struct command command = {
+	.name = "convert",
+	.summary = "write a trace as oracleGeneral or CSV",
+	.help = help,
+	.run = run,
+};
+REGISTER_COMMAND(command);

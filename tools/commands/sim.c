@@ -1,0 +1,364 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include <getopt.h>
+#include <inttypes.h>
+
+#include "analysis/source.h"
+#include "lib/alloc.h"
+#include "lib/bps.h"
+#include "lib/command.h"
+#include "lib/kernel_compat.h"
+#include "lib/output.h"
+#include "lib/units.h"
+#include "sim/plot.h"
+#include "sim/results.h"
+#include "sim/sizes.h"
+
+#define PLOT_HEIGHT 520
+#define MAX_THREADS 4096
+
+static const char help[] =
+	"Usage: amp sim [OPTION...] [POLICY...] TRACE [PATTERNS.bps]\n"
+	"\n"
+	"Replays a trace through caches of several policies and sizes, and prints their\n"
+	"hit rates. It picks the policies and sizes that are not given. TRACE is one of\n"
+	"ours, or else it may be packed with gzip or zstd, and - is standard input.\n"
+	"\n"
+	"  -size FROM [TO]    sizes that double: pages of 4 KiB, or 64M, or 70% of the\n"
+	"                     trace's distinct pages\n"
+	"  -sizes A,B,...     just these sizes\n"
+	"  -format NAME       lirs, arc, msr, spc, oracleGeneral or csv (default: detect)\n"
+	"  --columns LIST     CSV columns by heading or number: page=2,context=caller\n"
+	"                     (page, pages, offset, sector, size, key, file, volume,\n"
+	"                     host, op, context, pid)\n"
+	"  --reads-only       leave out writes\n"
+	"  --under PATH       keep just the files at or below this path (our traces)\n"
+	"  --contexts         break the results down by context\n"
+	"  --csv, --json      print for scripts\n"
+	"  --plot FILE.svg    also draw the miss-ratio curves\n"
+	"  --seed N           for the policies' random choices (default 1)\n"
+	"  --threads N        default: one a core\n";
+
+enum {
+	OPTION_SIZE = 256,
+	OPTION_SIZES,
+	OPTION_FORMAT,
+	OPTION_COLUMNS,
+	OPTION_READS_ONLY,
+	OPTION_UNDER,
+	OPTION_CONTEXTS,
+	OPTION_CSV,
+	OPTION_JSON,
+	OPTION_PLOT,
+	OPTION_SEED,
+	OPTION_THREADS,
+	OPTION_ALL,
+	OPTION_POLICY, /* plus its place in sim_policies */
+};
+
+static const struct option fixed_options[] = {
+	{ "size", required_argument, NULL, OPTION_SIZE },
+	{ "sizes", required_argument, NULL, OPTION_SIZES },
+	{ "format", required_argument, NULL, OPTION_FORMAT },
+	{ "columns", required_argument, NULL, OPTION_COLUMNS },
+	{ "reads-only", no_argument, NULL, OPTION_READS_ONLY },
+	{ "under", required_argument, NULL, OPTION_UNDER },
+	{ "contexts", no_argument, NULL, OPTION_CONTEXTS },
+	{ "csv", no_argument, NULL, OPTION_CSV },
+	{ "json", no_argument, NULL, OPTION_JSON },
+	{ "plot", required_argument, NULL, OPTION_PLOT },
+	{ "seed", required_argument, NULL, OPTION_SEED },
+	{ "threads", required_argument, NULL, OPTION_THREADS },
+	{ "all", no_argument, NULL, OPTION_ALL },
+};
+
+struct job {
+	const char *trace_path, *patterns_path, *plot_path;
+	struct input_options reading;
+	struct size_choice sizes;
+	const struct sim_policy **policies;
+	bool all_policies;
+	void (*print)(const struct simulation *simulation, const struct input *input, FILE *out);
+
+	struct bps patterns;
+	struct input *input;
+	struct simulation simulation;
+};
+
+static size_t known_policies(void)
+{
+	size_t count = 0;
+
+	while (sim_policies[count])
+		count++;
+	return count;
+}
+
+static void print_rest_of_help(void)
+{
+	puts("\nPolicies:");
+	for (size_t i = 0; sim_policies[i]; i++)
+		printf("  -%-9s%s\n", sim_policies[i]->name, sim_policies[i]->summary);
+	printf("  -%-9s%s\n", "all", "all of these");
+	puts("\nExample:\n  amp sim -size 16 1024 -ampc -arc trace1.dat trace1.bps");
+}
+
+static struct option *make_options(void)
+{
+	size_t count = ARRAY_SIZE(fixed_options);
+	struct option *options = xcalloc(count + known_policies() + 1, sizeof(*options));
+
+	memcpy(options, fixed_options, sizeof(fixed_options));
+	for (int i = 0; sim_policies[i]; i++)
+		options[count++] = (struct option){ sim_policies[i]->name, no_argument, NULL,
+						    OPTION_POLICY + i };
+	return options;
+}
+
+static void add_policy(struct job *job, const struct sim_policy *policy)
+{
+	if (simulation_find_policy(&job->simulation, policy->name) == job->simulation.policy_count)
+		job->policies[job->simulation.policy_count++] = policy;
+}
+
+static void add_if_usable(struct job *job, const struct sim_policy *policy)
+{
+	if (policy && (job->patterns_path || !(policy->needs & SIM_NEEDS_PATTERNS)))
+		add_policy(job, policy);
+}
+
+static int take_size(struct job *job, int argc, char **argv)
+{
+	if (optind < argc && size_is_well_formed(argv[optind]))
+		return size_choice_add_doubling(&job->sizes, optarg, argv[optind++]);
+	return size_choice_add_list(&job->sizes, optarg);
+}
+
+static int take_operand(struct job *job, const char *path)
+{
+	const char *ending = strrchr(path, '.');
+	bool is_patterns = job->trace_path || (ending && !strcmp(ending, ".bps"));
+
+	if (is_patterns && job->patterns_path)
+		return usage_error("'%s' is one file too many: give a trace and at most one .bps",
+				   path);
+	*(is_patterns ? &job->patterns_path : &job->trace_path) = path;
+	return EXIT_OK;
+}
+
+static int take_printer(struct job *job, int option)
+{
+	__auto_type print = option == OPTION_CSV ? results_print_csv : results_print_json;
+
+	if (job->print != results_print_table && job->print != print)
+		return usage_error("choose one of --csv and --json");
+	job->print = print;
+	return EXIT_OK;
+}
+
+static int take_option(struct job *job, int option, int argc, char **argv)
+{
+	uint64_t threads;
+
+	switch (option) {
+	case 1:
+		return take_operand(job, optarg);
+	case OPTION_SIZE:
+		return take_size(job, argc, argv);
+	case OPTION_SIZES:
+		return size_choice_add_list(&job->sizes, optarg);
+	case OPTION_FORMAT:
+		return input_choose_format(&job->reading, optarg);
+	case OPTION_COLUMNS:
+		return input_choose_columns(&job->reading, optarg);
+	case OPTION_CSV:
+	case OPTION_JSON:
+		return take_printer(job, option);
+	case OPTION_READS_ONLY:
+		job->reading.reads_only = true;
+		break;
+	case OPTION_UNDER:
+		job->reading.under = optarg;
+		break;
+	case OPTION_CONTEXTS:
+		job->simulation.by_context = true;
+		break;
+	case OPTION_PLOT:
+		job->plot_path = optarg;
+		break;
+	case OPTION_SEED:
+		if (!parse_count(optarg, &job->simulation.seed))
+			return usage_error("--seed takes a whole number, not '%s'", optarg);
+		break;
+	case OPTION_THREADS:
+		if (!parse_count(optarg, &threads) || !threads || threads > MAX_THREADS)
+			return usage_error("--threads takes 1 to %d, not '%s'", MAX_THREADS,
+					   optarg);
+		job->simulation.threads = threads;
+		break;
+	case OPTION_ALL:
+		job->all_policies = true;
+		break;
+	default:
+		add_policy(job, sim_policies[option - OPTION_POLICY]);
+	}
+	return EXIT_OK;
+}
+
+static int check_job(const struct job *job)
+{
+	if (!job->trace_path)
+		return usage_error("name a trace");
+	for (size_t i = 0; i < job->simulation.policy_count; i++)
+		if ((job->policies[i]->needs & SIM_NEEDS_PATTERNS) && !job->patterns_path)
+			return usage_error(
+				"-%s needs a .bps file after the trace; 'amp genbps' makes "
+				"one, and -amp needs none",
+				job->policies[i]->name);
+	if (job->plot_path && source_is_output(job->trace_path, job->plot_path))
+		return EXIT_USAGE;
+	if (job->plot_path && job->patterns_path && same_file(job->plot_path, job->patterns_path))
+		return usage_error("the plot would replace %s", job->patterns_path);
+	return EXIT_OK;
+}
+
+static int parse_arguments(struct job *job, int argc, char **argv)
+{
+	struct option *options = make_options();
+	int status = EXIT_OK, option;
+
+	while (!status && (option = getopt_long_only(argc, argv, "-:", options, NULL)) != -1)
+		status = option == '?' || option == ':' ? option_error(option, argv, options) :
+							  take_option(job, option, argc, argv);
+	while (!status && optind < argc)
+		status = take_operand(job, argv[optind++]);
+	free(options);
+	return status ? status : check_job(job);
+}
+
+static void choose_policies(struct job *job)
+{
+	static const char *const with_contexts[] = { "opt", "lru",  "arc", "ampc",
+						     "amp", "auto", NULL };
+	static const char *const without[] = {
+		"opt", "lru", "arc", "lirs", "s3fifo", "sieve", NULL
+	};
+
+	for (size_t i = 0; job->all_policies && sim_policies[i]; i++)
+		add_if_usable(job, sim_policies[i]);
+	if (job->simulation.policy_count)
+		return;
+	for (const char *const *name = job->input->has_contexts ? with_contexts : without; *name;
+	     name++)
+		add_if_usable(job, sim_policy_named(*name));
+}
+
+static unsigned int needs(const struct job *job)
+{
+	unsigned int all = 0;
+
+	for (size_t i = 0; i < job->simulation.policy_count; i++)
+		all |= job->policies[i]->needs;
+	return all;
+}
+
+static void warn_of_gaps(const struct job *job, const struct workload *workload)
+{
+	const struct input *input = job->input;
+	bool matched = false;
+
+	for (size_t i = 0; i < job->simulation.policy_count; i++) {
+		const struct sim_policy *policy = job->policies[i];
+
+		if ((policy->needs & SIM_NEEDS_CONTEXTS) && !input->has_contexts)
+			warning("%s has no contexts: -%s treats it as one context", input->name,
+				policy->name);
+		if ((policy->needs & SIM_NEEDS_PROCESSES) && !input->has_processes)
+			warning("%s has no processes: -%s treats it as one process", input->name,
+				policy->name);
+	}
+	for (uint32_t context = 0; context < workload->contexts; context++)
+		matched |= bps_find(&job->patterns, workload->context_ids[context]) != NULL;
+	if (!matched && (needs(job) & SIM_NEEDS_PATTERNS))
+		warning("%s lists no context of %s, so all are default", job->patterns_path,
+			input->name);
+}
+
+static int simulate(struct job *job, FILE *plot)
+{
+	struct simulation *simulation = &job->simulation;
+	struct workload *workload;
+	uint64_t *sizes;
+	int result;
+
+	choose_policies(job);
+	workload = input_load(job->input, needs(job) & SIM_NEEDS_PAGE_NAMES);
+	if (!workload)
+		return -1;
+	warn_of_gaps(job, workload);
+	sizes = size_choice_resolve(&job->sizes, workload->pages, &simulation->size_count);
+	simulation->workload = workload;
+	simulation->sizes = sizes;
+	result = sizes ? simulation_run(simulation) : -1;
+	if (!result && plot != stdout)
+		job->print(simulation, job->input, stdout);
+	if (!result && plot)
+		plot_curves(simulation, basename(job->input->name), PLOT_HEIGHT, plot);
+	simulation_free_results(simulation);
+	free(sizes);
+	workload_free(workload);
+	return result;
+}
+
+/* Every file is opened before the long work starts. */
+static int run_job(struct job *job)
+{
+	struct output plot;
+
+	if (job->patterns_path) {
+		if (bps_read(&job->patterns, job->patterns_path))
+			return -1;
+		job->simulation.patterns = &job->patterns;
+	}
+	job->input = input_open(job->trace_path, &job->reading);
+	if (!job->input)
+		return -1;
+	if (!job->plot_path)
+		return simulate(job, NULL);
+	if (output_open(&plot, job->plot_path, OUTPUT_SHARED))
+		return -1;
+	if (!simulate(job, plot.file))
+		return output_commit(&plot);
+	output_discard(&plot);
+	return -1;
+}
+
+static int run(int argc, char **argv)
+{
+	struct job job = { .print = results_print_table, .simulation.seed = 1 };
+	int status;
+
+	if (argc == 1) {
+		fputs(help, stdout);
+		print_rest_of_help();
+		return EXIT_OK;
+	}
+	job.policies = xcalloc(known_policies(), sizeof(const struct sim_policy *));
+	job.simulation.policies = job.policies;
+	status = parse_arguments(&job, argc, argv);
+	if (!status)
+		status = run_job(&job) ? EXIT_FAILED : EXIT_OK;
+	input_close(job.input);
+	bps_free(&job.patterns);
+	size_choice_free(&job.sizes);
+	free(job.policies);
+	return status;
+}
+
+static const struct command command = {
+	.name = "sim",
+	.summary = "replay a trace through AMP and other cache policies",
+	.help = help,
+	.more_help = print_rest_of_help,
+	.run = run,
+};
+REGISTER_COMMAND(command);

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/*
+ * Zeroed arrays with an element per page or per access. They are read at
+ * random, so they sit on huge pages where the system allows it.
+ */
+#ifndef AMP_SIM_BIG_ARRAY_H
+#define AMP_SIM_BIG_ARRAY_H
+
+#include <stddef.h>
+
+/* Like xcalloc(): exits when memory runs out, and pairs with free(). */
+void *big_array_new(size_t count, size_t element_size);
+/* Gives back the memory of the first bytes, which will not be read again. */
+void big_array_discard(void *array, size_t bytes);
+
+#endif

@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* What the columns of a text trace mean. Every text format is one such layout. */
+#ifndef AMP_SIM_COLUMNS_H
+#define AMP_SIM_COLUMNS_H
+
+#include "sim/input/row.h"
+#include "sim/input/input.h"
+
+enum role {
+	/* Where a request starts. A layout has just one of these. */
+	ROLE_PAGE,
+	ROLE_OFFSET,
+	ROLE_SECTOR,
+	ROLE_KEY, /* any text; it names one page */
+
+	ROLE_PAGES, /* with a page */
+	ROLE_SIZE, /* with an offset or a sector */
+	ROLE_HOST,
+	ROLE_VOLUME,
+	ROLE_FILE,
+	ROLE_OP,
+	ROLE_CONTEXT,
+	ROLE_PID,
+	ROLE_TIME,
+	ROLES,
+};
+
+struct layout {
+	enum input_format format;
+	size_t column[ROLES]; /* from 1; 0 for none */
+	size_t min_fields, max_fields;
+	double time_unit_ns;
+};
+
+/* The value of --columns: for each role a heading, a number or NULL. */
+struct column_choice {
+	char *text;
+	const char *wanted[ROLES];
+};
+
+const char *role_name(enum role role);
+
+/* @text may be NULL. Returns an exit status; free @choice in any case. */
+int column_choice_parse(struct column_choice *choice, const char *text);
+void column_choice_free(struct column_choice *choice);
+
+/* The layout of lirs, arc, msr or spc. */
+const struct layout *layout_of_format(enum input_format format);
+/* The one of those that a row can only be; or NULL. */
+const struct layout *layout_of_row(const struct row *row, char separator);
+
+/*
+ * Takes the chosen columns, and the others from the headings that are well
+ * known. @header may be NULL. Returns NULL, or what is missing, to be freed.
+ */
+char *layout_from_header(struct layout *layout, const struct row *header,
+			 const struct column_choice *choice);
+
+#endif

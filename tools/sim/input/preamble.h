@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* Finds the layout of a text trace, and where its rows start, from its first lines. */
+#ifndef AMP_SIM_PREAMBLE_H
+#define AMP_SIM_PREAMBLE_H
+
+#include "lib/lines.h"
+#include "sim/input/columns.h"
+
+#define PREAMBLE_LINES 32
+
+struct numbered_line {
+	char *text;
+	uint64_t number;
+};
+
+struct preamble {
+	struct layout layout;
+	char separator;
+	const char *header; /* or NULL */
+
+	/* What was read ahead, without fillers. Those from @next on are rows. */
+	struct numbered_line lines[PREAMBLE_LINES];
+	size_t next, count;
+	char *last_comment; /* above the first of them; some tools write their header so */
+};
+
+/* Fills a zeroed @preamble, or reports the cause and returns -1. Free it in any case. */
+int preamble_read(struct preamble *preamble, struct lines *lines,
+		  const struct input_options *options);
+void preamble_free(struct preamble *preamble);
+
+#endif

@@ -1,0 +1,307 @@
+// SPDX-License-Identifier: BSD-3-Clause
+/* Turns the rows of a text trace into requests, as its layout says. */
+#include <inttypes.h>
+
+#include "lib/alloc.h"
+#include "lib/command.h"
+#include "lib/kernel_compat.h"
+#include "lib/text.h"
+#include "lib/trace.h"
+#include "lib/units.h"
+#include "sim/input/names.h"
+#include "sim/input/preamble.h"
+#include "sim/input/readers.h"
+
+#define SECTOR_SIZE 512
+/* No system call or disk takes more at once, so a longer request is a misread column. */
+#define MAX_REQUEST_PAGES (1U << 20)
+#define MAX_LINES_IN_QUOTES 16
+
+struct text_trace {
+	struct input input;
+	struct lines *lines;
+	const struct stream *stream;
+	struct preamble preamble;
+
+	struct row row;
+	uint64_t line_number; /* of the row */
+	char *quoted, *quoted_fields; /* a row with quotes in it, whole and cut up */
+
+	struct names names[ROLES];
+	struct map files; /* pairs of names to numbers */
+	struct map context_names; /* a context to its number among the names */
+	double first_time;
+	bool has_first_time;
+};
+
+static int __printf(2, 3) bad_row(const struct text_trace *trace, const char *format, ...)
+{
+	va_list arguments;
+	char *cause;
+
+	va_start(arguments, format);
+	if (vasprintf(&cause, format, arguments) < 0)
+		out_of_memory();
+	va_end(arguments);
+	failure("%s: line %" PRIu64 ": %s", trace->input.name, trace->line_number, cause);
+	free(cause);
+	return -1;
+}
+
+static int next_line(struct text_trace *trace, char **line, uint64_t *number)
+{
+	struct preamble *preamble = &trace->preamble;
+	int result;
+
+	if (preamble->next < preamble->count) {
+		*line = preamble->lines[preamble->next].text;
+		*number = preamble->lines[preamble->next++].number;
+		return 1;
+	}
+	result = lines_next(trace->lines, line, NULL);
+	*number = lines_number(trace->lines);
+	return result;
+}
+
+/* Quotes may hold line ends. */
+static int split_quoted(struct text_trace *trace, char *line)
+{
+	free(trace->quoted);
+	trace->quoted = xstrdup(line);
+	for (unsigned int joined = 1;; joined++) {
+		uint64_t number;
+		char *longer;
+		int result;
+
+		free(trace->quoted_fields);
+		trace->quoted_fields = xstrdup(trace->quoted);
+		if (row_split(&trace->row, trace->quoted_fields, trace->preamble.separator))
+			return 1;
+		result = joined < MAX_LINES_IN_QUOTES ? next_line(trace, &line, &number) : 0;
+		if (result <= 0)
+			return result ? -1 : bad_row(trace, "a quote is not closed");
+		longer = xasprintf("%s\n%s", trace->quoted, line);
+		free(trace->quoted);
+		trace->quoted = longer;
+	}
+}
+
+static int next_row(struct text_trace *trace)
+{
+	const char *header = trace->preamble.header;
+	char *line;
+	int result;
+
+	while ((result = next_line(trace, &line, &trace->line_number)) > 0) {
+		/* Files that were joined with cat repeat their header. */
+		if (line_is_filler(line) || (header && *line == *header && !strcmp(line, header)))
+			continue;
+		if (strchr(line, '"'))
+			return split_quoted(trace, line);
+		return row_split(&trace->row, line, trace->preamble.separator);
+	}
+	return result;
+}
+
+/* NULL where the layout lacks the role. */
+static const char *field(const struct text_trace *trace, enum role role)
+{
+	size_t column = trace->preamble.layout.column[role];
+
+	return column ? row_field(&trace->row, column - 1) : NULL;
+}
+
+static int bad_field(const struct text_trace *trace, enum role role, const char *expected)
+{
+	const char *text = field(trace, role);
+
+	if (!*text)
+		return bad_row(trace, "the %s (column %zu) is missing", role_name(role),
+			       trace->preamble.layout.column[role]);
+	return bad_row(trace, "the %s '%.60s' is not %s", role_name(role), text, expected);
+}
+
+/* Leaves *@count alone where the layout lacks the role. */
+static int read_count(const struct text_trace *trace, enum role role, uint64_t *count)
+{
+	const char *text = field(trace, role);
+
+	if (text && !field_to_count(text, count))
+		return bad_field(trace, role, "a whole number from 0 to 2^64 - 1, in plain digits");
+	return 0;
+}
+
+static int read_byte_range(const struct text_trace *trace, struct request *request)
+{
+	uint64_t offset = 0, sector = 0, size = 1, last;
+
+	if (read_count(trace, ROLE_OFFSET, &offset) || read_count(trace, ROLE_SECTOR, &sector) ||
+	    read_count(trace, ROLE_SIZE, &size))
+		return -1;
+	if ((sector && __builtin_mul_overflow(sector, SECTOR_SIZE, &offset)) ||
+	    __builtin_add_overflow(offset, size - !!size, &last))
+		return bad_row(trace, "the request ends beyond 2^64 bytes");
+	request->page = offset / TRACE_PAGE_SIZE;
+	request->pages = size ? last / TRACE_PAGE_SIZE - request->page + 1 : 0;
+	return 0;
+}
+
+static int read_range(struct text_trace *trace, struct request *request)
+{
+	const char *key = field(trace, ROLE_KEY);
+
+	request->pages = 1;
+	if (key) {
+		request->page = names_number(&trace->names[ROLE_KEY], key);
+		return *key ? 0 : bad_field(trace, ROLE_KEY, "");
+	}
+	if (!field(trace, ROLE_PAGE))
+		return read_byte_range(trace, request);
+	if (read_count(trace, ROLE_PAGE, &request->page) ||
+	    read_count(trace, ROLE_PAGES, &request->pages))
+		return -1;
+	if (request->pages && request->pages - 1 > UINT64_MAX - request->page)
+		return bad_row(trace, "the request ends beyond 2^64 pages");
+	return 0;
+}
+
+/* Host, volume and file together name a file. */
+static uint32_t read_file(struct text_trace *trace)
+{
+	uint64_t file = 0;
+	bool first = true;
+
+	for (enum role role = ROLE_HOST; role <= ROLE_FILE; role++) {
+		const char *text = field(trace, role);
+		uint64_t part;
+
+		if (!text)
+			continue;
+		part = names_number(&trace->names[role], text);
+		file = first ? part : map_number(&trace->files, file << 32 | part);
+		first = false;
+	}
+	return file;
+}
+
+/* Hexadecimal digits are the context itself, as in a .bps file. */
+static uint64_t read_context(struct text_trace *trace)
+{
+	const char *text = field(trace, ROLE_CONTEXT);
+	uint64_t context, *name;
+	bool added;
+
+	if (!text || !*text)
+		return TRACE_CONTEXT_UNKNOWN;
+	if (parse_context(text, &context))
+		return context;
+	context = names_hash(text);
+	name = map_insert(&trace->context_names, context, &added);
+	if (added)
+		*name = names_number(&trace->names[ROLE_CONTEXT], text);
+	return context;
+}
+
+static int read_time(struct text_trace *trace, struct request *request)
+{
+	const char *text = field(trace, ROLE_TIME);
+	double time;
+
+	if (!text)
+		return 0;
+	if (!field_to_real(text, &time))
+		return bad_field(trace, ROLE_TIME, "a number");
+	if (!trace->has_first_time)
+		trace->first_time = time;
+	trace->has_first_time = true;
+	time = (time - trace->first_time) * trace->preamble.layout.time_unit_ns;
+	request->time_ns = time > 0 ? (uint64_t)min(time, (double)INT64_MAX) : 0;
+	return 0;
+}
+
+static int read_request(struct text_trace *trace, struct request *request)
+{
+	const struct layout *layout = &trace->preamble.layout;
+	const char *operation = field(trace, ROLE_OP), *pid = field(trace, ROLE_PID);
+	size_t count = trace->row.count;
+	bool too_few = count < layout->min_fields;
+
+	if (too_few || count > layout->max_fields)
+		return bad_row(trace, "%zu field%s, where this %s trace has at %s %zu", count,
+			       plural(count), input_format_name(layout->format),
+			       too_few ? "least" : "most",
+			       too_few ? layout->min_fields : layout->max_fields);
+	*request = (struct request){ .file = read_file(trace), .context = read_context(trace) };
+	if (read_range(trace, request) || read_time(trace, request))
+		return -1;
+	if (request->pages > MAX_REQUEST_PAGES)
+		return bad_row(trace, "a request for %" PRIu64 " pages is over the limit of %u",
+			       request->pages, MAX_REQUEST_PAGES);
+	if (operation && !field_to_operation(operation, &request->write))
+		return bad_field(trace, ROLE_OP, "a read or a write");
+	if (pid)
+		request->pid = names_number(&trace->names[ROLE_PID], pid);
+	return 0;
+}
+
+static ssize_t text_read(struct input *input, struct request *requests, size_t room)
+{
+	struct text_trace *trace = (struct text_trace *)input;
+	ssize_t count = 0;
+	int result = 0;
+
+	while ((size_t)count < room && (result = next_row(trace)) > 0) {
+		if (read_request(trace, &requests[count]))
+			return -1;
+		count += requests[count].pages > 0;
+	}
+	input->done = stream_stored_position(trace->stream);
+	return result < 0 ? -1 : count;
+}
+
+static char *text_describe(const struct input *input, uint64_t context)
+{
+	const struct text_trace *trace = (const struct text_trace *)input;
+	const uint64_t *name = map_find(&trace->context_names, context);
+
+	return name ? xstrdup(trace->names[ROLE_CONTEXT].texts[*name]) : NULL;
+}
+
+static void text_close(struct input *input)
+{
+	struct text_trace *trace = (struct text_trace *)input;
+
+	for (enum role role = 0; role < ROLES; role++)
+		names_free(&trace->names[role]);
+	map_free(&trace->files);
+	map_free(&trace->context_names);
+	free(trace->quoted);
+	free(trace->quoted_fields);
+	row_free(&trace->row);
+	preamble_free(&trace->preamble);
+	lines_close(trace->lines);
+	free(trace);
+}
+
+struct input *text_trace_open(struct stream *stream, const struct input_options *options)
+{
+	struct text_trace *trace = xcalloc(1, sizeof(*trace));
+	const struct layout *layout = &trace->preamble.layout;
+
+	trace->stream = stream;
+	trace->lines = lines_from_stream(stream);
+	if (!trace->lines || preamble_read(&trace->preamble, trace->lines, options)) {
+		text_close(&trace->input);
+		return NULL;
+	}
+	trace->input = (struct input){
+		.format = layout->format,
+		.has_contexts = layout->column[ROLE_CONTEXT],
+		.has_processes = layout->column[ROLE_PID],
+		.read = text_read,
+		.describe = text_describe,
+		.close = text_close,
+		.total = stream_stored_size(stream),
+	};
+	return &trace->input;
+}

@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: BSD-3-Clause
+/* The table of policies, in the order in which the help lists them. */
+#include <ctype.h>
+#include <string.h>
+
+#include "lib/alloc.h"
+#include "sim/policy.h"
+
+/* clang-format off */
+#define EACH_POLICY(DO) \
+	DO(opt) \
+	DO(lru) \
+	DO(mru) \
+	DO(arc) \
+	DO(lirs) \
+	DO(s3fifo) \
+	DO(sieve) \
+	DO(dear) \
+	DO(pcc) \
+	DO(ampc) \
+	DO(amp)
+/* clang-format on */
+
+#define DECLARE(name) extern const struct sim_policy name##_policy;
+#define ADDRESS(name) &name##_policy,
+
+EACH_POLICY(DECLARE)
+
+const struct sim_policy *const sim_policies[] = { EACH_POLICY(ADDRESS) NULL };
+
+const struct sim_policy *sim_policy_named(const char *name)
+{
+	for (size_t i = 0; sim_policies[i]; i++)
+		if (!strcmp(sim_policies[i]->name, name))
+			return sim_policies[i];
+	return NULL;
+}
+
+char *sim_policy_title(const struct sim_policy *policy)
+{
+	char *title = xstrdup(policy->name);
+
+	for (char *letter = title; *letter; letter++)
+		*letter = (char)toupper(*letter);
+	return title;
+}

@@ -1,0 +1,261 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "sim/results.h"
+
+#include <inttypes.h>
+
+#include "lib/alloc.h"
+#include "lib/json.h"
+#include "lib/kernel_compat.h"
+#include "lib/table.h"
+#include "lib/text.h"
+#include "lib/trace.h"
+#include "lib/units.h"
+#include "sim/ranking.h"
+
+#define JSON_VERSION 1
+#define MAX_LEADING_COLUMNS 3
+
+/* A table with a column for each policy between the @leading ones and the @last, if any. */
+struct policy_table {
+	struct table *table;
+	struct table_column *columns;
+	char **names;
+};
+
+static struct policy_table policy_table_new(const struct simulation *simulation,
+					    const char *const *leading, const char *last)
+{
+	struct policy_table made = {
+		.columns = xcalloc(MAX_LEADING_COLUMNS + simulation->policy_count + 1,
+				   sizeof(*made.columns)),
+		.names = xcalloc(simulation->policy_count + 1, sizeof(*made.names)),
+	};
+	size_t count = 0;
+
+	while (*leading)
+		made.columns[count++].heading = *leading++;
+	for (size_t policy = 0; policy < simulation->policy_count; policy++) {
+		made.names[policy] = sim_policy_title(simulation->policies[policy]);
+		made.columns[count++].heading = made.names[policy];
+	}
+	if (last)
+		made.columns[count++].heading = last;
+	made.table = table_new(made.columns, count);
+	return made;
+}
+
+static void policy_table_finish(struct policy_table *made, FILE *out)
+{
+	table_print(made->table, out);
+	table_free(made->table);
+	for (char **name = made->names; *name; name++)
+		free(*name);
+	free(made->names);
+	free(made->columns);
+}
+
+static double ratio(uint64_t part, uint64_t whole)
+{
+	return (double)part / (double)whole;
+}
+
+static void print_sizes(const struct simulation *simulation, FILE *out)
+{
+	static const char *const leading[] = { "PAGES", "SIZE", NULL };
+	struct policy_table made = policy_table_new(simulation, leading, NULL);
+
+	fputs("\nHit rate by cache size:\n", out);
+	for (size_t size = 0; size < simulation->size_count; size++) {
+		table_count(made.table, simulation->sizes[size]);
+		table_size(made.table, simulation->sizes[size] * TRACE_PAGE_SIZE);
+		for (size_t policy = 0; policy < simulation->policy_count; policy++)
+			table_percent(made.table,
+				      1 - simulation_miss_ratio(simulation, policy, size));
+	}
+	policy_table_finish(&made, out);
+}
+
+static void print_contexts(const struct simulation *simulation, const struct input *input,
+			   size_t size, FILE *out)
+{
+	static const char *const leading[] = { "CONTEXT", "ACCESSES", NULL };
+	const struct workload *workload = simulation->workload;
+	struct policy_table made = policy_table_new(simulation, leading, "STACK");
+	size_t *order = rank_falling(simulation->context_accesses, workload->contexts);
+
+	fprintf(out, "\nHit rate by context, with %" PRIu64 " page%s:\n", simulation->sizes[size],
+		plural(simulation->sizes[size]));
+	for (size_t i = 0; i < workload->contexts; i++) {
+		size_t context = order[i];
+		uint64_t accesses = simulation->context_accesses[context];
+		char *stack = input_describe(input, workload->context_ids[context]);
+
+		table_text(made.table, format_context(workload->context_ids[context]).text);
+		table_count(made.table, accesses);
+		for (size_t policy = 0; policy < simulation->policy_count; policy++) {
+			uint64_t misses =
+				simulation_context_misses(simulation, policy, size)[context];
+
+			table_percent(made.table, 1 - ratio(misses, accesses));
+		}
+		table_text(made.table, stack);
+		free(stack);
+	}
+	free(order);
+	policy_table_finish(&made, out);
+}
+
+static void print_change(const struct simulation *simulation, struct sim_change change, FILE *out)
+{
+	double percent = 100 * (change.ratio - 1);
+
+	fprintf(out, "%+.1f%% at %s", percent,
+		format_size(simulation->sizes[change.size] * TRACE_PAGE_SIZE).text);
+}
+
+/* Hit rates hide how much I/O is saved: from 98% to 99% is half of it. */
+static void print_gains(const struct simulation *simulation, FILE *out)
+{
+	size_t lru = simulation_find_policy(simulation, "lru");
+	const char *gap = "\n";
+
+	for (size_t policy = 0; policy < simulation->policy_count; policy++) {
+		struct sim_change best, worst;
+		char *title;
+
+		if (lru == simulation->policy_count ||
+		    !(simulation->policies[policy]->needs & SIM_NEEDS_CONTEXTS))
+			continue;
+		simulation_compare(simulation, policy, lru, &best, &worst);
+		title = sim_policy_title(simulation->policies[policy]);
+		fprintf(out, "%sMisses of %s against LRU: ", gap, title);
+		print_change(simulation, best, out);
+		if (worst.size != best.size) {
+			fputs(" (best), ", out);
+			print_change(simulation, worst, out);
+			fputs(" (worst)", out);
+		}
+		fputc('\n', out);
+		free(title);
+		gap = "";
+	}
+}
+
+void results_print_table(const struct simulation *simulation, const struct input *input, FILE *out)
+{
+	const struct workload *workload = simulation->workload;
+
+	text_put(out, input->name, TEXT_TERMINAL);
+	fprintf(out, " (%s): %" PRIu64 " access%s to %" PRIu32 " page%s (%s)",
+		input_format_name(input->format), workload->accesses,
+		workload->accesses == 1 ? "" : "es", workload->pages, plural(workload->pages),
+		format_size((uint64_t)workload->pages * TRACE_PAGE_SIZE).text);
+	if (input->has_contexts)
+		fprintf(out, " from %" PRIu32 " context%s", workload->contexts,
+			plural(workload->contexts));
+	fputc('\n', out);
+	print_sizes(simulation, out);
+	print_gains(simulation, out);
+	for (size_t size = 0; simulation->by_context && size < simulation->size_count; size++)
+		print_contexts(simulation, input, size, out);
+}
+
+static void put_counts(const struct simulation *simulation, size_t policy, size_t size,
+		       uint64_t accesses, uint64_t misses, FILE *out)
+{
+	fprintf(out, "%s,%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%.6f",
+		simulation->policies[policy]->name, simulation->sizes[size], accesses, misses,
+		ratio(misses, accesses));
+}
+
+static void put_context_rows(const struct simulation *simulation, const struct input *input,
+			     size_t policy, size_t size, FILE *out)
+{
+	const uint64_t *misses = simulation_context_misses(simulation, policy, size);
+
+	for (uint32_t context = 0; context < simulation->workload->contexts; context++) {
+		uint64_t id = simulation->workload->context_ids[context];
+		char *stack = input_describe(input, id);
+
+		put_counts(simulation, policy, size, simulation->context_accesses[context],
+			   misses[context], out);
+		fprintf(out, ",0x%s,", format_context(id).text);
+		text_put(out, stack ? stack : "", TEXT_CSV);
+		fputc('\n', out);
+		free(stack);
+	}
+}
+
+void results_print_csv(const struct simulation *simulation, const struct input *input, FILE *out)
+{
+	fprintf(out, "policy,cache_pages,accesses,misses,miss_ratio%s\n",
+		simulation->by_context ? ",context,stack" : "");
+	for (size_t policy = 0; policy < simulation->policy_count; policy++) {
+		for (size_t size = 0; size < simulation->size_count; size++) {
+			if (simulation->by_context) {
+				put_context_rows(simulation, input, policy, size, out);
+				continue;
+			}
+			put_counts(simulation, policy, size, simulation->workload->accesses,
+				   simulation_misses(simulation, policy, size), out);
+			fputc('\n', out);
+		}
+	}
+}
+
+static void add_counts(struct json *json, uint64_t accesses, uint64_t misses)
+{
+	json_uint(json, "accesses", accesses);
+	json_uint(json, "misses", misses);
+	json_double(json, "miss_ratio", ratio(misses, accesses));
+}
+
+static void add_contexts(struct json *json, const struct simulation *simulation,
+			 const struct input *input, const uint64_t *misses)
+{
+	json_begin_array(json, "contexts");
+	for (uint32_t context = 0; context < simulation->workload->contexts; context++) {
+		uint64_t id = simulation->workload->context_ids[context];
+		char *stack = input_describe(input, id);
+
+		json_begin_object(json, NULL);
+		json_string(json, "context", format_context(id).text);
+		json_string(json, "stack", stack);
+		add_counts(json, simulation->context_accesses[context], misses[context]);
+		json_end_object(json);
+		free(stack);
+	}
+	json_end_array(json);
+}
+
+void results_print_json(const struct simulation *simulation, const struct input *input, FILE *out)
+{
+	struct json json = { .out = out };
+
+	json_begin_object(&json, NULL);
+	json_uint(&json, "version", JSON_VERSION);
+	json_string(&json, "trace", input->name);
+	json_string(&json, "format", input_format_name(input->format));
+	json_uint(&json, "accesses", simulation->workload->accesses);
+	json_uint(&json, "pages", simulation->workload->pages);
+	json_uint(&json, "contexts", input->has_contexts ? simulation->workload->contexts : 0);
+	json_uint(&json, "seed", simulation->seed);
+	json_begin_array(&json, "results");
+	for (size_t policy = 0; policy < simulation->policy_count; policy++) {
+		for (size_t size = 0; size < simulation->size_count; size++) {
+			json_begin_object(&json, NULL);
+			json_string(&json, "policy", simulation->policies[policy]->name);
+			json_uint(&json, "cache_pages", simulation->sizes[size]);
+			add_counts(&json, simulation->workload->accesses,
+				   simulation_misses(simulation, policy, size));
+			json_uint(&json, "read_misses",
+				  simulation_read_misses(simulation, policy, size));
+			if (simulation->by_context)
+				add_contexts(&json, simulation, input,
+					     simulation_context_misses(simulation, policy, size));
+			json_end_object(&json);
+		}
+	}
+	json_end_array(&json);
+	json_end_object(&json);
+}
