@@ -23,7 +23,7 @@ struct trace *source_open(const char *path, unsigned int classes)
 bool source_is_output(const char *path, const char *output)
 {
 	static const char *const suffixes[] = { ".dat", ".bt", ".files" };
-	bool found = false;
+	bool found = same_file(strcmp(path, "-") ? path : "/dev/stdin", output);
 
 	for (size_t i = 0; i < ARRAY_SIZE(suffixes); i++) {
 		char *member = trace_member(path, suffixes[i]);
