@@ -211,7 +211,9 @@ static void pinned_loop_follows_its_data(struct kunit *test)
 
 	pin(model, SCAN, AMP_PATTERN_LOOP);
 	loop(model, SCAN, 0, 512, 3);
-	KUNIT_EXPECT_LE(test, loop(model, SCAN, FILE_PAGES, CACHE / 2, 20), CACHE);
+	loop(model, SCAN, FILE_PAGES, CACHE / 2, 2);
+	KUNIT_EXPECT_LT(test, loop(model, SCAN, FILE_PAGES, CACHE / 2, 1), CACHE / 2);
+	KUNIT_EXPECT_EQ(test, loop(model, SCAN, FILE_PAGES, CACHE / 2, 1), 0);
 }
 
 static void file_that_fits_outweighs_its_context(struct kunit *test)
