@@ -18,7 +18,8 @@
 	DO(dear) \
 	DO(pcc) \
 	DO(ampc) \
-	DO(amp)
+	DO(amp) \
+	DO(auto)
 /* clang-format on */
 
 #define DECLARE(name) extern const struct sim_policy name##_policy;

@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: BSD-3-Clause
+/*
+ * The kernel's own deciding code, over a model of the page cache: one LRU list,
+ * in which a demoted page goes to the end that is evicted next.
+ */
+#include "amp/engine.h"
+#include "lib/alloc.h"
+#include "sim/page_list.h"
+
+#define ONLY_CGROUP 1
+
+enum page_state { ABSENT, RESIDENT, SAMPLED };
+
+struct auto_cache {
+	struct page_node *nodes;
+	struct page_list pages;
+	uint32_t capacity;
+	const struct workload *workload;
+	struct amp_engine *engine;
+	struct amp_policy policy;
+};
+
+static void *auto_create(const struct sim_setup *setup)
+{
+	struct auto_cache *cache = xcalloc(1, sizeof(*cache));
+
+	cache->nodes = page_nodes_new(setup);
+	cache->capacity = setup->cache_pages;
+	cache->workload = setup->workload;
+	cache->policy.mode = AMP_MODE_AUTO;
+	cache->policy.unlisted = AMP_PATTERN_AUTO;
+	cache->engine = amp_engine_init(xcalloc(1, amp_engine_bytes(cache->capacity)),
+					cache->capacity, &cache->policy);
+	return cache;
+}
+
+static void auto_destroy(void *state)
+{
+	struct auto_cache *cache = state;
+
+	free(cache->engine);
+	page_nodes_destroy(cache);
+}
+
+static u32 key_of(const struct auto_cache *cache, uint32_t page)
+{
+	const struct page_name *name = &cache->workload->page_names[page];
+
+	return amp_sample_key(name->file, name->index);
+}
+
+static void evict(struct auto_cache *cache)
+{
+	uint32_t page = page_list_pop_oldest(&cache->pages, cache->nodes);
+
+	if (cache->nodes[page].state == SAMPLED)
+		amp_engine_remove(cache->engine, key_of(cache, page), true);
+	cache->nodes[page].state = ABSENT;
+}
+
+static void fetch(struct auto_cache *cache, const struct sim_access *access)
+{
+	const struct page_name *name = &cache->workload->page_names[access->page];
+	const struct amp_user user = {
+		/* To the engine, 0 means unknown. */
+		.context = access->context + 1ULL,
+		.cgroup = ONLY_CGROUP,
+		.file = name->file,
+	};
+	const struct amp_load nothing_unseen = { 0 };
+	struct amp_advice advice;
+
+	amp_engine_advise(cache->engine, &user, &advice);
+	if (advice.demote && cache->pages.size)
+		page_list_insert(&cache->pages, cache->nodes, access->page, NO_PAGE,
+				 cache->pages.oldest);
+	else
+		page_list_push(&cache->pages, cache->nodes, access->page);
+
+	cache->nodes[access->page].state = RESIDENT;
+	if (name->index == amp_sampled_index(name->file, name->index, cache->engine->shift)) {
+		cache->nodes[access->page].state = SAMPLED;
+		amp_engine_fetch(cache->engine, key_of(cache, access->page), &user,
+				 &nothing_unseen);
+	}
+}
+
+static bool auto_access(void *state, const struct sim_access *access)
+{
+	struct auto_cache *cache = state;
+	enum page_state found = cache->nodes[access->page].state;
+
+	if (found == ABSENT) {
+		if (cache->pages.size == cache->capacity)
+			evict(cache);
+		fetch(cache, access);
+		return false;
+	}
+
+	page_list_renew(&cache->pages, cache->nodes, access->page);
+	if (found == SAMPLED)
+		amp_engine_hit(cache->engine, key_of(cache, access->page), false);
+	return true;
+}
+
+const struct sim_policy auto_policy = {
+	.name = "auto",
+	.summary = "AMP as the kernel runs it after \"amp load auto\"",
+	.needs = SIM_NEEDS_CONTEXTS | SIM_NEEDS_PAGE_NAMES,
+	.create = auto_create,
+	.destroy = auto_destroy,
+	.access = auto_access,
+	.prefetch = page_nodes_prefetch,
+};
