@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # The workloads' data, made once on the host and kept as disk images.
+# shellcheck disable=SC2154 # scripts/bench sets this[] and the options.
 
 # Room for what the workloads write.
 readonly SPARE_MIB=512
@@ -19,6 +20,8 @@ write_image() {
 
 	[[ $file_system != overlay ]] || folder+=/lower
 	mkdir -p "$folder"
+	# PostgreSQL makes its data as another user.
+	chmod 755 "$WORK"
 	(cd "$folder" && make_data "${@:3}") >&2
 	size=$(du -sm "$root" | cut -f1)
 	rm -f "$image"

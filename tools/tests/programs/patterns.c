@@ -42,7 +42,7 @@ static uint64_t next_random(void)
 
 static long random_below(long bound)
 {
-	return (long)(next_random() % (uint64_t)bound);
+	return bound > 0 ? (long)(next_random() % (uint64_t)bound) : 0;
 }
 
 static long number(const char *text)

@@ -1,0 +1,70 @@
+# SPDX-License-Identifier: BSD-3-Clause
+# Programs that work on the kernel's source.
+
+kernel_source() {
+	local trees=("$AMP_CACHE"/linux-*/src)
+
+	[[ -d ${trees[0]-} ]] || { echo "no kernel source is unpacked; run make kernel" >&2; return 1; }
+	echo "${trees[0]}"
+}
+
+# A smaller scale takes every second, fourth or eighth file.
+make_source() {
+	local tree
+
+	tree=$(kernel_source)
+	mkdir source
+	(cd "$tree" && find mm kernel lib fs block net -path mm/amp -prune -o -type f -print) |
+		sort | awk "NR % $SCALE == 0" | tar -C "$tree" -T - -cf - | tar -C source -xf -
+	du -sk source | cut -f1 >source.kib
+}
+
+make_symbols() {
+	make_data source
+	mkdir symbols
+	(cd source && cscope -R -b -k -c -f ../symbols/cscope.out)
+}
+
+# The compiler lies on the disk too, so that its pages compete for the cache.
+make_project() {
+	local tree
+
+	tree=$(kernel_source)
+	mkdir project
+	cp -r "$tree"/scripts/{kconfig,include} "$(gcc -print-prog-name=cc1)" project
+}
+
+workload rg group=gains goal=loop image=source data=source limit=84 fixed=3 programs=rg \
+	about='rg 10 times over 118 of C source'
+run_rg() { for _ in {1..10}; do rg -j2 -c no_such_word source || (($? == 1)); done; }
+floor_rg() { loop_floor "$(<source.kib)" 10 "$1"; }
+
+workload cscope group=gains goal=loop image=source data=symbols limit=66 programs=cscope \
+	about='10 cscope queries, database of 95'
+run_cscope() {
+	local symbol
+
+	for symbol in kmalloc folio_put schedule mutex_lock jiffies vfs_read skb_put bio_put \
+		list_del rcu_barrier; do
+		cscope -d -f symbols/cscope.out -L0 "$symbol"
+	done
+}
+floor_cscope() { loop_floor $(($(stat -c %s symbols/cscope.out) / 1024)) 10 "$1"; }
+
+workload glimpse group=gains goal=gain image=source data=source limit=24 fixed=6 \
+	programs='glimpseindex sort' about="glimpseindex over the kernel's net/"
+run_glimpse() { glimpseindex -H index source/net; }
+reset_glimpse() { rm -rf index && mkdir index; }
+
+workload compile group=controls image=source data=project limit=28 fixed=28 programs='gcc as' \
+	about='gcc compiles 6 files of Kconfig'
+compile_kconfig() {
+	local file
+
+	for file; do
+		gcc -B project -I project/include -c -o "objects/$file.o" "project/kconfig/$file.c"
+	done
+}
+run_compile() { compile_kconfig conf confdata expr menu preprocess symbol; }
+reset_compile() { rm -rf objects && mkdir objects; }
+preload_compile() { reset_compile && compile_kconfig conf; }
