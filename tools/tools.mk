@@ -49,4 +49,5 @@ $(BUILD)/programs/%: $(BUILD)/obj/tools/tests/programs/%.o
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lm -pthread
 
+include tools/tests/programs/stacks/stacks.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -328,7 +328,9 @@ void amp_context_show(struct seq_file *seq)
 	seq_printf(seq, "contexts eh_frame=%lu frame_pointers=%lu call_site=%lu unknown=%lu",
 		   sum.names[AMP_METHOD_EH_FRAME], sum.names[AMP_METHOD_FRAME_POINTERS],
 		   sum.names[AMP_METHOD_CALL_SITE], sum.names[AMP_METHOD_UNKNOWN]);
-	seq_printf(seq, " walks=%lu deferred=%lu objects=%lu rules=%lu evicted=%lu\n",
-		   sum.walks, sum.deferrals, data_race(amp_objects.object_count),
-		   data_race(amp_objects.rule_count), data_race(amp_objects.evictions));
+	seq_printf(seq, " walks=%lu deferred=%lu", sum.walks, sum.deferrals);
+
+	guard(spinlock)(&amp_objects.lock);
+	seq_printf(seq, " objects=%lu rules=%lu evicted=%lu\n", amp_objects.object_count,
+		   amp_objects.rule_count, amp_objects.evictions);
 }

@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: BSD-3-Clause
+/* The unwind table parser. It must also find the same rules through a small window. */
+#include "amp/unwind.h"
+
+#define BUDGET 4096
+#define WINDOW_SIZE 64
+#define PLACES_PER_SEGMENT 12
+
+struct windowed {
+	struct amp_image image; /* first, so that move_window() finds the rest */
+	const u8 *file;
+};
+
+int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
+
+static void require(bool condition)
+{
+	if (!condition)
+		abort();
+}
+
+static int move_window(struct amp_image *image, u64 offset)
+{
+	require(offset < image->size);
+	image->start = offset - offset % WINDOW_SIZE;
+	image->length = WINDOW_SIZE;
+	image->window = ((struct windowed *)image)->file + image->start;
+	return 0;
+}
+
+static void find_rule(struct amp_image *image, const struct amp_elf *elf, u32 offset,
+		      struct amp_rule *rule)
+{
+	int error;
+
+	image->budget = BUDGET;
+	image->error = 0;
+	error = amp_rule_find(image, elf, offset, rule);
+	require(!error || error == -ENOEXEC || error == -E2BIG);
+	require(!error || rule->cfa == AMP_CFA_NO_RULE);
+	require(rule->cfa <= AMP_CFA_AT_BP && rule->bp <= AMP_BP_LOST);
+}
+
+int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
+{
+	struct amp_image whole = { .window = data, .length = size, .size = size, .budget = BUDGET };
+	struct windowed part = { { .move = move_window, .size = size }, data };
+	struct amp_elf elf;
+
+	amp_elf_parse(&whole, &elf);
+	require(elf.segment_count <= AMP_ELF_SEGMENTS && elf.build_id_size <= AMP_BUILD_ID_MAX);
+
+	for (u32 i = 0; i < elf.segment_count * PLACES_PER_SEGMENT; i++) {
+		const struct amp_elf_segment *segment = &elf.segments[i / PLACES_PER_SEGMENT];
+		u32 offset = segment->offset +
+			     segment->size / PLACES_PER_SEGMENT * (i % PLACES_PER_SEGMENT);
+		struct amp_rule rule, again;
+
+		find_rule(&whole, &elf, offset, &rule);
+		find_rule(&part.image, &elf, offset, &again);
+		require(memcmp(&rule, &again, sizeof(rule)) == 0);
+	}
+	return 0;
+}
