@@ -127,8 +127,8 @@ static void replay(struct run *run, const struct pass *pass, const struct sim_se
 			break;
 		}
 		replay_batch(run, policy, cache, batch, tally);
-		progress_show("simulating", run->accesses_done += batch->count,
-			      accesses * run->pass_count);
+		run->accesses_done += batch->count;
+		progress_show("simulating", run->accesses_done, accesses * run->pass_count);
 	}
 	record(run, pass, tally, sizes);
 	policy->destroy(cache);
