@@ -47,9 +47,12 @@ def setting_report:
     section("Seconds elapsed\(if any(.[]; .emulated) then " (emulated CPU)" else "" end)"; .seconds));
 
 def targets_report:
-  select(. != []) | "", "Targets", "",
-  (.[] | "\(if .met then "met   " else "MISSED" end)  \(.target): \(.found)");
+  select(. != []) | "", (.[] | "\(if .met then "met   " else "MISSED" end)  \(.target): \(.found)");
 
 def report:
-  if .rows == [] then "No trials." else (.rows | group_by(.setting)[] | setting_report) end,
-  (.targets | targets_report);
+  .targets as $targets |
+  if .rows == [] then "No trials."
+  else
+    .rows | group_by(.setting)[] | .[0].setting as $setting |
+    setting_report, ($targets | map(select(.setting == $setting)) | targets_report)
+  end;
