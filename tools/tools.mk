@@ -6,7 +6,8 @@ CFLAGS ?= -O2 -g
 AMP_CFLAGS = -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Werror -pthread \
 	-Itools -Ipatches/src/mm -Ipatches/src/include/uapi \
 	$(shell pkg-config --cflags $(PACKAGES))
-AMP_LIBS = $(shell pkg-config --libs $(PACKAGES)) -lm -pthread
+# Binding lazily would read back libraries that amp cold has just evicted.
+AMP_LIBS = -Wl,-z,now $(shell pkg-config --libs $(PACKAGES)) -lm -pthread
 
 # Kernel files that include portable.h first are compiled into the tools too.
 PORTABLE := $(shell grep -rl --include='*.c' '^\#include "portable.h"' patches/src)

@@ -1,0 +1,219 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "cold/file.h"
+
+#include <fcntl.h>
+#include <linux/magic.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+#include "lib/alloc.h"
+#include "lib/json.h"
+#include "lib/kernel_compat.h"
+#include "lib/map.h"
+#include "lib/units.h"
+
+enum file_backing backing_of(int fd)
+{
+	struct statfs filesystem;
+
+	/* What holds for a stacked file system holds for any. */
+	if (fstatfs(fd, &filesystem))
+		return BACKING_STACKED;
+	switch ((uint32_t)filesystem.f_type) {
+	case OVERLAYFS_SUPER_MAGIC:
+	case FUSE_SUPER_MAGIC:
+	case CODA_SUPER_MAGIC:
+		return BACKING_STACKED;
+	case TMPFS_MAGIC:
+	case RAMFS_MAGIC:
+	case HUGETLBFS_MAGIC:
+		return BACKING_MEMORY;
+	case PROC_SUPER_MAGIC:
+	case SYSFS_MAGIC:
+	case CGROUP_SUPER_MAGIC:
+	case CGROUP2_SUPER_MAGIC:
+	case DEVPTS_SUPER_MAGIC:
+	case DEBUGFS_MAGIC:
+	case TRACEFS_MAGIC:
+	case SECURITYFS_MAGIC:
+	case SELINUX_MAGIC:
+	case BPF_FS_MAGIC:
+	case EFIVARFS_MAGIC:
+	case BINFMTFS_MAGIC:
+	case NSFS_MAGIC:
+		return BACKING_NONE;
+	default:
+		return BACKING_PLAIN;
+	}
+}
+
+/* Asks once a device: on a network file system the question is a round trip. */
+static enum file_backing remembered_backing(const struct open_file *file)
+{
+	static struct map by_device;
+	bool added;
+	uint64_t *backing = map_insert(&by_device, file->status.st_dev, &added);
+
+	if (added)
+		*backing = backing_of(file->fd);
+	return *backing;
+}
+
+static int describe_unreadable(struct open_file *file, int directory, const char *name, int flags)
+{
+	if (fstatat(directory, name, &file->status, flags ? AT_SYMLINK_NOFOLLOW : 0))
+		return -errno;
+	file->backing = BACKING_PLAIN;
+	return S_ISREG(file->status.st_mode) ? 0 : NOT_REGULAR;
+}
+
+int open_file_at(struct open_file *file, int directory, const char *name, int flags)
+{
+	int result;
+
+	file->fd = openat(directory, name, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC | flags);
+	if (file->fd < 0 && (errno == EACCES || errno == EPERM))
+		return describe_unreadable(file, directory, name, flags);
+	if (file->fd < 0)
+		return -errno;
+	if (fstat(file->fd, &file->status))
+		result = -errno;
+	else
+		result = S_ISREG(file->status.st_mode) ? 0 : NOT_REGULAR;
+	if (result)
+		open_file_close(file);
+	else
+		file->backing = remembered_backing(file);
+	return result;
+}
+
+/* Shortens *@path to what the kernel takes. Returns the directory that it then starts from. */
+static int approach(const char **path)
+{
+	int directory = AT_FDCWD;
+	const char *slash;
+
+	while (strlen(*path) >= PATH_MAX && (slash = memrchr(*path + 1, '/', PATH_MAX - 1))) {
+		char *leg = xstrndup(*path, slash - *path);
+		int next = openat(directory, leg, O_PATH | O_DIRECTORY | O_CLOEXEC);
+
+		free(leg);
+		if (next < 0)
+			break;
+		if (directory != AT_FDCWD)
+			close(directory);
+		directory = next;
+		*path = slash + strspn(slash, "/");
+	}
+	return directory;
+}
+
+int open_file_by_path(struct open_file *file, const char *path)
+{
+	int directory, result = NOT_REGULAR;
+
+	*file = (struct open_file){ .path = path, .fd = -1 };
+	directory = approach(&path);
+	if (fstatat(directory, path, &file->status, 0))
+		result = -errno;
+	else if (S_ISREG(file->status.st_mode))
+		result = open_file_at(file, directory, path, 0);
+	if (directory != AT_FDCWD)
+		close(directory);
+	return result;
+}
+
+char *path_of_descriptor(int fd)
+{
+	struct stat opened, named;
+	char link[32], path[PATH_MAX];
+	ssize_t length;
+
+	snprintf(link, sizeof(link), "/proc/self/fd/%d", fd);
+	length = readlink(link, path, sizeof(path) - 1);
+	if (length < 0)
+		return NULL;
+	path[length] = '\0';
+	if (fstat(fd, &opened) || stat(path, &named) || opened.st_dev != named.st_dev ||
+	    opened.st_ino != named.st_ino)
+		return NULL;
+	return xstrdup(path);
+}
+
+void open_file_close(struct open_file *file)
+{
+	if (file->fd >= 0)
+		close(file->fd);
+	file->fd = -1;
+}
+
+uint64_t page_bytes(void)
+{
+	return getpagesize();
+}
+
+uint64_t open_file_pages(const struct open_file *file)
+{
+	return pages_of_bytes(0, file->status.st_size).end;
+}
+
+struct page_range open_file_clip(const struct open_file *file, struct page_range range)
+{
+	uint64_t pages = open_file_pages(file);
+
+	return (struct page_range){ min(range.first, pages), min(range.end, pages) };
+}
+
+struct page_range pages_of_bytes(uint64_t start, uint64_t end)
+{
+	uint64_t page = page_bytes();
+
+	return (struct page_range){ start / page, end / page + (end % page != 0) };
+}
+
+/* Cuts @text in two. */
+static bool parse_ends(char *text, uint64_t *start, uint64_t *end)
+{
+	char *second = strpbrk(text, "-+");
+	bool is_length;
+
+	if (!second || !strcmp(text, "-"))
+		return false;
+	is_length = *second == '+';
+	*second++ = '\0';
+	if (*text && !parse_size(text, 1, start))
+		return false;
+	if ((*second || is_length) && !parse_size(second, 1, end))
+		return false;
+	return !is_length || !__builtin_add_overflow(*start, *end, end);
+}
+
+bool parse_byte_range(const char *text, struct page_range *range)
+{
+	uint64_t start = 0, end = UINT64_MAX;
+	char *copy = xstrdup(text);
+	bool valid = parse_ends(copy, &start, &end) && start < end;
+
+	free(copy);
+	if (valid)
+		*range = pages_of_bytes(start, end);
+	return valid;
+}
+
+static void count_to_json(struct json *json, const char *name, const char *unit, uint64_t count,
+			  bool known)
+{
+	char key[64];
+
+	snprintf(key, sizeof(key), "%s_%s", name, unit);
+	if (known)
+		json_uint(json, key, count);
+	else
+		json_null(json, key);
+}
+
+void pages_to_json(struct json *json, const char *name, uint64_t pages, bool known)
+{
+	count_to_json(json, name, "pages", pages, known);
+	count_to_json(json, name, "bytes", pages * page_bytes(), known);
+}

@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "cold/mappers.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/sysmacros.h>
+#include <unistd.h>
+
+#include "cold/processes.h"
+#include "lib/alloc.h"
+#include "lib/text.h"
+
+struct file_mapping {
+	pid_t pid;
+	dev_t device;
+	uint64_t name_hash;
+	struct page_range pages;
+	size_t previous; /* with the same inode number: 1 + its index, or 0 */
+};
+
+static uint64_t hash_last_component(const char *path)
+{
+	uint64_t hash = 0;
+
+	for (const char *c = basename(path); *c; c++)
+		hash = hash_u64(hash + (unsigned char)*c);
+	return hash;
+}
+
+/* Reads a number and steps over the separator behind it. */
+static uint64_t take_number(char **rest, int base)
+{
+	uint64_t number = strtoull(*rest, rest, base);
+
+	*rest += **rest != '\0';
+	return number;
+}
+
+/* "START-END PERMISSIONS OFFSET MAJOR:MINOR INODE PATH" */
+static void add_mapping(struct mappers *mappers, pid_t pid, char *line)
+{
+	uint64_t start = take_number(&line, 16), end = take_number(&line, 16);
+	uint64_t offset, major, minor, inode, *last;
+
+	if (!text_next_word(&line))
+		return;
+	offset = take_number(&line, 16);
+	major = take_number(&line, 16);
+	minor = take_number(&line, 16);
+	inode = take_number(&line, 10);
+	if (!inode)
+		return;
+	last = map_insert(&mappers->last_by_inode, inode, NULL);
+	*ARRAY_APPEND(mappers->mappings, mappers->count, mappers->capacity) = (struct file_mapping){
+		.pid = pid,
+		.device = makedev(major, minor),
+		.name_hash = hash_last_component(text_trim(line)),
+		.pages = pages_of_bytes(offset, offset + (end - start)),
+		.previous = *last,
+	};
+	*last = mappers->count;
+}
+
+static void add_process(pid_t pid, void *mappers)
+{
+	FILE *maps = process_file(pid, "maps");
+	char *line = NULL;
+	size_t size = 0;
+
+	if (!maps)
+		return;
+	while (getline(&line, &size, maps) > 0)
+		add_mapping(mappers, pid, line);
+	free(line);
+	fclose(maps);
+}
+
+/* On overlayfs and Btrfs, stat() and /proc name different devices: then the name decides. */
+static bool maps_file(const struct file_mapping *mapping, const struct open_file *file)
+{
+	return mapping->device == file->status.st_dev ||
+	       mapping->name_hash == hash_last_component(file->path);
+}
+
+pid_t mappers_find(struct mappers *mappers, const struct open_file *file, struct page_range range)
+{
+	const uint64_t *last;
+	pid_t found = 0;
+
+	if (!mappers->taken)
+		for_each_process(add_process, mappers);
+	mappers->taken = true;
+
+	last = map_find(&mappers->last_by_inode, file->status.st_ino);
+	for (size_t next = last ? *last : 0; next && (!found || found == getpid());) {
+		const struct file_mapping *mapping = &mappers->mappings[next - 1];
+
+		if (mapping->pages.first < range.end && range.first < mapping->pages.end &&
+		    maps_file(mapping, file))
+			found = mapping->pid;
+		next = mapping->previous;
+	}
+	return found;
+}
+
+void mappers_free(struct mappers *mappers)
+{
+	free(mappers->mappings);
+	map_free(&mappers->last_by_inode);
+	*mappers = (struct mappers){ 0 };
+}

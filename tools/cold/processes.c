@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "cold/processes.h"
+
+#include <dirent.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "lib/text.h"
+#include "lib/units.h"
+
+/* Columns of /proc/PID/stat, counted from the first after the name. */
+enum { STAT_PARENT = 1, STAT_MAJOR_FAULTS = 9, STAT_CHILD_MAJOR_FAULTS = 10, STAT_COLUMNS };
+
+/* Reused process numbers could otherwise lead a search for ancestors in a circle. */
+#define MAX_GENERATIONS 4096
+
+void for_each_process(void (*visit)(pid_t pid, void *data), void *data)
+{
+	DIR *proc = opendir("/proc");
+	const struct dirent *entry;
+	uint64_t pid;
+
+	if (!proc)
+		return;
+	while ((entry = readdir(proc)))
+		if (parse_count(entry->d_name, &pid))
+			visit((pid_t)pid, data);
+	closedir(proc);
+}
+
+FILE *process_file(pid_t pid, const char *name)
+{
+	char path[64];
+
+	snprintf(path, sizeof(path), "/proc/%d/%s", pid, name);
+	return fopen(path, "re");
+}
+
+static bool parse_status(char *text, struct process_status *status)
+{
+	char *name = strchr(text, '('), *rest = strrchr(text, ')');
+	uint64_t columns[STAT_COLUMNS];
+
+	if (!name || !rest)
+		return false;
+	*rest++ = '\0';
+	for (int i = 0; i < STAT_COLUMNS; i++) {
+		const char *word = text_next_word(&rest);
+
+		if (!word)
+			return false;
+		columns[i] = strtoull(word, NULL, 10);
+	}
+	snprintf(status->name, sizeof(status->name), "%s", name + 1);
+	status->parent = (pid_t)columns[STAT_PARENT];
+	status->major_faults = columns[STAT_MAJOR_FAULTS] + columns[STAT_CHILD_MAJOR_FAULTS];
+	return true;
+}
+
+bool process_read_status(pid_t pid, struct process_status *status)
+{
+	FILE *file = process_file(pid, "stat");
+	char text[1024];
+
+	if (!file)
+		return false;
+	text[fread(text, 1, sizeof(text) - 1, file)] = '\0';
+	fclose(file);
+	return parse_status(text, status);
+}
+
+bool read_keyed_number(FILE *file, const char *key, uint64_t *number)
+{
+	bool found = false;
+	char line[256];
+
+	if (!file)
+		return false;
+	while (!found && fgets(line, sizeof(line), file))
+		found = !strncmp(line, key, strlen(key));
+	if (found)
+		*number = strtoull(line + strlen(key), NULL, 10);
+	fclose(file);
+	return found;
+}
+
+bool process_read_disk_bytes(pid_t pid, uint64_t *bytes)
+{
+	return read_keyed_number(process_file(pid, "io"), "read_bytes:", bytes);
+}
+
+bool process_descends_from(pid_t pid, pid_t ancestor)
+{
+	struct process_status status;
+
+	for (int i = 0; i < MAX_GENERATIONS && pid > 0 && process_read_status(pid, &status); i++) {
+		if (status.parent == ancestor)
+			return true;
+		pid = status.parent;
+	}
+	return false;
+}

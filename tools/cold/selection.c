@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "cold/selection.h"
+
+#include "lib/command.h"
+#include "lib/json.h"
+#include "lib/text.h"
+
+int selection_option(struct selection *selection, int option, char **argv,
+		     const struct option *options)
+{
+	switch (option) {
+	case 'f':
+		selection->has_list = true;
+		return file_list_read(&selection->listed, optarg) ? EXIT_FAILED : EXIT_OK;
+	case 'r':
+		if (!parse_byte_range(optarg, &selection->range))
+			return usage_error("'%s' is no range of bytes, such as 1M-4M or 1M+64K",
+					   optarg);
+		return EXIT_OK;
+	case 'L':
+		selection->walk.follow_links = true;
+		return EXIT_OK;
+	case 'x':
+		selection->walk.one_file_system = true;
+		return EXIT_OK;
+	case 'J':
+		selection->json = true;
+		return EXIT_OK;
+	default:
+		return option_error(option, argv, options);
+	}
+}
+
+int selection_operands(struct selection *selection, char **operands)
+{
+	if (!operands[0] && !selection->has_list)
+		return usage_error("name a file or a directory, or use --files-from");
+	selection->named = operands;
+	selection->walk.single_root = !selection->has_list && !operands[1];
+	return EXIT_OK;
+}
+
+void selection_visit(struct selection *selection, file_visitor *visit, void *data)
+{
+	struct walk *walk = &selection->walk;
+
+	walk->visit = visit;
+	walk->data = data;
+	for (size_t i = 0; i < selection->listed.count; i++)
+		walk_listed(walk, selection->listed.paths[i]);
+	if (walk->skipped)
+		warning("skipped %llu listed path%s: gone, or no regular file",
+			(unsigned long long)walk->skipped, plural(walk->skipped));
+	for (char **path = selection->named; *path; path++)
+		walk_named(walk, *path);
+}
+
+void selection_to_json(const struct selection *selection, struct json *json)
+{
+	json_uint(json, "skipped_paths", selection->walk.skipped);
+	json_uint(json, "failed_paths", selection->walk.failed);
+}
+
+int selection_finish(struct selection *selection, int status)
+{
+	walk_free(&selection->walk);
+	file_list_free(&selection->listed);
+	return status == EXIT_OK && selection->walk.failed ? EXIT_FAILED : status;
+}

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* Visits each regular file under some paths once, whatever else lies there. */
+#ifndef AMP_COLD_WALK_H
+#define AMP_COLD_WALK_H
+
+#include "cold/file.h"
+#include "lib/map.h"
+
+/* Files by device and inode number. A zeroed set is empty. */
+struct inode_set {
+	struct map device_numbers;
+	struct map *inodes; /* by device number */
+	size_t capacity;
+};
+
+/* Returns whether the file is new to the set. */
+bool inode_set_add(struct inode_set *set, const struct stat *status);
+void inode_set_free(struct inode_set *set);
+
+typedef void file_visitor(const struct open_file *file, void *data);
+
+struct walk {
+	file_visitor *visit;
+	void *data;
+	bool follow_links; /* within trees too, not only those that are named */
+	bool one_file_system;
+	bool single_root; /* then only a file with several links can turn up twice */
+
+	uint64_t skipped; /* no regular file, or gone */
+	uint64_t failed; /* each has been reported */
+
+	/* Private. */
+	struct inode_set seen;
+};
+
+/* A file or a tree that the user named: its absence is a failure. */
+void walk_named(struct walk *walk, const char *path);
+/* A path from a list, which may well be stale. A directory is not entered. */
+void walk_listed(struct walk *walk, const char *path);
+/* Counts a path that nobody vouched for and that did not open: files vanish, links lead nowhere. */
+void walk_pass_over(struct walk *walk, const char *path, int result);
+void walk_free(struct walk *walk);
+
+#endif

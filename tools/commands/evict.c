@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include <inttypes.h>
+
+#include "cold/eviction.h"
+#include "cold/selection.h"
+#include "lib/command.h"
+#include "lib/json.h"
+#include "lib/text.h"
+#include "lib/units.h"
+
+struct evict {
+	struct selection selection;
+	bool verbose, strict;
+	struct json json;
+	struct evictor evictor;
+	uint64_t files, unknown_files, evicted, survived;
+	bool failed;
+};
+
+static void evict_and_report(const struct open_file *file, void *data)
+{
+	struct evict *evict = data;
+	struct eviction eviction;
+
+	if (evict_file(&evict->evictor, file, evict->selection.range, &eviction) ||
+	    eviction.cause == SURVIVAL_UNREADABLE ||
+	    (evict->strict && eviction.cause != SURVIVAL_NONE))
+		evict->failed = true;
+	evict->files++;
+	evict->unknown_files += !eviction_is_checked(&eviction);
+	evict->evicted += eviction.evicted;
+	evict->survived += eviction.survived;
+
+	if (evict->selection.json) {
+		json_begin_object(&evict->json, NULL);
+		json_string(&evict->json, "path", file->path);
+		eviction_to_json(&eviction, &evict->json);
+		json_end_object(&evict->json);
+	} else if (evict->verbose || eviction.cause != SURVIVAL_NONE) {
+		eviction_print(&eviction, file->path);
+	}
+}
+
+static void report_as_text(struct evict *evict)
+{
+	uint64_t checked;
+
+	selection_visit(&evict->selection, evict_and_report, evict);
+	checked = evict->files - evict->unknown_files;
+	printf("Evicted %s (%" PRIu64 " page%s) from %" PRIu64 " file%s",
+	       format_size(evict->evicted * page_bytes()).text, evict->evicted,
+	       plural(evict->evicted), checked, plural(checked));
+	eviction_print_rest(evict->survived, evict->unknown_files);
+}
+
+static void report_as_json(struct evict *evict)
+{
+	struct json *json = &evict->json;
+	bool known;
+
+	json_begin_object(json, NULL);
+	json_uint(json, "page_size", page_bytes());
+	json_begin_array(json, "files");
+	selection_visit(&evict->selection, evict_and_report, evict);
+	json_end_array(json);
+
+	known = !evict->files || evict->unknown_files < evict->files;
+	json_begin_object(json, "total");
+	json_uint(json, "files", evict->files);
+	json_uint(json, "unknown_files", evict->unknown_files);
+	selection_to_json(&evict->selection, json);
+	pages_to_json(json, "evicted", evict->evicted, known);
+	pages_to_json(json, "survived", evict->survived, known);
+	json_end_object(json);
+	json_end_object(json);
+}
+
+static int parse_options(struct evict *evict, int argc, char **argv)
+{
+	static const struct option options[] = {
+		SELECTION_LONG_OPTIONS,
+		{ "verbose", no_argument, NULL, 'v' },
+		{ "strict", no_argument, NULL, 'S' },
+		{ 0 },
+	};
+	int option, status = EXIT_OK;
+
+	while (!status && (option = getopt_long(argc, argv, SELECTION_SHORT_OPTIONS "vS", options,
+						NULL)) > 0) {
+		if (option == 'v')
+			evict->verbose = true;
+		else if (option == 'S')
+			evict->strict = true;
+		else
+			status = selection_option(&evict->selection, option, argv, options);
+	}
+	return status ?: selection_operands(&evict->selection, argv + optind);
+}
+
+static int run_evict(int argc, char **argv)
+{
+	struct evict evict = { .selection = SELECTION_INIT, .json = { .out = stdout } };
+	int status = parse_options(&evict, argc, argv);
+
+	if (!status && evict.selection.json)
+		report_as_json(&evict);
+	else if (!status)
+		report_as_text(&evict);
+	evictor_free(&evict.evictor);
+	return selection_finish(&evict.selection, evict.failed ? EXIT_FAILED : status);
+}
+
+static const struct command evict_command = {
+	.name = "evict",
+	.summary = "take files, trees or a range out of the page cache",
+	.help = "Usage: amp evict [OPTION...] PATH...\n"
+		"\n"
+		"Writes the files' dirty pages, evicts their pages, checks, and names what\n"
+		"survived and why. No file changes.\n"
+		"\n"
+		"  -v, --verbose          a line for every file\n"
+		"  -S, --strict           fail if a page survives or cannot be checked\n" SELECTION_HELP
+		"\n"
+		"Example:\n"
+		"  amp evict --range 0-64M data.db\n",
+	.run = run_evict,
+};
+REGISTER_COMMAND(evict_command);

@@ -1,0 +1,194 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "cold/plan.h"
+#include "cold/processes.h"
+#include "cold/selection.h"
+#include "lib/command.h"
+#include "lib/json.h"
+#include "lib/kernel_compat.h"
+#include "lib/text.h"
+#include "lib/trace.h"
+#include "lib/units.h"
+
+struct warm {
+	struct selection selection;
+	const char *trace;
+	bool dry_run, force;
+	struct plan plan;
+	uint64_t loaded, missing; /* pages */
+};
+
+static void plan_file(const struct open_file *file, void *data)
+{
+	struct warm *warm = data;
+
+	plan_add_data(&warm->plan, file, warm->selection.range);
+}
+
+static void hint_at_trace(const char *path)
+{
+	struct open_file file;
+	char start[64];
+	ssize_t size;
+
+	if (strcmp(strrchr(path, '.') ?: "", ".dat") != 0 || open_file_by_path(&file, path))
+		return;
+	size = pread(file.fd, start, sizeof(start), 0);
+	if (size > 0 && trace_has_magic(start, size))
+		warning("%s is a trace; to load the pages that it read, use --trace", path);
+	open_file_close(&file);
+}
+
+static int make_plan(struct warm *warm)
+{
+	struct walk *walk = &warm->selection.walk;
+
+	if (!warm->trace) {
+		selection_visit(&warm->selection, plan_file, warm);
+		return 0;
+	}
+	if (plan_add_trace(&warm->plan, warm->trace, walk))
+		return -1;
+	if (walk->skipped)
+		warning("skipped %" PRIu64 " traced file%s: gone, or no regular file",
+			walk->skipped, plural(walk->skipped));
+	return 0;
+}
+
+/* Loading more than fits would push out everybody's pages, and then its own. */
+static int check_room(uint64_t pages)
+{
+	uint64_t kib;
+
+	if (!read_keyed_number(fopen("/proc/meminfo", "re"), "MemAvailable:", &kib) ||
+	    pages * page_bytes() <= kib * 1024)
+		return 0;
+	return failure(
+		"%s would not fit in the %s of memory available; choose less, or use --force",
+		format_size(pages * page_bytes()).text, format_size(kib * 1024).text);
+}
+
+static void print_report(const struct warm *warm)
+{
+	const struct plan *plan = &warm->plan;
+
+	printf("%s %s (%" PRIu64 " page%s) of %zu file%s", warm->dry_run ? "Would load" : "Loaded",
+	       format_size(warm->loaded * page_bytes()).text, warm->loaded, plural(warm->loaded),
+	       plan->file_count, plural(plan->file_count));
+	if (plan->cached)
+		printf("; %s cached already", format_size(plan->cached * page_bytes()).text);
+	if (plan->holes)
+		printf("; %s of holes left out", format_size(plan->holes * page_bytes()).text);
+	if (warm->missing)
+		printf("; %s missing afterwards", format_size(warm->missing * page_bytes()).text);
+	if (plan->unknown_files)
+		printf("; %" PRIu64 " file%s unchecked", plan->unknown_files,
+		       plural(plan->unknown_files));
+	puts(".");
+}
+
+static void print_json(const struct warm *warm)
+{
+	const struct plan *plan = &warm->plan;
+	struct json json = { .out = stdout };
+
+	json_begin_object(&json, NULL);
+	json_uint(&json, "page_size", page_bytes());
+	json_bool(&json, "dry_run", warm->dry_run);
+	json_begin_object(&json, "total");
+	json_uint(&json, "files", plan->file_count);
+	json_uint(&json, "unknown_files", plan->unknown_files);
+	selection_to_json(&warm->selection, &json);
+	pages_to_json(&json, "wanted", plan->wanted, true);
+	pages_to_json(&json, "cached", plan->cached, true);
+	pages_to_json(&json, "loaded", warm->loaded, true);
+	pages_to_json(&json, "missing", warm->missing, true);
+	pages_to_json(&json, "hole", plan->holes, true);
+	json_end_object(&json);
+	json_end_object(&json);
+}
+
+static int load(struct warm *warm)
+{
+	struct plan *plan = &warm->plan;
+
+	if (make_plan(warm) || (!warm->dry_run && !warm->force && plan->wanted > plan->cached &&
+				check_room(plan->wanted)))
+		return EXIT_FAILED;
+	if (!warm->dry_run) {
+		plan_load(plan);
+		warm->missing = plan_count_missing(plan);
+	}
+	warm->loaded = plan->wanted - min(plan->wanted, plan->cached + warm->missing);
+	warm->selection.walk.failed += plan->failed_files;
+	if (warm->selection.json)
+		print_json(warm);
+	else
+		print_report(warm);
+	if (!warm->trace && warm->selection.named[0])
+		hint_at_trace(warm->selection.named[0]);
+	return EXIT_OK;
+}
+
+static int parse_options(struct warm *warm, int argc, char **argv)
+{
+	static const struct option options[] = {
+		SELECTION_LONG_OPTIONS,
+		{ "trace", required_argument, NULL, 't' },
+		{ "dry-run", no_argument, NULL, 'n' },
+		{ "force", no_argument, NULL, 'F' },
+		{ 0 },
+	};
+	struct selection *selection = &warm->selection;
+	int option, status = EXIT_OK;
+
+	while (!status && (option = getopt_long(argc, argv, SELECTION_SHORT_OPTIONS "t:nF", options,
+						NULL)) > 0) {
+		if (option == 't' && warm->trace)
+			status = usage_error("--trace takes one trace; run amp warm for each");
+		else if (option == 't')
+			warm->trace = optarg;
+		else if (option == 'n')
+			warm->dry_run = true;
+		else if (option == 'F')
+			warm->force = true;
+		else
+			status = selection_option(selection, option, argv, options);
+	}
+	if (status || !warm->trace)
+		return status ?: selection_operands(selection, argv + optind);
+	if (optind < argc || selection->has_list || range_pages(selection->range) != UINT64_MAX)
+		return usage_error("--trace goes with no path, list or range");
+	return EXIT_OK;
+}
+
+static int run_warm(int argc, char **argv)
+{
+	struct warm warm = { .selection = SELECTION_INIT };
+	int status = parse_options(&warm, argc, argv) ?: load(&warm);
+
+	plan_free(&warm.plan);
+	return selection_finish(&warm.selection, status);
+}
+
+static const struct command warm_command = {
+	.name = "warm",
+	.summary = "load files, or the pages that a trace read, into the page cache",
+	.help = "Usage: amp warm [OPTION...] PATH...\n"
+		"       amp warm [OPTION...] --trace TRACE\n"
+		"\n"
+		"Loads files and trees, or exactly the pages that a trace read, in the order in\n"
+		"which they lie on disk, and waits for them.\n"
+		"\n"
+		"  -t, --trace TRACE      the pages that TRACE read\n"
+		"  -n, --dry-run          only say how much would be loaded\n"
+		"  -F, --force            load even more than the available memory holds\n" SELECTION_HELP
+		"\n"
+		"Example:\n"
+		"  amp trace 16 start -- python3 app.py --version\n"
+		"  amp warm --trace start.dat\n",
+	.run = run_warm,
+};
+REGISTER_COMMAND(warm_command);
