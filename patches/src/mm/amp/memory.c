@@ -5,6 +5,8 @@
 #include <linux/cache.h>
 #include <linux/cpumask.h>
 #include <linux/log2.h>
+#include <linux/fault-inject.h>
+#include <linux/init.h>
 #include <linux/percpu.h>
 #include <linux/seq_file.h>
 #include <linux/slab.h>
@@ -30,6 +32,22 @@ static const char * const purposes[NR_AMP_MEMORY] = {
 	[AMP_MEMORY_POLICY] = "policy",
 };
 
+#ifdef CONFIG_FAULT_INJECTION_DEBUG_FS
+static DECLARE_FAULT_ATTR(fail_amp);
+
+bool amp_alloc_should_fail(void)
+{
+	return should_fail(&fail_amp, 1);
+}
+
+static int __init fail_amp_init(void)
+{
+	fault_create_debugfs_attr("fail_amp", NULL, &fail_amp);
+	return 0;
+}
+late_initcall(fail_amp_init);
+#endif
+
 void amp_memory_charge(enum amp_memory purpose, size_t size)
 {
 	struct account *account = &accounts[purpose];
@@ -50,6 +68,9 @@ void amp_memory_uncharge(enum amp_memory purpose, size_t size)
 void *amp_alloc(enum amp_memory purpose, size_t size, gfp_t gfp)
 {
 	void *memory;
+
+	if (amp_alloc_should_fail())
+		return NULL;
 
 	/* kmalloc() would round a large table up to a power of two. */
 	if (size > KMALLOC_MAX_CACHE_SIZE && !is_power_of_2(size) && gfpflags_allow_blocking(gfp))
@@ -72,6 +93,9 @@ void amp_free(enum amp_memory purpose, const void *memory, size_t size)
 void __percpu *amp_alloc_percpu(enum amp_memory purpose, size_t size)
 {
 	void __percpu *memory;
+
+	if (amp_alloc_should_fail())
+		return NULL;
 
 	memory = __alloc_percpu_gfp(size, SMP_CACHE_BYTES, GFP_KERNEL | __GFP_NOWARN);
 	if (memory)

@@ -35,6 +35,16 @@ void amp_free_percpu(enum amp_memory purpose, void __percpu *memory, size_t size
 void amp_memory_charge(enum amp_memory purpose, size_t size);
 void amp_memory_uncharge(enum amp_memory purpose, size_t size);
 
+/* Ask before using another allocator too: fail_amp in debugfs tests every failure path. */
+#ifdef CONFIG_FAULT_INJECTION_DEBUG_FS
+bool amp_alloc_should_fail(void);
+#else
+static inline bool amp_alloc_should_fail(void)
+{
+	return false;
+}
+#endif
+
 /* Prints "memory PURPOSE current=N peak=N allocations=N frees=N" for each purpose. */
 void amp_memory_show(struct seq_file *seq);
 
