@@ -4,6 +4,7 @@
 
 #include "lib/alloc.h"
 #include "lib/kernel_compat.h"
+#include "sim/replay.h"
 
 static inline void enter(struct arc *arc, uint32_t page, enum arc_state state)
 {
@@ -111,11 +112,20 @@ static bool arc_access(void *cache, const struct sim_access *access)
 	return hit;
 }
 
+static void arc_prefetch(const void *cache, uint64_t position, uint32_t page)
+{
+	(void)position;
+	page_node_prefetch(&((const struct arc *)cache)->nodes[page]);
+}
+
+DEFINE_REPLAY(arc)
+
 const struct sim_policy arc_policy = {
 	.name = "arc",
 	.summary = "adaptive replacement cache",
 	.create = arc_create,
 	.destroy = page_nodes_destroy,
 	.access = arc_access,
-	.prefetch = page_nodes_prefetch,
+	.prefetch = arc_prefetch,
+	.replay = arc_replay,
 };

@@ -13,4 +13,11 @@ void *big_array_new(size_t count, size_t element_size);
 /* Gives back the memory of the first bytes, which will not be read again. */
 void big_array_discard(void *array, size_t bytes);
 
+/* Without the empty statement, GCC drops calls of a function that does nothing else. */
+static inline void big_array_prefetch(const void *element)
+{
+	__builtin_prefetch(element);
+	__asm__ volatile("");
+}
+
 #endif

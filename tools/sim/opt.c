@@ -14,7 +14,7 @@
 #include "lib/alloc.h"
 #include "sim/big_array.h"
 #include "sim/future.h"
-#include "sim/policy.h"
+#include "sim/replay.h"
 
 #define WORD_BITS 64
 #define MAX_LEVELS 6 /* enough for 2^32 positions */
@@ -103,8 +103,10 @@ static void opt_prefetch(const void *cache, uint64_t position, uint32_t page)
 	const struct opt *opt = cache;
 
 	(void)page;
-	__builtin_prefetch(&opt->bits[0][opt->next[position] / WORD_BITS]);
+	big_array_prefetch(&opt->bits[0][opt->next[position] / WORD_BITS]);
 }
+
+DEFINE_REPLAY(opt)
 
 const struct sim_policy opt_policy = {
 	.name = "opt",
@@ -115,4 +117,5 @@ const struct sim_policy opt_policy = {
 	.destroy = opt_destroy,
 	.access = opt_access,
 	.prefetch = opt_prefetch,
+	.replay = opt_replay,
 };

@@ -93,8 +93,6 @@ void page_index_number(struct page_index *index, const struct page_name *names, 
 		if (ahead < count) {
 			*at = home(index, names[ahead].file, names[ahead].index);
 			__builtin_prefetch(&index->slots[*at]);
-			/* A probe often runs on into the next cache line. */
-			__builtin_prefetch(&index->slots[(*at + 3) & (slot_count(index) - 1)]);
 		}
 	}
 }

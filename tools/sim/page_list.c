@@ -8,9 +8,7 @@ void page_nodes_prefetch(const void *cache, uint64_t position, uint32_t page)
 	const struct page_node *const *nodes = cache;
 
 	(void)position;
-	/* A node may straddle two cache lines. */
-	__builtin_prefetch(&(*nodes)[page].newer);
-	__builtin_prefetch(&(*nodes)[page].state);
+	page_node_prefetch(&(*nodes)[page]);
 }
 
 void page_nodes_destroy(void *cache)

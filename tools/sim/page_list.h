@@ -27,6 +27,13 @@ static inline struct page_node *page_nodes_new(const struct sim_setup *setup)
 	return big_array_new(setup->workload->pages, sizeof(struct page_node));
 }
 
+static inline void page_node_prefetch(const struct page_node *node)
+{
+	/* It may straddle two cache lines. */
+	big_array_prefetch(&node->newer);
+	big_array_prefetch(&node->state);
+}
+
 /* For a cache whose first member is its array of nodes. */
 void page_nodes_prefetch(const void *cache, uint64_t position, uint32_t page);
 /* For such a cache, if it owns nothing else. */

@@ -15,7 +15,7 @@ struct sim_setup {
 	const struct bps *patterns; /* NULL unless a .bps file was given */
 	uint64_t seed;
 	const void *shared; /* what prepare() returned */
-	uint32_t cache_pages; /* at least 1; not set for prepare() or depth() */
+	uint32_t cache_pages; /* at least 1; not set for prepare(); depth() ignores it */
 };
 
 enum sim_needs {
@@ -43,12 +43,15 @@ struct sim_policy {
 	/* Returns true for a hit. After a miss the page is in the cache. */
 	bool (*access)(void *cache, const struct sim_access *access);
 	/*
-	 * In place of access(), where one pass can answer for every size:
+	 * Optional, where one pass can answer for every size. In place of access(), it
 	 * returns the size of the smallest cache in which this is a hit.
 	 */
 	uint32_t (*depth)(void *cache, const struct sim_access *access);
 	/* Optional: this access comes soon, so start loading what it will need. */
 	void (*prefetch)(const void *cache, uint64_t position, uint32_t page);
+	/* Optional: a faster way through many calls of access(); see replay.h. */
+	void (*replay)(void *cache, const struct workload *workload,
+		       const struct workload_batch *batch, uint32_t *missed);
 };
 
 /* Ends with NULL. */

@@ -9,8 +9,7 @@
 #include "lib/kernel_compat.h"
 #include "sim/progress.h"
 #include "sim/ranking.h"
-
-#define PREFETCH_AHEAD 16
+#include "sim/replay.h"
 
 /* What the passes of one policy share. The first one prepares it, the last releases it. */
 struct shared {
@@ -68,34 +67,66 @@ static size_t count_below(const uint32_t *rising, size_t count, uint32_t value)
 	return below + (rising[below] < value);
 }
 
-/* tally[n * columns + column] counts the accesses that missed in the pass's n smallest caches. */
-static void replay_batch(const struct run *run, const struct sim_policy *policy, void *cache,
-			 const struct workload_batch *batch, uint64_t *tally)
+static bool takes_one_pass(const struct simulation *simulation, const struct sim_policy *policy)
+{
+	return policy->depth && simulation->size_count > 1;
+}
+
+/* Finds, for each access, in how many of the pass's caches it misses: always the smallest ones. */
+static void find_misses(const struct run *run, const struct sim_policy *policy, void *cache,
+			const struct workload_batch *batch, uint32_t *missed)
 {
 	const struct simulation *simulation = run->simulation;
-	size_t width = columns(simulation);
 
+	if (!takes_one_pass(simulation, policy)) {
+		if (policy->replay)
+			policy->replay(cache, simulation->workload, batch, missed);
+		else
+			replay_batch(policy, cache, simulation->workload, batch, missed);
+		return;
+	}
 	for (size_t i = 0; i < batch->count; i++) {
 		struct sim_access access = workload_access(simulation->workload, batch, i);
-		size_t ahead = i + PREFETCH_AHEAD, missed;
+		size_t ahead = i + REPLAY_PREFETCH_AHEAD;
 
 		if (policy->prefetch && ahead < batch->count)
 			policy->prefetch(cache, batch->first + ahead, batch->pages[ahead]);
-		if (policy->depth)
-			missed = count_below(run->rising_sizes, simulation->size_count,
-					     policy->depth(cache, &access));
-		else
-			missed = !policy->access(cache, &access);
-		tally[missed * width + (simulation->by_context ? access.context : 0)]++;
-		if (access.write)
-			tally[missed * width + width - 1]++;
+		missed[i] = policy->depth(cache, &access);
+	}
+	for (size_t i = 0; i < batch->count; i++)
+		missed[i] = count_below(run->rising_sizes, simulation->size_count, missed[i]);
+}
+
+/* Row n of @tally counts the accesses that missed in n caches. */
+static void add_to_tally(const struct simulation *simulation, const struct workload_batch *batch,
+			 const uint32_t *missed, uint64_t *tally)
+{
+	const struct workload *workload = simulation->workload;
+	size_t width = columns(simulation), count = batch->count;
+
+	if (!workload->origin_spool && !workload->origins->write && simulation->size_count == 1) {
+		uint32_t misses = 0;
+
+		for (size_t i = 0; i < count; i++)
+			misses += missed[i];
+		tally[0] += count - misses;
+		tally[width] += misses;
+		return;
+	}
+	for (size_t i = 0; i < count; i++) {
+		const struct origin *origin = &workload->origins[batch->origins[i]];
+		uint64_t *counts = &tally[missed[i] * width];
+
+		counts[simulation->by_context ? origin->context : 0]++;
+		if (origin->write)
+			counts[width - 1]++;
 	}
 }
 
 static void record(const struct run *run, const struct pass *pass, uint64_t *tally, size_t sizes)
 {
 	const struct simulation *simulation = run->simulation;
-	bool all_sizes = simulation->policies[pass->policy]->depth;
+	bool all_sizes = takes_one_pass(simulation, simulation->policies[pass->policy]);
 	size_t width = columns(simulation);
 
 	for (size_t n = sizes; n; n--) {
@@ -116,9 +147,10 @@ static void replay(struct run *run, const struct pass *pass, const struct sim_se
 	const struct simulation *simulation = run->simulation;
 	const struct sim_policy *policy = simulation->policies[pass->policy];
 	uint64_t accesses = setup->workload->accesses;
-	size_t sizes = policy->depth ? simulation->size_count : 1;
+	size_t sizes = takes_one_pass(simulation, policy) ? simulation->size_count : 1;
 	uint64_t *tally = xcalloc((sizes + 1) * columns(simulation), sizeof(*tally));
 	struct workload_batch *batch = xmalloc(sizeof(*batch));
+	uint32_t *missed = xcalloc(WORKLOAD_BATCH, sizeof(*missed));
 	void *cache = policy->create(setup);
 
 	for (uint64_t first = 0; first < accesses && !run->failed; first += WORKLOAD_BATCH) {
@@ -126,12 +158,14 @@ static void replay(struct run *run, const struct pass *pass, const struct sim_se
 			run->failed = true;
 			break;
 		}
-		replay_batch(run, policy, cache, batch, tally);
+		find_misses(run, policy, cache, batch, missed);
+		add_to_tally(simulation, batch, missed, tally);
 		run->accesses_done += batch->count;
 		progress_show("simulating", run->accesses_done, accesses * run->pass_count);
 	}
 	record(run, pass, tally, sizes);
 	policy->destroy(cache);
+	free(missed);
 	free(batch);
 	free(tally);
 }
@@ -205,7 +239,9 @@ static void plan(struct run *run)
 	run->passes =
 		xcalloc(simulation->policy_count * simulation->size_count, sizeof(*run->passes));
 	for (size_t policy = 0; policy < simulation->policy_count; policy++) {
-		size_t passes = simulation->policies[policy]->depth ? 1 : simulation->size_count;
+		size_t passes = takes_one_pass(simulation, simulation->policies[policy]) ?
+					1 :
+					simulation->size_count;
 
 		pthread_mutex_init(&run->shared[policy].lock, NULL);
 		run->shared[policy].passes_left = passes;

@@ -62,7 +62,8 @@ static bool looks_like_row(const char *line)
 	sample_free(&sample);
 	if (sample.separator == ROW_BLANKS)
 		return 2 * numbers > count || (count == 1 && isdigit((unsigned char)*line));
-	return numbers >= 2 || (numbers && 2 * numbers >= count);
+	return (count > 1 && isdigit((unsigned char)*line)) || numbers >= 2 ||
+	       (numbers && 2 * numbers >= count);
 }
 
 static bool names_columns(const char *line)
@@ -138,13 +139,27 @@ static bool find_header(struct preamble *preamble, size_t first_row,
 	return false;
 }
 
+/* The first row may be the bad one, and its fault is best named by the right format. */
+static const struct layout *recognize_rows(const struct preamble *preamble)
+{
+	const struct layout *layout = NULL;
+
+	for (size_t i = preamble->next; i < preamble->count && !layout; i++) {
+		struct sample sample = sample_take(preamble->lines[i].text);
+
+		layout = layout_of_row(&sample.row, sample.separator);
+		sample_free(&sample);
+	}
+	return layout;
+}
+
 static int choose_without_header(struct preamble *preamble, const char *name,
 				 const struct input_options *options,
 				 const struct column_choice *choice)
 {
 	const struct numbered_line *first = &preamble->lines[preamble->next];
 	struct sample sample = sample_take(first->text);
-	const struct layout *layout = layout_of_row(&sample.row, sample.separator);
+	const struct layout *layout = recognize_rows(preamble);
 	char *missing;
 
 	preamble->separator = sample.separator;

@@ -91,14 +91,41 @@ bool row_split(struct row *row, char *line, char separator)
 	return true;
 }
 
+/* A spreadsheet's failed formula starts like a comment, but stands in a row that is bad. */
+static bool is_cell_error(const char *text)
+{
+	static const char *const errors[] = { "#DIV/0!", "#N/A",  "#NAME?", "#NULL!",
+					      "#NUM!",	 "#REF!", "#VALUE!" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(errors); i++)
+		if (!strncmp(text, errors[i], strlen(errors[i])))
+			return true;
+	return false;
+}
+
 bool line_is_filler(const char *line)
 {
 	if (likely(isdigit((unsigned char)*line)))
 		return false;
 	line += strspn(line, " \t\f" NO_BREAK_SPACE);
-	if (*line == '#' || *line == '*' || !strncmp(line, "//", 2))
+	if (*line == '#')
+		return !is_cell_error(line);
+	if (*line == '*' || !strncmp(line, "//", 2) || !strncmp(line, "```", 3))
 		return true;
 	return !line[strspn(line, " \t,;|\"")];
+}
+
+/* "1.6384E+04" gives every digit, and R writes "1e+05" only for that very number. */
+static bool scientific_to_count(const char *field, uint64_t *count)
+{
+	size_t decimals = field[1] == '.' ? strspn(field + 2, "0123456789") : 0;
+	char *end;
+	double value = strtod(field, &end);
+
+	if (*end || !strpbrk(field, "eE") || value > 0x1p53 || value != floor(value))
+		return false;
+	*count = (uint64_t)value;
+	return field[1] != '.' || value < pow(10, (double)decimals + 1);
 }
 
 bool field_to_count(const char *field, uint64_t *count)
@@ -116,8 +143,10 @@ bool field_to_count(const char *field, uint64_t *count)
 	if (end == digits)
 		return false;
 	/* Three zeroes may be a thousand. */
-	return !*end || ((*end == '.' || *end == ',') && strlen(end + 1) != 3 &&
-			 !end[1 + strspn(end + 1, "0")]);
+	if (!*end || ((*end == '.' || *end == ',') && strlen(end + 1) != 3 &&
+		      !end[1 + strspn(end + 1, "0")]))
+		return true;
+	return end == digits + 1 && scientific_to_count(digits, count);
 }
 
 bool field_to_real(const char *field, double *real)

@@ -33,7 +33,7 @@ static inline const char *row_field(const struct row *row, size_t column)
 /* Whether a line is blank, a comment, a checkpoint or a spreadsheet's empty row. */
 bool line_is_filler(const char *line);
 
-/* "12", "+12", "12.0" and "0xc". Rounded forms, such as "1.2E+11", are refused. */
+/* "12", "+12", "12.0", "1.2e1" and "0xc". Rounded forms, such as "1.2E+11", are refused. */
 bool field_to_count(const char *field, uint64_t *count);
 /* Takes a decimal comma too. */
 bool field_to_real(const char *field, double *real);
