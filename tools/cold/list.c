@@ -182,17 +182,21 @@ static int read_nul_separated(struct file_list *list, struct stream *stream)
 	return (int)size;
 }
 
-/* Every second byte of UTF-16 text is NUL as well, nearly. */
 static bool is_nul_separated(const char *start, size_t size)
 {
-	size_t nuls = 0;
+	size_t nuls = 0, line_ends = 0;
 
 	if (size >= 2 && (!memcmp(start, "\xff\xfe", 2) || !memcmp(start, "\xfe\xff", 2)))
 		return false;
-	for (size_t i = 0; i < size; i++)
+	for (size_t i = 0; i < size; i++) {
 		nuls += !start[i];
-	return nuls &&
-	       !(nuls > size / 3 && (memchr(start, '\n', size) || memchr(start, '/', size)));
+		line_ends += start[i] == '\n';
+	}
+	/* Text with a stray NUL is damaged, which the reader of lines will say. */
+	if (!nuls || (line_ends > nuls && !exists(start)))
+		return false;
+	/* Every second byte of UTF-16 text is NUL as well, nearly. */
+	return nuls <= size / 3 || (!line_ends && !memchr(start, '/', size));
 }
 
 static int check_not_binary(const struct stream *stream, const char *start, size_t size)

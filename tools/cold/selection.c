@@ -3,7 +3,6 @@
 
 #include "lib/command.h"
 #include "lib/json.h"
-#include "lib/text.h"
 
 int selection_option(struct selection *selection, int option, char **argv,
 		     const struct option *options)
@@ -46,11 +45,7 @@ void selection_visit(struct selection *selection, file_visitor *visit, void *dat
 
 	walk->visit = visit;
 	walk->data = data;
-	for (size_t i = 0; i < selection->listed.count; i++)
-		walk_listed(walk, selection->listed.paths[i]);
-	if (walk->skipped)
-		warning("skipped %llu listed path%s: gone, or no regular file",
-			(unsigned long long)walk->skipped, plural(walk->skipped));
+	walk_list(walk, &selection->listed);
 	for (char **path = selection->named; *path; path++)
 		walk_named(walk, *path);
 }

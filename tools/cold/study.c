@@ -17,10 +17,11 @@ static void add_file(const struct open_file *file, void *data)
 
 void study_choose_files(struct study *study, const struct file_list *list)
 {
-	struct walk walk = { .visit = add_file, .data = study };
+	struct walk walk = { .visit = add_file,
+			     .data = study,
+			     .expect_stale = study->method != DISCOVERY_NONE };
 
-	for (size_t i = 0; i < list->count; i++)
-		walk_listed(&walk, list->paths[i]);
+	walk_list(&walk, list);
 	study->skipped = walk.skipped + walk.failed;
 	walk_free(&walk);
 }

@@ -123,7 +123,7 @@ static void print_runs(const struct study *study)
 	bool repeated = study->rounds > 1;
 	struct table *table = table_new(columns, ARRAY_SIZE(columns) - (repeated ? 0 : 2));
 
-	for (int i = COLD; i < TEMPERATURES && study->runs[i]; i++) {
+	for (int i = COLD; i <= (study->cold_only ? COLD : WARM); i++) {
 		struct spread time = spread_of(study, i, COST_TIME);
 
 		table_text(table, temperature_names[i]);

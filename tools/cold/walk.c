@@ -4,12 +4,14 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "lib/alloc.h"
 #include "lib/command.h"
+#include "lib/text.h"
 
 struct level {
 	DIR *directory;
@@ -187,7 +189,7 @@ void walk_named(struct walk *walk, const char *path)
 	}
 }
 
-void walk_listed(struct walk *walk, const char *path)
+static void walk_listed(struct walk *walk, const char *path)
 {
 	struct open_file file;
 	int result = open_file_by_path(&file, path);
@@ -200,6 +202,22 @@ void walk_listed(struct walk *walk, const char *path)
 	} else {
 		visit_and_close(walk, &file);
 	}
+}
+
+void walk_list(struct walk *walk, const struct file_list *list)
+{
+	const char *first_skipped = NULL;
+	uint64_t before = walk->skipped, skipped;
+
+	for (size_t i = 0; i < list->count; i++) {
+		walk_listed(walk, list->paths[i]);
+		if (!first_skipped && walk->skipped > before)
+			first_skipped = list->paths[i];
+	}
+	skipped = walk->skipped - before;
+	if (first_skipped && !walk->expect_stale)
+		warning("skipped %" PRIu64 " listed path%s (gone, or no regular file), first '%s'",
+			skipped, plural(skipped), first_skipped);
 }
 
 void walk_free(struct walk *walk)

@@ -4,6 +4,7 @@
 #define AMP_COLD_WALK_H
 
 #include "cold/file.h"
+#include "cold/list.h"
 #include "lib/map.h"
 
 /* Files by device and inode number. A zeroed set is empty. */
@@ -24,6 +25,7 @@ struct walk {
 	void *data;
 	bool follow_links; /* within trees too, not only those that are named */
 	bool one_file_system;
+	bool expect_stale; /* no warning about a list */
 	bool single_root; /* then only a file with several links can turn up twice */
 
 	uint64_t skipped; /* no regular file, or gone */
@@ -35,8 +37,8 @@ struct walk {
 
 /* A file or a tree that the user named: its absence is a failure. */
 void walk_named(struct walk *walk, const char *path);
-/* A path from a list, which may well be stale. A directory is not entered. */
-void walk_listed(struct walk *walk, const char *path);
+/* A list may well be stale, which earns one warning. Directories are not entered. */
+void walk_list(struct walk *walk, const struct file_list *list);
 /* Counts a path that nobody vouched for and that did not open: files vanish, links lead nowhere. */
 void walk_pass_over(struct walk *walk, const char *path, int result);
 void walk_free(struct walk *walk);
