@@ -13,7 +13,7 @@ help:
 
 ## make demo           install what is missing, build, boot, compare disk reads
 demo:
-	@scripts/setup --skip checks
+	@scripts/setup --skip checks --skip stress --skip deb
 	@scripts/demo
 
 ## make test           the same set-up, then lint and every test
@@ -23,7 +23,7 @@ test:
 
 ## make bench          the benchmarks; ARGS= is passed to scripts/bench
 bench:
-	@scripts/setup --skip checks
+	@scripts/setup --skip checks --skip stress --skip deb
 	@scripts/bench $(ARGS)
 
 ## make stress         stress the debug kernel; DURATION=600 seconds, SEED=random

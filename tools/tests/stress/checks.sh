@@ -1,0 +1,87 @@
+# SPDX-License-Identifier: BSD-3-Clause
+# What must hold whenever the stress run stands still.
+
+readonly KMEMLEAK=/sys/kernel/debug/kmemleak
+readonly ROOT_CGROUP=1
+readonly COUNTERS='pgsteal_file|pswpout|pgmigrate_success|thp_split_page|thp_file_mapped|oom_kill'
+
+# eventually COMMAND...: for what RCU or a worker has yet to finish.
+eventually() {
+	local try
+
+	for try in {1..10}; do
+		! "$@" &>/dev/null || return 0
+		pause "$((try / 3)).5"
+	done
+	"$@"
+}
+
+recount() {
+	echo recount >"$PARTITIONS" || { grep '^refusal' "$PARTITIONS" >&2; return 1; }
+}
+
+# The root cgroup is left with this shell's own pages.
+drop_all_partitions() {
+	sync
+	echo 3 >/proc/sys/vm/drop_caches
+	! grep -E '^partition [0-9a-f]{16} pages=[^0]' "$PARTITIONS" | grep -v " cgroup=$ROOT_CGROUP " >&2
+}
+
+check_books() {
+	survey_partitions
+	eventually recount || fail "the partitions' sizes disagree with a recount"
+	eventually drop_all_partitions || fail 'partitions keep pages after the cache is dropped'
+	eventually recount || fail "the partitions' sizes disagree with a recount"
+	survey_partitions
+	tally recounts
+}
+
+check_file_systems() {
+	local log=$WORK/fsck.log
+
+	{
+		e2fsck -fn "${DISKS[ext4]}" && e2fsck -fn "${DISKS[overlay]}" &&
+			xfs_repair -n -P -o bhash=1024 "${DISKS[xfs]}"
+	} &>"$log" || fail "a file system is damaged: $(<"$log")"
+}
+
+# check_recovery TYPE=STEP...: after the machine was cut off. Mounting replays the journals.
+check_recovery() {
+	local pair
+
+	mkdir -p "$WORK"/{layers,ext4,xfs,overlay}
+	for pair; do
+		attach "${pair%=*}"
+		env -C "$WORK/${pair%=*}" stress_sync check synced "${pair#*=}"
+		detach "${pair%=*}"
+	done
+	check_file_systems
+	echo "after the kill, the file systems are clean and hold the synced steps: $*"
+}
+
+all_memory_is_back() {
+	! grep '^memory .* current=[^0]' "$PARTITIONS" >&2
+}
+
+check_leaks() {
+	local leaks
+
+	echo off >"$PARTITIONS"
+	eventually all_memory_is_back || fail 'AMP keeps memory while it is off'
+	[[ -e $KMEMLEAK ]] || return 0
+	# An object counts once it is five seconds old, and unchanged between two scans.
+	echo scan >"$KMEMLEAK"
+	pause 5
+	echo scan >"$KMEMLEAK"
+	leaks=$(<"$KMEMLEAK")
+	[[ -z $leaks ]] || fail "kmemleak reports: $leaks"
+}
+
+# Shows that the run reached what it is meant to reach.
+print_summary() {
+	sort "$WORK/tally" | uniq -c | awk '{ line = line ", " $2 " " $1 } END { print "done" line }'
+	grep -wE "$COUNTERS" /proc/vmstat | awk '{ line = line ", " $0 } END { print "kernel" line }'
+	awk '$1 > pages { pages = $1 } $2 > demoted { demoted = $2 }
+		END { print "most seen: " pages + 0 " pages in partitions, " demoted + 0 " demoted"; exit !pages }
+	' "$WORK/surveys" || fail 'no partition ever had a page'
+}

@@ -1,0 +1,112 @@
+# SPDX-License-Identifier: BSD-3-Clause
+# The workloads of the stress run. Every one of them checks what it reads.
+# shellcheck disable=SC2034,SC2154 # Variables are shared with ./guest.
+
+readonly FILE_SYSTEMS=(ext4 xfs overlay) CORPUS_MIB=14
+declare -rA DISKS=([ext4]=/dev/vda [xfs]=/dev/vdb [overlay]=/dev/vdc)
+
+# attach TYPE: mounts it as $WORK/TYPE.
+attach() {
+	local layers=$WORK/layers
+
+	if [[ $1 == overlay ]]; then
+		/run/vm/busybox mount -t ext4 "${DISKS[$1]}" "$layers"
+		/run/vm/busybox mount -t overlay overlay "$WORK/$1" \
+			-o "lowerdir=$layers/lower,upperdir=$layers/upper,workdir=$layers/work"
+	else
+		/run/vm/busybox mount -t "$1" "${DISKS[$1]}" "$WORK/$1"
+	fi
+}
+
+# It fails if AMP still holds a file.
+detach() {
+	/run/vm/busybox umount "$WORK/$1"
+	[[ $1 != overlay ]] || /run/vm/busybox umount "$WORK/layers"
+}
+
+# The programs run from the disks too, so that their unwind tables come and go.
+fill_folder() {
+	[[ ! -e $1/ready ]] || return 0
+	cp "$REPO"/build/programs/stress_{model,read,sync} "$1"
+	env -C "$1" stress_read make corpus "$CORPUS_MIB"
+	: >"$1/synced"
+	: >"$1/ready"
+}
+
+prepare_files() {
+	local type
+
+	mkdir -p "$WORK"/{layers,ext4,xfs,overlay}
+	/run/vm/busybox mount -t ext4 "${DISKS[overlay]}" "$WORK/layers"
+	mkdir -p "$WORK"/layers/{lower,upper,work}
+	fill_folder "$WORK/layers/lower"
+	/run/vm/busybox umount "$WORK/layers"
+	for type in ext4 xfs; do
+		attach "$type"
+		fill_folder "$WORK/$type"
+		detach "$type"
+	done
+}
+
+# start_job CGROUP COMMAND...
+start_job() {
+	in_cgroup "$@" &
+	started[$!]=${*:2}
+}
+
+start_fio() {
+	pick psync mmap io_uring
+	start_job "$1" fio --name=fio --ioengine="$picked" --rw=randwrite --bsrange=4k-64k --size=3m \
+		--verify=crc32c --verify_fatal=1 --verify_state_save=0 --randseed=$RANDOM --fsync=16 \
+		--loops=2 --thread --max-jobs=4 --clocksource=clock_gettime --disk_util=0 --output=/dev/null
+	tally fio
+}
+
+start_stress_ng() {
+	pick '--hdd 1 --hdd-bytes 4m' '--mmap 1 --mmap-file --mmap-bytes 4m' \
+		'--readahead 1 --readahead-bytes 4m' '--fallocate 1 --fallocate-bytes 4m' \
+		'--iomix 1 --iomix-bytes 4m' '--msync 1 --msync-bytes 4m' '--copy-file 1'
+	# shellcheck disable=SC2086 # A list of words.
+	start_job "$1" stress-ng $picked --verify --quiet --timeout "$2" --seed $RANDOM --temp-path .
+	tally stress-ng
+}
+
+# The corpus never fits, and the limit is now the cgroup's own, now its parent's.
+make_cgroups() {
+	mkdir "$1" "$1/own" "$1/others"
+	echo +memory >"$1/cgroup.subtree_control"
+	echo 64M >"$1/others/memory.high"
+	pick "$1/own/memory.max" "$1/own/memory.max" "$1/own/memory.high"
+	echo $((10 + RANDOM % 6))M >"$picked"
+	[[ ! -e $WORK/switching ]] || soften_limit "$1/own"
+	mkdir "$1/own/work"
+	((RANDOM % 2)) || echo +memory >"$1/own/cgroup.subtree_control"
+}
+
+# One turn of a file system's lane, from mounting to unmounting.
+use_file_system() {
+	local cgroup=$CGROUPS/$1 seconds=$((8 + RANDOM % 20)) job
+	local -A started=()
+
+	((seconds < phase_end - SECONDS)) || seconds=$((phase_end - SECONDS + 1))
+	attach "$1"
+	cd "$WORK/$1" || exit
+	make_cgroups "$cgroup"
+	start_job "$cgroup/own/work" ./stress_read loop $RANDOM $seconds corpus
+	start_job "$cgroup/own/work" ./stress_sync write $RANDOM $seconds synced "$1"
+	start_job "$cgroup/own/work" ./stress_model $RANDOM $seconds model
+	case $(((turn + phase + ${#1}) % 5)) in
+	0) start_fio "$cgroup/others" ;;
+	1) start_stress_ng "$cgroup/others" $seconds ;;
+	2) start_job "$cgroup/others" ./stress_read loop $RANDOM $seconds corpus ;;
+	*) start_job "$cgroup/own/work" ./stress_read race $RANDOM $seconds race ;;
+	esac
+	for job in "${!started[@]}"; do
+		wait "$job" || fail "on $1, status $? from: ${started[$job]}"
+	done
+	cd / || exit
+	# The cgroups go while their pages are still cached.
+	rmdir "$cgroup"/{own/work,own,others,}
+	detach "$1"
+	tally mounts
+}
