@@ -4,7 +4,7 @@
 #
 # "workload NAME KEY=VALUE..." declares one, with these keys:
 #
-#   group      what scripts/bench calls it and its like
+#   group      one of WORKLOAD_GROUPS
 #   about      a line for the reader, with sizes in MiB at full scale
 #   image      the disk image that holds its data
 #   data       the files or folders that it needs; make_PIECE makes each
@@ -26,6 +26,8 @@
 : "${SCALE:=1}"
 # One MiB of a workload's description, in KiB.
 MIB=$((1024 / SCALE))
+# shellcheck disable=SC2034 # The order of scripts/bench's report.
+WORKLOAD_GROUPS=(gains programs backups traps patterns controls sweep)
 WORKLOADS=()
 declare -gA definition=()
 

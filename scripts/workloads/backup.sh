@@ -6,7 +6,7 @@ make_files320() { mkdir files320 && patterns fill "$MIB" files320/{000..319}; }
 # Given /dev/null, tar would read nothing.
 TAR=(tar --sort=name -cf /dev/zero)
 
-workload hot-set group=backup image=files data=files320 limit=64 programs='patterns tar' \
+workload hot-set group=backups image=files data=files320 limit=64 programs='patterns tar' \
 	about='tar reads 320, and in it a hot set of 32 that has outlived other work'
 run_hot_set() {
 	patterns loop 3 files320/*0
@@ -46,7 +46,7 @@ in_small_cgroup() {
 	"$@"
 }
 
-workload backup group=backup goal=gain image=sqlite data='sqlite files160' limit=64 fixed=4 \
+workload backup group=backups goal=gain image=sqlite data='sqlite files160' limit=64 fixed=4 \
 	programs='sqlite3 tar' about='tar reads 324 beside SQLite lookups in 47 of them'
 run_backup() { beside_database "${TAR[@]}"; }
 
