@@ -122,7 +122,7 @@ static int run(int argc, char **argv)
 
 static const struct command command = {
 	.name = "convert",
-	.summary = "write a trace as oracleGeneral or CSV",
+	.summary = "Write a trace as oracleGeneral or CSV",
 	.help = help,
 	.run = run,
 };

@@ -356,7 +356,7 @@ static int run(int argc, char **argv)
 
 static const struct command command = {
 	.name = "sim",
-	.summary = "replay a trace through AMP and other cache policies",
+	.summary = "Replay a trace through AMP and other cache policies",
 	.help = help,
 	.more_help = print_rest_of_help,
 	.run = run,

@@ -220,7 +220,7 @@ static void apply_verdicts(struct partitions *cache, uint64_t position)
  * The G above. ARC has few ghosts while its pages are new or all in use, but a
  * loop must still be able to find out whether they are needed.
  */
-static double ghost_size(const struct arc *arc)
+static uint32_t ghost_size(const struct arc *arc)
 {
 	uint32_t ghosts = arc->lists[ARC_RECENT_GHOST].size + arc->lists[ARC_FREQUENT_GHOST].size;
 
@@ -242,7 +242,7 @@ bool partitions_access(void *state, const struct sim_access *access)
 		max(cache->capacity - elsewhere, (cache->capacity - 1) / MIN_GHOSTS_ONE_IN + 1);
 	if (context->pattern == AMP_PATTERN_LOOP && !same_step) {
 		/* What a loop does not spend within a pass, it does not need. */
-		context->credit += ghost_size(&cache->arc) / (double)context->loop_pages;
+		context->credit += (double)ghost_size(&cache->arc) / (double)context->loop_pages;
 		context->credit = min(context->credit, (double)cache->arc.capacity);
 	}
 	if (cached)

@@ -25,7 +25,7 @@ void verdicts_free(void *verdicts);
 
 /* The members of a policy whose prepare() returns a struct verdicts. */
 void *partitions_create(const struct sim_setup *setup);
-void partitions_destroy(void *cache);
-bool partitions_access(void *cache, const struct sim_access *access);
+void partitions_destroy(void *state);
+bool partitions_access(void *state, const struct sim_access *access);
 
 #endif

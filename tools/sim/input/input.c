@@ -121,10 +121,11 @@ struct input *input_open(const char *path, const struct input_options *options)
 		return NULL;
 	}
 	input = open_reader(path, options);
-	if (input) {
+	if (!input)
+		return NULL;
+	if (!input->name)
 		input->name = xstrdup(strcmp(path, "-") ? path : "standard input");
-		input->reads_only = options->reads_only;
-	}
+	input->reads_only = options->reads_only;
 	return input;
 }
 

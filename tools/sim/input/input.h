@@ -7,6 +7,8 @@
 
 #include "sim/workload.h"
 
+struct trace;
+
 enum input_format {
 	FORMAT_DETECT,
 	FORMAT_AMP,
@@ -46,6 +48,8 @@ const char *input_format_name(enum input_format format);
 
 /* "-" is standard input. Functions that can fail report the cause and return -1 or NULL. */
 struct input *input_open(const char *path, const struct input_options *options);
+/* Reads the rest of @trace, which stays the caller's. */
+struct input *input_from_trace(struct trace *trace, const char *name);
 void input_close(struct input *input);
 
 /* Hands over all requests, a batch at a time, until take() fails. An empty trace is a failure. */

@@ -13,6 +13,7 @@
 struct native {
 	struct input input;
 	struct trace *trace;
+	bool owns_trace;
 	bool *wanted; /* by file; NULL for all */
 };
 
@@ -52,9 +53,12 @@ static char *native_describe(const struct input *input, uint64_t context)
 
 static void native_close(struct input *input)
 {
-	free(((struct native *)input)->wanted);
-	trace_close(((struct native *)input)->trace);
-	free(input);
+	struct native *native = (struct native *)input;
+
+	if (native->owns_trace)
+		trace_close(native->trace);
+	free(native->wanted);
+	free(native);
 }
 
 /* Returns whether there are any. */
@@ -77,16 +81,13 @@ static bool choose_files(struct native *native, const char *under)
 	return any;
 }
 
-struct input *native_open(const char *path, const char *under)
+struct input *input_from_trace(struct trace *trace, const char *name)
 {
-	struct trace *trace = trace_open(path);
-	struct native *native;
+	struct native *native = xcalloc(1, sizeof(*native));
 
-	if (!trace)
-		return NULL;
-	native = xcalloc(1, sizeof(*native));
 	native->trace = trace;
 	native->input = (struct input){
+		.name = xstrdup(name),
 		.format = FORMAT_AMP,
 		.has_contexts = true,
 		.has_processes = true,
@@ -95,9 +96,21 @@ struct input *native_open(const char *path, const char *under)
 		.close = native_close,
 		.total = trace_event_count(trace),
 	};
+	return &native->input;
+}
+
+struct input *native_open(const char *path, const char *under)
+{
+	struct trace *trace = trace_open(path);
+	struct native *native;
+
+	if (!trace)
+		return NULL;
+	native = (struct native *)input_from_trace(trace, path);
+	native->owns_trace = true;
 	if (under && !choose_files(native, under)) {
 		failure("%s has no file under %s", path, under);
-		native_close(&native->input);
+		input_close(&native->input);
 		return NULL;
 	}
 	return &native->input;

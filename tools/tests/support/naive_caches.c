@@ -153,7 +153,7 @@ static void sieve(const uint32_t *pages, size_t count, size_t size, bool *hits)
 		if (hits[i])
 			continue;
 		if (cache.size == size) {
-			for (; visited[cache.pages[hand]]; hand = (hand + 1) % size)
+			for (; visited[cache.pages[hand]]; hand = hand + 1 < size ? hand + 1 : 0)
 				visited[cache.pages[hand]] = false;
 			take(&cache, hand);
 			hand = hand == cache.size ? 0 : hand;
