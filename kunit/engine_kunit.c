@@ -78,7 +78,7 @@ static void touch(struct model *model, u64 context, unsigned int page)
 	}
 	amp_engine_advise(model->engine, &user, &advice);
 	list_add(&model->pages[page], advice.demote ? &model->lru : model->lru.prev);
-	amp_engine_fetch(model->engine, key_of(page), &user, &load);
+	amp_engine_fetch(model->engine, key_of(page), page, &user, &load);
 }
 
 /* Returns the misses. */

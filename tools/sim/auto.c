@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /*
  * The kernel's own deciding code, over a model of the page cache: one LRU list,
- * in which a demoted page goes to the end that is evicted next.
+ * in which a demoted page goes to the end that is evicted next. Idle
+ * pages gather at that end by themselves, so a release needs no action.
  */
 #include "amp/engine.h"
 #include "lib/alloc.h"
@@ -66,6 +67,7 @@ static void fetch(struct auto_cache *cache, const struct sim_access *access)
 		.context = access->context + 1ULL,
 		.cgroup = ONLY_CGROUP,
 		.file = name->file,
+		.writing = access->write,
 	};
 	const struct amp_load nothing_unseen = { 0 };
 	struct amp_advice advice;
@@ -80,7 +82,7 @@ static void fetch(struct auto_cache *cache, const struct sim_access *access)
 	cache->nodes[access->page].state = RESIDENT;
 	if (name->index == amp_sampled_index(name->file, name->index, cache->engine->shift)) {
 		cache->nodes[access->page].state = SAMPLED;
-		amp_engine_fetch(cache->engine, key_of(cache, access->page), &user,
+		amp_engine_fetch(cache->engine, key_of(cache, access->page), access->page, &user,
 				 &nothing_unseen);
 	}
 }

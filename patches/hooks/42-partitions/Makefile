@@ -1,1 +1,1 @@
-obj-$(CONFIG_AMP_PARTITIONS) += census.o partition.o scope.o state.o tags.o
+obj-$(CONFIG_AMP_PARTITIONS) += census.o partition.o release.o scope.o state.o tags.o

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Partitions keep no list of their pages; the rare need for one is met from the tags. */
-#include <linux/memory_hotplug.h>
 #include <linux/swap.h>
 
 #include "../internal.h"
@@ -27,19 +26,6 @@ static u16 next_tagged(struct amp_state *state, unsigned long *pfn)
 #define for_each_tagged(state, pfn, stream) \
 	for (pfn = 0; (stream = next_tagged(state, &pfn)) != AMP_NO_STREAM; pfn++)
 
-static struct folio *get_folio(unsigned long pfn)
-{
-	struct page *page = pfn_to_online_page(pfn);
-	struct folio *folio = page ? page_folio(page) : NULL;
-
-	if (!folio || !folio_try_get(folio))
-		return NULL;
-	if (page_folio(page) == folio)
-		return folio;
-	folio_put(folio);
-	return NULL;
-}
-
 static bool is_loop(struct amp_state *state, u16 id)
 {
 	struct amp_stream *stream;
@@ -60,7 +46,7 @@ void amp_free_loop_pages(struct amp_state *state)
 
 	for_each_tagged(state, pfn, stream) {
 		u16 *tag = amp_tag_at(&state->tags, pfn);
-		struct folio *folio = is_loop(state, stream) ? get_folio(pfn) : NULL;
+		struct folio *folio = is_loop(state, stream) ? amp_folio_try_get(pfn) : NULL;
 
 		if (!folio)
 			continue;
@@ -75,7 +61,7 @@ void amp_free_loop_pages(struct amp_state *state)
 
 static bool is_cached(unsigned long pfn)
 {
-	struct folio *folio = get_folio(pfn);
+	struct folio *folio = amp_folio_try_get(pfn);
 	bool cached;
 
 	if (!folio)

@@ -1,16 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 /*
- * How large the cache is, and how much of it a loop may have.
+ * How large the cache is, and what in it is idle.
  *
  * No limit is ever read. The cache is as large as the number of sampled pages
  * that are resident, whether a cgroup, its parent or the machine sets the bound.
- *
- * A loop that evicts only its own newest pages would keep its size for ever, and
- * everything else would stay with it, dead or not. So for each page that has been
- * idle for longer than the loop's period, one page of the loop takes the ordinary
- * path, and stock reclaim drops its oldest page for it. That is growth by
- * marginal gain: a page of the loop earns a hit each period, the idle one less.
- * Other code needs no such rule, since its pages always take the ordinary path.
  */
 #include "portable.h"
 #include "domain.h"
@@ -20,8 +13,6 @@
 /* Sampling error, readahead and metadata: unseen pages that are not idle. */
 #define UNSEEN_MARGIN		8
 #define MIN_PROVEN_SHARE	16
-/* A mapped page that looks idle is believed one time in so many. */
-#define MAPPED_DOUBT		8
 
 /* What stock reclaim could give to the files that are in use. */
 u32 amp_domain_capacity(const struct amp_domain *domain)
@@ -97,7 +88,8 @@ bool amp_domain_worth_protecting(const struct amp_domain *domain)
 	return domain->proven > domain->resident / MIN_PROVEN_SHARE;
 }
 
-static bool take_unseen_room(struct amp_domain *domain, u32 stale_age)
+/* Pages that were never used under our eyes are idle, but nobody knows since when. */
+bool amp_domain_take_unseen_room(struct amp_domain *domain, u32 stale_age)
 {
 	if (domain->clock - domain->unseen_granted > stale_age) {
 		domain->unseen_granted = domain->clock;
@@ -110,22 +102,21 @@ static bool take_unseen_room(struct amp_domain *domain, u32 stale_age)
 	return true;
 }
 
-/* Whether a loop may grow by one sample's worth of pages. */
-bool amp_domain_take_room(struct amp_domain *domain, struct amp_samples *samples, u32 stale_age)
+/* Returns NULL unless the cache holds something that plain LRU would have let go. */
+struct amp_sample *amp_domain_idlest(struct amp_domain *domain, struct amp_samples *samples)
 {
-	struct amp_sample *idle = amp_queue_oldest(samples, &domain->kept);
-	struct amp_sample *next = amp_queue_oldest(samples, &domain->reach);
+	return domain->reach.length ? amp_queue_oldest(samples, &domain->kept) : NULL;
+}
 
-	if (!idle || !next || (u32)domain->clock - idle->stamp <= stale_age)
-		return take_unseen_room(domain, stale_age);
-
-	/*
-	 * Reclaim may well drop some other page. Start this one over, so that it
-	 * costs the loop no more in a period than the room that it takes.
-	 */
-	amp_queue_unlink(samples, &domain->kept, idle);
-	amp_queue_push(samples, &domain->kept, idle);
-	idle->stamp = next->stamp;
-	idle->flags &= ~AMP_SAMPLE_PENDING;
-	return !(idle->flags & AMP_SAMPLE_MAPPED) || domain->clock % MAPPED_DOUBT == 0;
+/*
+ * For the idlest sample, once its room has been given away. Reclaim may well drop
+ * some other page, and this one must not be counted again within a period.
+ */
+void amp_domain_start_over(struct amp_domain *domain, struct amp_samples *samples,
+			   struct amp_sample *idlest)
+{
+	amp_queue_unlink(samples, &domain->kept, idlest);
+	amp_queue_push(samples, &domain->kept, idlest);
+	idlest->stamp = amp_queue_oldest(samples, &domain->reach)->stamp;
+	idlest->flags &= ~AMP_SAMPLE_PENDING;
 }

@@ -5,15 +5,15 @@
  *
  * Each domain replays its samples through a plain LRU of its own size. Comparing
  * that with what is really resident gives the detector its evidence (evidence.c),
- * the guard its score (guard.c) and loops their size (domain.c). After each
+ * the guard its score (guard.c) and loops their size (advice.c). After each
  * sampled fetch, the stream's advice is worked out anew and holds until the next.
  */
 #include "portable.h"
-#include "engine.h"
+#include "advice.h"
 
 #define MIN_SHIFT		5
 #define BASE_SAMPLES		(1 << 15)
-#define PAGES_PER_SAMPLE	24
+#define PAGES_PER_SAMPLE	26
 #define MAX_SAMPLES		(1 << 26)
 /* The longest loop that the table must be able to see, in times the memory. */
 #define LONGEST_LOOP		5
@@ -25,8 +25,6 @@
 
 /* Accesses this close together are one visit, such as small reads of a page. */
 #define SAME_VISIT_TICKS	2
-/* A file speaks for itself from this share of the cache on. */
-#define LARGE_FILE_SHARE	4
 #define PREDICTION_ONE		1024
 
 static u32 table_size(u64 memory_pages)
@@ -239,8 +237,7 @@ bool amp_engine_hit(struct amp_engine *engine, u32 key, bool mapped)
 		return false;
 
 	domain = &engine->domains[sample->domain];
-	if ((sample->flags & AMP_SAMPLE_PENDING) &&
-	    (u32)domain->clock - sample->stamp <= SAME_VISIT_TICKS)
+	if ((u32)domain->clock - sample->stamp <= SAME_VISIT_TICKS)
 		return true;
 
 	revisit(engine, sample);
@@ -277,121 +274,75 @@ void amp_engine_enrol(struct amp_engine *engine, const struct amp_user *user)
 	get_stream(engine, user);
 }
 
-/* The pattern to act on now, which may be less than the one that is expected. */
-static enum amp_pattern pattern_in_force(const struct amp_stream *stream,
-					 const struct amp_evidence *evidence,
-					 const struct amp_domain *domain)
+static void charge_fetch(struct amp_fetch *fetch, struct amp_sample *sample,
+			 const struct amp_user *user)
 {
-	enum amp_pattern pattern = stream->rule;
-
-	if (pattern != AMP_PATTERN_AUTO)
-		return amp_evidence_bears_out(evidence, pattern) ? pattern : AMP_PATTERN_DEFAULT;
-
-	pattern = amp_evidence_verdict(evidence, amp_domain_capacity(domain));
-	if (pattern == AMP_PATTERN_ONESHOT && !amp_domain_worth_protecting(domain))
-		return AMP_PATTERN_DEFAULT;
-	return pattern;
-}
-
-/*
- * A file outweighs its context when it fits where the context does not, or when
- * it is a loop or a scan of its own in a context that is otherwise left alone.
- */
-static bool file_overrides(const struct amp_stream *stream, const struct amp_file *file,
-			   const struct amp_domain *domain)
-{
-	if (amp_evidence_fits_lru(&file->evidence))
-		return true;
-	return file->evidence.fetches > amp_domain_capacity(domain) / LARGE_FILE_SHARE &&
-	       pattern_in_force(stream, &stream->evidence, domain) == AMP_PATTERN_DEFAULT;
-}
-
-static bool should_demote(struct amp_engine *engine, struct amp_domain *domain,
-			  const struct amp_stream *stream, const struct amp_evidence *evidence)
-{
-	enum amp_pattern pattern = pattern_in_force(stream, evidence, domain);
-
-	if (pattern == AMP_PATTERN_DEFAULT || engine->policy->observe ||
-	    amp_guard_backing_off(&domain->guard, domain->clock))
-		return false;
-
-	amp_guard_acted(&domain->guard, domain->clock, amp_evidence_period(evidence),
-			amp_domain_capacity(domain));
-	return pattern == AMP_PATTERN_ONESHOT ||
-	       !amp_domain_take_room(domain, &engine->samples, amp_evidence_stale_age(evidence));
-}
-
-static void update_advice(struct amp_engine *engine, struct amp_domain *domain,
-			  struct amp_stream *stream, struct amp_file *file)
-{
-	bool overrides = file_overrides(stream, file, domain);
-	bool demote = should_demote(engine, domain, stream,
-				    overrides ? &file->evidence : &stream->evidence);
-
-	if (stream->rule == AMP_PATTERN_AUTO)
-		stream->verdict = amp_evidence_verdict(&stream->evidence,
-						       amp_domain_capacity(domain));
-	stream->counts.demoted += demote;
-	WRITE_ONCE(file->demoting, demote);
-	WRITE_ONCE(file->overrides, overrides);
-	if (!overrides)
-		WRITE_ONCE(stream->demoting, demote);
-	else if (!amp_evidence_fits_lru(&file->evidence))
-		WRITE_ONCE(stream->demoting, false);
-}
-
-static void charge_fetch(struct amp_engine *engine, struct amp_domain *domain,
-			 struct amp_sample *sample, const struct amp_user *user)
-{
+	struct amp_engine *engine = fetch->engine;
 	struct amp_stream *stream = get_stream(engine, user);
-	u32 capacity = amp_domain_capacity(domain);
-	struct amp_file *file;
+	u32 capacity = amp_domain_capacity(fetch->domain);
 
 	sample->flags |= AMP_SAMPLE_PENDING;
 	sample->stream = stream ? stream->id : AMP_NO_STREAM;
 	if (!stream)
 		return;
 
-	file = amp_file_get(&engine->streams, stream, user->file);
-	sample->file = amp_file_id(file);
+	fetch->stream = stream;
+	fetch->file = amp_file_get(&engine->streams, stream, user->file);
+	sample->file = amp_file_id(fetch->file);
 	stream->last_fetch = engine->streams.clock;
 	stream->counts.fetched++;
 	amp_evidence_fetched(&stream->evidence, capacity);
-	amp_evidence_fetched(&file->evidence, capacity);
-	update_advice(engine, domain, stream, file);
+	amp_evidence_fetched(&fetch->file->evidence, capacity);
 }
 
 /**
  * amp_engine_fetch() - Report the first use of a sampled page since it came in.
  * @engine: The engine.
  * @key: The page's amp_sample_key().
+ * @place: Any number by which the caller can find the page again.
  * @user: Who is using it.
  * @load: What the page's cgroup holds.
+ *
+ * Return: what the caller should do about it.
  */
-void amp_engine_fetch(struct amp_engine *engine, u32 key, const struct amp_user *user,
-		      const struct amp_load *load)
+struct amp_outcome amp_engine_fetch(struct amp_engine *engine, u32 key, u32 place,
+				    const struct amp_user *user, const struct amp_load *load)
 {
 	struct amp_domain *domain = get_domain(engine, user->cgroup);
+	struct amp_fetch fetch = { .engine = engine, .domain = domain, .written = user->writing };
 	struct amp_sample *sample = amp_samples_find(&engine->samples, key);
 
 	/* Another CPU may have reported it since our amp_engine_hit(). */
 	if (!domain || (sample && (sample->flags & AMP_SAMPLE_RESIDENT)))
-		return;
+		return fetch.outcome;
 
 	if (sample) {
 		revisit(engine, sample);
 		if (domain != &engine->domains[sample->domain])
 			sample->flags &= ~AMP_SAMPLE_IN_REACH;
+		fetch.lost = sample->flags & AMP_SAMPLE_IN_REACH;
 	} else {
 		sample = amp_samples_add(&engine->samples, key);
 		if (!sample)
-			return;
+			return fetch.outcome;
 	}
 
+	sample->place = place;
 	WRITE_ONCE(engine->streams.clock, engine->streams.clock + 1);
 	amp_domain_set_load(domain, load);
 	make_newest(engine, domain, sample, user->mapped);
-	charge_fetch(engine, domain, sample, user);
+	charge_fetch(&fetch, sample, user);
+	amp_advice_update(&fetch);
+	return fetch.outcome;
+}
+
+/* Reports a sampled page's new place. */
+void amp_engine_move(struct amp_engine *engine, u32 key, u32 place)
+{
+	struct amp_sample *sample = amp_samples_find(&engine->samples, key);
+
+	if (sample)
+		sample->place = place;
 }
 
 /**

@@ -31,6 +31,7 @@ struct amp_user {
 	u64 file;
 	const char *comm;	/* AMP_COMM_SIZE bytes, or NULL */
 	bool mapped;
+	bool writing;
 };
 
 struct amp_advice {
@@ -38,13 +39,22 @@ struct amp_advice {
 	bool demote;
 };
 
+/* What follows from a sampled fetch. */
+struct amp_outcome {
+	bool acting;		/* the cgroup's order of eviction is, or lately was, changed */
+	bool release;		/* this sample, and the pages that it stands for, should go: */
+	u32 key;
+	u32 place;
+};
+
 size_t amp_engine_bytes(u64 memory_pages);
 struct amp_engine *amp_engine_init(void *zeroed, u64 memory_pages,
 				   const struct amp_policy *policy);
 
 bool amp_engine_hit(struct amp_engine *engine, u32 key, bool mapped);
-void amp_engine_fetch(struct amp_engine *engine, u32 key, const struct amp_user *user,
-		      const struct amp_load *load);
+struct amp_outcome amp_engine_fetch(struct amp_engine *engine, u32 key, u32 place,
+				    const struct amp_user *user, const struct amp_load *load);
+void amp_engine_move(struct amp_engine *engine, u32 key, u32 place);
 void amp_engine_remove(struct amp_engine *engine, u32 key, bool reclaimed);
 
 bool amp_engine_advise(struct amp_engine *engine, const struct amp_user *user,

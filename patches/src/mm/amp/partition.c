@@ -18,6 +18,8 @@
 #include <linux/amp.h>
 #include <linux/mm.h>
 #include <linux/mm_inline.h>
+#include <linux/ptrace.h>
+#include <linux/sched/task_stack.h>
 #include <linux/swap.h>
 
 #include "../internal.h"
@@ -33,14 +35,37 @@ static u64 file_name(const struct inode *inode)
 	       ((u64)inode->i_generation << 32 | inode->i_sb->s_dev);
 }
 
+/* @folio must be locked. */
+u32 amp_page_key(struct folio *folio, unsigned long page)
+{
+	return amp_sample_key(file_name(folio->mapping->host), folio->index + page);
+}
+
+static bool is_fault(const struct amp_use *use)
+{
+	return use->access == AMP_ACCESS_USER_FAULT || use->access == AMP_ACCESS_KERNEL_FAULT;
+}
+
+static bool is_sampled(const struct amp_state *state, const struct inode *inode, pgoff_t index)
+{
+	return index == amp_sampled_index(inode->i_ino, index, state->engine->shift);
+}
+
+static unsigned long user_stack(void)
+{
+	return user_stack_pointer(task_pt_regs(current));
+}
+
 static struct amp_user user_of(const struct amp_use *use, struct mem_cgroup *memcg)
 {
 	return (struct amp_user){
-		.context = amp_context_current(use->access == AMP_ACCESS_USER_FAULT),
+		.context = amp_context_current(use->access == AMP_ACCESS_USER_FAULT ?
+					       AMP_ENTRY_FAULT : AMP_ENTRY_CALL),
 		.cgroup = amp_cgroup_id(memcg),
 		.file = file_name(use->inode),
 		.comm = current->comm,
-		.mapped = use->access != AMP_ACCESS_CALL,
+		.mapped = is_fault(use),
+		.writing = use->access == AMP_ACCESS_WRITE,
 	};
 }
 
@@ -72,10 +97,13 @@ static void claim_folio(struct amp_state *state, const struct amp_use *use)
 			value |= AMP_TAG_LEAVING;
 	}
 
+	if (this_cpu_read(state->recent->task) == current) {
+		this_cpu_write(state->recent->stack, user_stack());
+		this_cpu_write(state->recent->tag, value & AMP_TAG_OWNER_MASK);
+	}
+
 	for (unsigned long page = 0; page < nr; page++) {
-		pgoff_t index = use->folio->index + page;
-		bool sampled = covered && index == amp_sampled_index(use->inode->i_ino, index,
-								     state->engine->shift);
+		bool sampled = covered && is_sampled(state, use->inode, use->folio->index + page);
 
 		amp_tag_claim(&state->tags, use->tags + page,
 			      sampled ? value | AMP_TAG_SAMPLED : value);
@@ -87,15 +115,16 @@ static bool just_reported(struct amp_state *state, u32 key)
 {
 	u64 entry = (u64)READ_ONCE(state->engine->streams.clock) << 32 | key;
 
-	if (this_cpu_read(state->recent->entries[key % AMP_RECENT_HITS]) == entry)
+	if (this_cpu_read(state->recent->hits[key % AMP_RECENT_HITS]) == entry)
 		return true;
-	this_cpu_write(state->recent->entries[key % AMP_RECENT_HITS], entry);
+	this_cpu_write(state->recent->hits[key % AMP_RECENT_HITS], entry);
 	return false;
 }
 
 static void report_sample(struct amp_state *state, const struct amp_use *use, unsigned long page)
 {
 	u32 key = amp_sample_key(file_name(use->inode), use->folio->index + page);
+	struct amp_outcome outcome = {};
 	struct mem_cgroup *memcg;
 	struct amp_user user;
 	struct amp_load load;
@@ -104,7 +133,7 @@ static void report_sample(struct amp_state *state, const struct amp_use *use, un
 		return;
 
 	scoped_guard(spinlock_irqsave, &state->lock)
-		if (amp_engine_hit(state->engine, key, use->access != AMP_ACCESS_CALL))
+		if (amp_engine_hit(state->engine, key, is_fault(use)))
 			return;
 
 	memcg = folio_memcg(use->folio);
@@ -114,7 +143,12 @@ static void report_sample(struct amp_state *state, const struct amp_use *use, un
 	/* A removal clears the tag before it takes the lock. */
 	scoped_guard(spinlock_irqsave, &state->lock)
 		if (READ_ONCE(use->tags[page]) & AMP_TAG_SAMPLED)
-			amp_engine_fetch(state->engine, key, &user, &load);
+			outcome = amp_engine_fetch(state->engine, key, folio_pfn(use->folio) + page,
+						   &user, &load);
+
+	this_cpu_write(state->recent->task, outcome.acting ? NULL : current);
+	if (outcome.release)
+		amp_release(state, outcome.place, outcome.key);
 }
 
 void amp_note_use(struct amp_state *state, const struct amp_use *use)
@@ -145,7 +179,7 @@ static bool take_leaving(struct folio *folio, u16 *tags)
 	return true;
 }
 
-static void demote(struct folio *folio)
+void amp_demote(struct folio *folio)
 {
 	/* Somebody is writing to it, and reclaim would only activate it. */
 	if (folio_test_dirty(folio) || folio_test_writeback(folio))
@@ -154,6 +188,21 @@ static void demote(struct folio *folio)
 	/* A refault may have marked it hot; its next one is our doing, and no thrashing. */
 	set_mask_bits(&folio->flags, LRU_REFS_MASK | BIT(PG_workingset), 0);
 	deactivate_file_folio(folio);
+}
+
+/*
+ * While we are not acting, a page's partition is only bookkeeping, and a call
+ * from the same depth as the last is taken for the same context, without a walk.
+ */
+static bool claim_like_last(struct amp_state *state, struct inode *inode, struct folio *folio)
+{
+	u16 *tag = amp_tag_at(&state->tags, folio_pfn(folio));
+
+	return tag && READ_ONCE(*tag) == AMP_TAG_FRESH && !folio_test_large(folio) &&
+	       this_cpu_read(state->recent->task) == current &&
+	       this_cpu_read(state->recent->stack) == user_stack() &&
+	       !is_sampled(state, inode, folio->index) &&
+	       amp_tag_claim(&state->tags, tag, this_cpu_read(state->recent->tag));
 }
 
 static noinline void note_call(struct amp_state *state, struct inode *inode, struct folio *folio,
@@ -165,7 +214,7 @@ static noinline void note_call(struct amp_state *state, struct inode *inode, str
 		.tags = amp_folio_tags(&state->tags, folio),
 		.first = offset >> PAGE_SHIFT,
 		.nr = DIV_ROUND_UP(offset_in_page(offset) + bytes, PAGE_SIZE),
-		.access = AMP_ACCESS_CALL,
+		.access = read ? AMP_ACCESS_READ : AMP_ACCESS_WRITE,
 	};
 	size_t end = offset + bytes;
 
@@ -178,15 +227,22 @@ static noinline void note_call(struct amp_state *state, struct inode *inode, str
 	if (take_leaving(folio, use.tags)) {
 		if (!folio_test_lru(folio))
 			lru_add_drain();
-		demote(folio);
+		amp_demote(folio);
 	}
+}
+
+static noinline void note_unsettled(struct amp_state *state, struct inode *inode,
+				    struct folio *folio, size_t offset, size_t bytes, bool read)
+{
+	if (!claim_like_last(state, inode, folio))
+		note_call(state, inode, folio, offset, bytes, read);
 }
 
 static __always_inline void folio_used(struct inode *inode, struct folio *folio, size_t offset,
 				       size_t bytes, bool read)
 {
 	struct amp_state *state;
-	const u16 *tag;
+	u16 *tag;
 
 	guard(rcu)();
 	state = rcu_dereference(amp_state);
@@ -194,9 +250,10 @@ static __always_inline void folio_used(struct inode *inode, struct folio *folio,
 		return;
 
 	tag = amp_tag_at(&state->tags, folio_pfn(folio) + (offset >> PAGE_SHIFT));
-	if (tag && unlikely(!amp_tag_settled(READ_ONCE(*tag)) ||
-			    offset_in_page(offset) + bytes > PAGE_SIZE))
-		note_call(state, inode, folio, offset, bytes, read);
+	if (!tag || likely(amp_tag_settled(READ_ONCE(*tag)) &&
+			   offset_in_page(offset) + bytes <= PAGE_SIZE))
+		return;
+	note_unsettled(state, inode, folio, offset, bytes, read);
 }
 
 void __amp_folio_read(struct inode *inode, struct folio *folio, size_t offset, size_t bytes)
@@ -209,7 +266,7 @@ void __amp_folio_written(struct inode *inode, struct folio *folio, size_t offset
 	folio_used(inode, folio, offset, bytes, false);
 }
 
-static u16 *current_tags(struct folio *folio, struct amp_state **state)
+static __always_inline u16 *current_tags(struct folio *folio, struct amp_state **state)
 {
 	*state = rcu_dereference(amp_state);
 	return *state ? amp_folio_tags(&(*state)->tags, folio) : NULL;
@@ -244,7 +301,7 @@ void __amp_folio_unmapped(struct folio *folio)
 
 	guard(rcu)();
 	if (take_leaving(folio, current_tags(folio, &state)))
-		demote(folio);
+		amp_demote(folio);
 }
 
 void __amp_folio_migrated(struct folio *old, struct folio *new)
@@ -263,13 +320,18 @@ void __amp_folio_migrated(struct folio *old, struct folio *new)
 
 		if (to)
 			amp_tag_replace(&state->tags, to + page, tag);
+		if ((tag & AMP_TAG_SAMPLED) && new->mapping) {
+			guard(spinlock_irqsave)(&state->lock);
+			amp_engine_move(state->engine, amp_page_key(new, page),
+					folio_pfn(new) + page);
+		}
 	}
 }
 
 static noinline void report_removal(struct amp_state *state, struct folio *folio, long page,
 				    bool reclaimed)
 {
-	u32 key = amp_sample_key(file_name(folio->mapping->host), folio->index + page);
+	u32 key = amp_page_key(folio, page);
 
 	guard(spinlock_irqsave)(&state->lock);
 	amp_engine_remove(state->engine, key, reclaimed);

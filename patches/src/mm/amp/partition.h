@@ -6,7 +6,8 @@
 #include "state.h"
 
 enum amp_access {
-	AMP_ACCESS_CALL,
+	AMP_ACCESS_READ,
+	AMP_ACCESS_WRITE,
 	AMP_ACCESS_USER_FAULT,
 	AMP_ACCESS_KERNEL_FAULT,	/* on a mapping, inside a system call */
 };
@@ -22,6 +23,9 @@ struct amp_use {
 };
 
 void amp_note_use(struct amp_state *state, const struct amp_use *use);
+u32 amp_page_key(struct folio *folio, unsigned long page);
+void amp_demote(struct folio *folio);
+void amp_release(struct amp_state *state, unsigned long pfn, u32 key);
 bool amp_is_acting(struct amp_state *state, struct folio *folio);
 
 #endif /* _MM_AMP_PARTITION_H */

@@ -46,6 +46,7 @@ struct amp_sample {
 	u32 newer;
 	u32 older;
 	u32 stamp;	/* of the last access */
+	u32 place;	/* where the caller can find it */
 	u16 stream;	/* that fetched it */
 	u16 file;	/* that stream's evidence for its file */
 	u16 domain;

@@ -71,7 +71,27 @@ int amp_scope_init(struct amp_scope *scope, const struct amp_policy *policy,
 	return 0;
 }
 
-/* The counters may be two seconds old, which the domain's margins allow for. */
+/* Exact, unlike the cgroup's statistics, which can be seconds behind. */
+static unsigned long lru_pages(struct lruvec *lruvec, bool file)
+{
+	enum lru_list inactive = file ? LRU_INACTIVE_FILE : LRU_INACTIVE_ANON;
+	long pages = 0;
+
+	if (mem_cgroup_disabled())
+		return lruvec_page_state(lruvec, NR_LRU_BASE + inactive) +
+		       lruvec_page_state(lruvec, NR_LRU_BASE + inactive + LRU_ACTIVE);
+
+	for (int zone = 0; zone < MAX_NR_ZONES; zone++) {
+		pages += mem_cgroup_get_zone_lru_size(lruvec, inactive, zone) +
+			 mem_cgroup_get_zone_lru_size(lruvec, inactive + LRU_ACTIVE, zone);
+#ifdef CONFIG_LRU_GEN
+		for (int gen = 0; gen < MAX_NR_GENS; gen++)
+			pages += READ_ONCE(lruvec->lrugen.nr_pages[gen][file][zone]);
+#endif
+	}
+	return max(pages, 0L);
+}
+
 void amp_cgroup_load(struct mem_cgroup *memcg, unsigned int shift, struct amp_load *load)
 {
 	bool can_swap = get_nr_swap_pages() > 0 && mem_cgroup_swappiness(memcg);
@@ -81,12 +101,10 @@ void amp_cgroup_load(struct mem_cgroup *memcg, unsigned int shift, struct amp_lo
 	for_each_node_state(node, N_MEMORY) {
 		struct lruvec *lruvec = mem_cgroup_lruvec(memcg, NODE_DATA(node));
 
-		file += lruvec_page_state_local(lruvec, NR_INACTIVE_FILE) +
-			lruvec_page_state_local(lruvec, NR_ACTIVE_FILE);
+		file += lru_pages(lruvec, true);
 		mapped += lruvec_page_state_local(lruvec, NR_FILE_MAPPED);
 		if (can_swap)
-			anon += lruvec_page_state_local(lruvec, NR_INACTIVE_ANON) +
-				lruvec_page_state_local(lruvec, NR_ACTIVE_ANON);
+			anon += lru_pages(lruvec, false);
 	}
 	if (anon)
 		anon = clamp_t(long, mem_cgroup_get_nr_swap_pages(memcg), 0, anon);

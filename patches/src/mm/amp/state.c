@@ -21,7 +21,7 @@ static void free_state(struct amp_state *state)
 {
 	amp_scope_destroy(&state->scope);
 	amp_tags_destroy(&state->tags);
-	amp_free_percpu(AMP_MEMORY_SAMPLES, state->recent, sizeof(struct amp_recent_hits));
+	amp_free_percpu(AMP_MEMORY_SAMPLES, state->recent, sizeof(struct amp_recent));
 	amp_free(AMP_MEMORY_SAMPLES, state->engine, state->engine_bytes);
 	amp_free(AMP_MEMORY_POLICY, state, sizeof(*state));
 }
@@ -37,7 +37,7 @@ static int fill_state(struct amp_state *state, struct amp_refusal *refusal)
 		return error;
 
 	spin_lock_init(&state->lock);
-	state->recent = amp_alloc_percpu(AMP_MEMORY_SAMPLES, sizeof(struct amp_recent_hits));
+	state->recent = amp_alloc_percpu(AMP_MEMORY_SAMPLES, sizeof(struct amp_recent));
 	state->engine_bytes = amp_engine_bytes(memory_pages);
 	state->engine = amp_alloc(AMP_MEMORY_SAMPLES, state->engine_bytes, GFP_KERNEL);
 	if (!state->recent || !state->engine)
@@ -120,7 +120,6 @@ static void turn_off(struct work_struct *work)
 
 static DECLARE_WORK(turn_off_work, turn_off);
 
-/* An invariant is broken: go back to stock behaviour. Safe in any context. */
 void amp_fail(const char *cause)
 {
 	if (!cmpxchg(&fault, NULL, cause))

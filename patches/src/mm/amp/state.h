@@ -14,9 +14,18 @@
 
 #define AMP_RECENT_HITS	32
 
-/* Sampled hits that one CPU has reported, each with the time of the last fetch. */
-struct amp_recent_hits {
-	u64 entries[AMP_RECENT_HITS];
+/**
+ * struct amp_recent - what one CPU has just done; only ever a hint
+ * @task: Made the last sampled fetch here, in a cgroup where we are not acting.
+ * @stack: Its stack pointer when its context was last looked up.
+ * @tag: The result.
+ * @hits: Sampled hits that were reported, each with the time of the last fetch.
+ */
+struct amp_recent {
+	const struct task_struct *task;
+	unsigned long stack;
+	u16 tag;
+	u64 hits[AMP_RECENT_HITS];
 };
 
 /**
@@ -24,7 +33,7 @@ struct amp_recent_hits {
  * @tags: Every page's partition.
  * @engine: Decides.
  * @engine_bytes: Its size.
- * @recent: Spares @lock when a sampled page is very hot.
+ * @recent: Spares @lock and stack walks.
  * @scope: The cgroups that take part.
  * @lock: Serializes @engine. A leaf, taken inside the i_pages lock.
  * @policy: What was loaded; constant.
@@ -33,7 +42,7 @@ struct amp_state {
 	struct amp_tags tags;
 	struct amp_engine *engine;
 	size_t engine_bytes;
-	struct amp_recent_hits __percpu *recent;
+	struct amp_recent __percpu *recent;
 	struct amp_scope scope;
 	spinlock_t lock ____cacheline_aligned_in_smp;
 	struct amp_policy policy ____cacheline_aligned_in_smp;
@@ -49,7 +58,6 @@ static inline struct amp_state *amp_state_locked(void)
 }
 
 int amp_state_switch(const struct amp_policy *policy, struct amp_refusal *refusal);
-void amp_fail(const char *cause);
 const char *amp_last_fault(void);
 
 #endif /* _MM_AMP_STATE_H */

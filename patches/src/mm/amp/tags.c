@@ -4,10 +4,10 @@
  * would cost memory from boot; this table exists only while AMP is on.
  */
 #include <linux/memory_hotplug.h>
+#include <linux/pagemap.h>
 #include <linux/sched.h>
 
 #include "memory.h"
-#include "state.h"
 #include "tags.h"
 
 #define CHUNK_BYTES	(AMP_TAG_CHUNK_PAGES * sizeof(u16))
@@ -58,48 +58,6 @@ void amp_tags_destroy(struct amp_tags *tags)
 	amp_free(AMP_MEMORY_PAGE_TAGS, tags->sizes, SIZES_BYTES);
 }
 
-/* Before the tag is stored, so that no size is ever seen below zero. */
-static void count_in(struct amp_tags *tags, u16 value)
-{
-	u16 stream = amp_tag_stream(value);
-
-	if (stream < AMP_NO_STREAM)
-		atomic_long_inc(&tags->sizes[stream]);
-}
-
-static void count_out(struct amp_tags *tags, u16 value)
-{
-	u16 stream = amp_tag_stream(value);
-
-	if (stream < AMP_NO_STREAM && atomic_long_dec_return(&tags->sizes[stream]) < 0)
-		amp_fail("a partition's size fell below zero");
-}
-
-/* Fails if somebody else used the page first, or it has left the cache. */
-bool amp_tag_claim(struct amp_tags *tags, u16 *tag, u16 value)
-{
-	u16 old = READ_ONCE(*tag);
-
-	if (!amp_tag_unclaimed(old))
-		return false;
-
-	count_in(tags, value);
-	if (cmpxchg(tag, old, value) == old)
-		return true;
-	count_out(tags, value);
-	return false;
-}
-
-u16 amp_tag_replace(struct amp_tags *tags, u16 *tag, u16 value)
-{
-	u16 old;
-
-	count_in(tags, value);
-	old = xchg(tag, value);
-	count_out(tags, old);
-	return old;
-}
-
 void amp_tags_clear_leaving(u16 *tag, unsigned long nr)
 {
 	for (; nr; nr--, tag++) {
@@ -109,6 +67,30 @@ void amp_tags_clear_leaving(u16 *tag, unsigned long nr)
 		if (old & AMP_TAG_LEAVING)
 			cmpxchg(tag, old, (u16)(old & ~AMP_TAG_LEAVING));
 	}
+}
+
+void amp_tags_set_leaving(u16 *tag, unsigned long nr)
+{
+	for (; nr; nr--, tag++) {
+		u16 old = READ_ONCE(*tag);
+
+		if (amp_tag_stream(old) != AMP_NO_STREAM)
+			cmpxchg(tag, old, (u16)(old | AMP_TAG_LEAVING));
+	}
+}
+
+/* The way from a tag back to its folio. Returns NULL if the page frame is free. */
+struct folio *amp_folio_try_get(unsigned long pfn)
+{
+	struct page *page = pfn_to_online_page(pfn);
+	struct folio *folio = page ? page_folio(page) : NULL;
+
+	if (!folio || !folio_try_get(folio))
+		return NULL;
+	if (page_folio(page) == folio)
+		return folio;
+	folio_put(folio);
+	return NULL;
 }
 
 long amp_tags_size(const struct amp_tags *tags, u16 stream)

@@ -30,11 +30,14 @@ struct amp_tags {
 	atomic_long_t *sizes;	/* pages, by stream id */
 };
 
+/* An invariant is broken: go back to stock behaviour. Safe in any context. */
+void amp_fail(const char *cause);
+
 int amp_tags_init(struct amp_tags *tags);
 void amp_tags_destroy(struct amp_tags *tags);
-bool amp_tag_claim(struct amp_tags *tags, u16 *tag, u16 value);
-u16 amp_tag_replace(struct amp_tags *tags, u16 *tag, u16 value);
 void amp_tags_clear_leaving(u16 *tag, unsigned long nr);
+void amp_tags_set_leaving(u16 *tag, unsigned long nr);
+struct folio *amp_folio_try_get(unsigned long pfn);
 long amp_tags_size(const struct amp_tags *tags, u16 stream);
 
 static inline u16 *amp_tag_at(const struct amp_tags *tags, unsigned long pfn)
@@ -69,6 +72,48 @@ static inline u16 amp_tag_stream(u16 tag)
 {
 	return amp_tag_unclaimed(tag) ? AMP_NO_STREAM :
 					(tag & AMP_TAG_OWNER_MASK) - AMP_TAG_FIRST_STREAM;
+}
+
+/* Before the tag is stored, so that no size is ever seen below zero. */
+static inline void amp_tag_count_in(struct amp_tags *tags, u16 value)
+{
+	u16 stream = amp_tag_stream(value);
+
+	if (stream < AMP_NO_STREAM)
+		atomic_long_inc(&tags->sizes[stream]);
+}
+
+static inline void amp_tag_count_out(struct amp_tags *tags, u16 value)
+{
+	u16 stream = amp_tag_stream(value);
+
+	if (stream < AMP_NO_STREAM && atomic_long_dec_return(&tags->sizes[stream]) < 0)
+		amp_fail("a partition's size fell below zero");
+}
+
+/* Fails if somebody else used the page first, or it has left the cache. */
+static __always_inline bool amp_tag_claim(struct amp_tags *tags, u16 *tag, u16 value)
+{
+	u16 old = READ_ONCE(*tag);
+
+	if (!amp_tag_unclaimed(old))
+		return false;
+
+	amp_tag_count_in(tags, value);
+	if (cmpxchg(tag, old, value) == old)
+		return true;
+	amp_tag_count_out(tags, value);
+	return false;
+}
+
+static __always_inline u16 amp_tag_replace(struct amp_tags *tags, u16 *tag, u16 value)
+{
+	u16 old;
+
+	amp_tag_count_in(tags, value);
+	old = xchg(tag, value);
+	amp_tag_count_out(tags, old);
+	return old;
 }
 
 #endif /* _MM_AMP_TAGS_H */

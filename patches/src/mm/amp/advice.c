@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+/*
+ * Whether a stream's next pages leave early, and which older pages make room.
+ *
+ * A loop that evicts only its own newest pages would keep its size for ever, and
+ * everything else would stay with it, dead or not. So sizes follow marginal gain.
+ * A page of a loop earns one hit each period, and the loop takes the room of any
+ * page that has been idle for longer. A miss that plain LRU would have hit shows
+ * a page that earns more, and the loop gives up room for it.
+ *
+ * The page that makes room is always the idlest sample. If we are why it is
+ * still there, it is released with its peers, since stock reclaim may by now
+ * take it for hot. Otherwise stock reclaim chooses.
+ */
+#include "portable.h"
+#include "advice.h"
+
+/* A file speaks for itself from this share of the cache on. */
+#define LARGE_FILE_SHARE	4
+/* A stream's pages are ours to release once we demoted this share of its fetches. */
+#define MANAGED_SHARE		8
+/* A mapped page that looks idle is believed one time in so many. */
+#define MAPPED_DOUBT		8
+
+/* The pattern to act on now, which may be less than the one that is expected. */
+static enum amp_pattern pattern_in_force(const struct amp_fetch *fetch,
+					 const struct amp_evidence *evidence)
+{
+	enum amp_pattern pattern = fetch->stream->rule;
+
+	if (pattern != AMP_PATTERN_AUTO)
+		return amp_evidence_bears_out(evidence, pattern) ? pattern : AMP_PATTERN_DEFAULT;
+
+	pattern = amp_evidence_verdict(evidence, amp_domain_capacity(fetch->domain));
+	if (pattern == AMP_PATTERN_ONESHOT && !amp_domain_worth_protecting(fetch->domain))
+		return AMP_PATTERN_DEFAULT;
+	return pattern;
+}
+
+/*
+ * A file outweighs its context when it fits where the context does not, or when
+ * it is a loop or a scan of its own in a context that is otherwise left alone.
+ */
+static bool file_overrides(const struct amp_fetch *fetch)
+{
+	const struct amp_evidence *evidence = &fetch->file->evidence;
+
+	if (amp_evidence_fits_lru(evidence))
+		return true;
+	return evidence->fetches > amp_domain_capacity(fetch->domain) / LARGE_FILE_SHARE &&
+	       pattern_in_force(fetch, &fetch->stream->evidence) == AMP_PATTERN_DEFAULT;
+}
+
+static struct amp_stream *owner_of(const struct amp_fetch *fetch, const struct amp_sample *sample)
+{
+	return amp_stream_by_id(&fetch->engine->streams, sample->stream);
+}
+
+static bool is_managed(const struct amp_fetch *fetch, const struct amp_sample *sample)
+{
+	const struct amp_stream *owner = owner_of(fetch, sample);
+
+	return owner && owner->counts.demoted > owner->counts.fetched / MANAGED_SHARE;
+}
+
+/* Fetched by one-shot code before we knew it for that. */
+static bool is_spent(const struct amp_fetch *fetch, const struct amp_sample *sample)
+{
+	const struct amp_stream *owner = owner_of(fetch, sample);
+
+	return owner && owner->verdict == AMP_PATTERN_ONESHOT && owner->demoting &&
+	       (sample->flags & AMP_SAMPLE_PENDING);
+}
+
+static bool give_up(struct amp_fetch *fetch, struct amp_sample *idlest)
+{
+	bool believed = !(idlest->flags & AMP_SAMPLE_MAPPED) ||
+			fetch->domain->clock % MAPPED_DOUBT == 0;
+
+	if (believed && is_managed(fetch, idlest)) {
+		fetch->outcome.release = true;
+		fetch->outcome.key = idlest->key;
+		fetch->outcome.place = idlest->place;
+	}
+	amp_domain_start_over(fetch->domain, &fetch->engine->samples, idlest);
+	return believed;
+}
+
+/* Whether a loop may grow by one sample's worth of pages. */
+static bool take_room(struct amp_fetch *fetch, u32 stale_age)
+{
+	struct amp_domain *domain = fetch->domain;
+	struct amp_sample *idlest = amp_domain_idlest(domain, &fetch->engine->samples);
+
+	if (idlest && ((u32)domain->clock - idlest->stamp > stale_age || is_spent(fetch, idlest)))
+		return give_up(fetch, idlest);
+	return amp_domain_take_unseen_room(domain, stale_age);
+}
+
+static bool should_demote(struct amp_fetch *fetch, const struct amp_evidence *evidence)
+{
+	enum amp_pattern pattern = pattern_in_force(fetch, evidence);
+	struct amp_domain *domain = fetch->domain;
+
+	if (pattern == AMP_PATTERN_DEFAULT || fetch->engine->policy->observe ||
+	    amp_guard_backing_off(&domain->guard, domain->clock))
+		return false;
+
+	amp_guard_acted(&domain->guard, domain->clock, amp_evidence_period(evidence),
+			amp_domain_capacity(domain));
+	return pattern == AMP_PATTERN_ONESHOT ||
+	       !take_room(fetch, amp_evidence_stale_age(evidence));
+}
+
+static bool update_stream(struct amp_fetch *fetch)
+{
+	struct amp_stream *stream = fetch->stream;
+	struct amp_file *file = fetch->file;
+	bool overrides = file_overrides(fetch);
+	bool demote;
+
+	if (stream->rule == AMP_PATTERN_AUTO)
+		stream->verdict = amp_evidence_verdict(&stream->evidence,
+						       amp_domain_capacity(fetch->domain));
+	demote = should_demote(fetch, overrides ? &file->evidence : &stream->evidence);
+	stream->counts.demoted += demote;
+	WRITE_ONCE(file->demoting, demote);
+	WRITE_ONCE(file->overrides, overrides);
+	if (!overrides)
+		WRITE_ONCE(stream->demoting, demote);
+	else if (!amp_evidence_fits_lru(&file->evidence))
+		WRITE_ONCE(stream->demoting, false);
+	return demote;
+}
+
+void amp_advice_update(struct amp_fetch *fetch)
+{
+	struct amp_domain *domain = fetch->domain;
+	bool demote = fetch->stream && update_stream(fetch);
+	struct amp_sample *idlest = amp_domain_idlest(domain, &fetch->engine->samples);
+
+	fetch->outcome.acting = amp_guard_answerable(&domain->guard, domain->clock);
+
+	/* A written page cannot leave before it is clean, and needs room until then. */
+	if (!fetch->outcome.acting || fetch->outcome.release || !idlest ||
+	    (demote && !fetch->written))
+		return;
+	if (is_spent(fetch, idlest) || (fetch->lost && is_managed(fetch, idlest)))
+		give_up(fetch, idlest);
+}

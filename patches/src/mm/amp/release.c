@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Gives back the pages that an idle sample stands for.
+ *
+ * Partitions have no lists, but the LRU lists serve: the folios between one
+ * sample of a partition and its next were last used at about the same time,
+ * whichever files they belong to.
+ */
+#include <linux/mm.h>
+#include <linux/mm_inline.h>
+#include <linux/pagevec.h>
+
+#include "../internal.h"
+#include "partition.h"
+
+/* Bound the time under the LRU lock, and the work for one sample. */
+#define MAX_SCANNED	128
+#define MAX_BATCHES	8
+
+struct release {
+	struct amp_state *state;
+	struct folio_batch batch;
+	u16 stream;
+	int refs;	/* of the sample; hotter folios stay */
+};
+
+/* Under either LRU, the head of a list lies inside the lruvec. */
+static bool is_list_head(const struct lruvec *lruvec, const struct list_head *node)
+{
+	return in_range((unsigned long)node, (unsigned long)lruvec, sizeof(*lruvec));
+}
+
+static bool has_sample(struct folio *folio, const u16 *tags)
+{
+	for (long page = 0; page < folio_nr_pages(folio); page++)
+		if (READ_ONCE(tags[page]) & AMP_TAG_SAMPLED)
+			return true;
+	return false;
+}
+
+/* Fills the batch with peers newer than @from. Returns true if there may be more. */
+static bool gather_peers(struct release *release, struct lruvec *lruvec, struct folio *from)
+{
+	struct list_head *node = from->lru.prev;
+
+	for (unsigned int i = 0; i < MAX_SCANNED && !is_list_head(lruvec, node); i++) {
+		struct folio *folio = list_entry(node, struct folio, lru);
+		const u16 *tags = amp_folio_tags(&release->state->tags, folio);
+
+		node = node->prev;
+		if (!tags || amp_tag_stream(READ_ONCE(*tags)) != release->stream)
+			continue;
+		if (has_sample(folio, tags))
+			break;
+		if (folio_lru_refs(folio) <= release->refs && folio_try_get(folio) &&
+		    !folio_batch_add(&release->batch, folio))
+			return true;
+	}
+	return false;
+}
+
+static bool find_peers(struct release *release, struct folio *from)
+{
+	struct lruvec *lruvec;
+	bool more;
+
+	/* This keeps it on its list, and in its cgroup. */
+	if (!folio_test_clear_lru(from))
+		return false;
+
+	lruvec = folio_lruvec_lock_irq(from);
+	more = !folio_test_unevictable(from) && gather_peers(release, lruvec, from);
+	folio_set_lru(from);
+	unlock_page_lruvec_irq(lruvec);
+	return more;
+}
+
+static void release_folio(struct release *release, struct folio *folio)
+{
+	u16 *tags = amp_folio_tags(&release->state->tags, folio);
+
+	if (folio_test_dirty(folio) || folio_test_writeback(folio))
+		amp_tags_set_leaving(tags, folio_nr_pages(folio));
+	else if (!folio_mapped(folio))
+		amp_demote(folio);
+	folio_put(folio);
+}
+
+/* Takes over the caller's reference to @folio. */
+static void release_from(struct release *release, struct folio *folio)
+{
+	for (unsigned int batches = 1; folio; batches++) {
+		bool more = find_peers(release, folio) && batches < MAX_BATCHES;
+
+		release_folio(release, folio);
+		folio = more ? release->batch.folios[--release->batch.nr] : NULL;
+		for (unsigned int i = 0; i < folio_batch_count(&release->batch); i++)
+			release_folio(release, release->batch.folios[i]);
+		folio_batch_reinit(&release->batch);
+	}
+}
+
+/* The page may have left since the engine named it. */
+static bool is_sample(struct folio *folio, unsigned long pfn, u32 key)
+{
+	bool same;
+
+	if (!folio_test_lru(folio) || !folio_trylock(folio))
+		return false;
+	same = !folio_test_anon(folio) && folio->mapping &&
+	       amp_page_key(folio, pfn - folio_pfn(folio)) == key;
+	folio_unlock(folio);
+	return same;
+}
+
+void amp_release(struct amp_state *state, unsigned long pfn, u32 key)
+{
+	struct folio *folio = amp_folio_try_get(pfn);
+	struct release release = { .state = state };
+	const u16 *tags;
+
+	if (!folio)
+		return;
+	tags = is_sample(folio, pfn, key) ? amp_folio_tags(&state->tags, folio) : NULL;
+	if (!tags) {
+		folio_put(folio);
+		return;
+	}
+
+	folio_batch_init(&release.batch);
+	release.stream = amp_tag_stream(READ_ONCE(*tags));
+	release.refs = folio_lru_refs(folio);
+	release_from(&release, folio);
+}
