@@ -136,3 +136,31 @@ struct map_entry *map_next(const struct map *map, size_t *cursor)
 	++*cursor;
 	return (struct map_entry *)&map->zero;
 }
+
+static void take(struct map *map, uint64_t key, void (*visit)(void *, uint64_t), void *argument)
+{
+	const uint64_t *value = map_find(map, key);
+
+	if (value) {
+		visit(argument, *value);
+		map_remove(map, key);
+	}
+}
+
+void map_take_range(struct map *map, uint64_t first, uint64_t count,
+		    void (*visit)(void *argument, uint64_t value), void *argument)
+{
+	if (count <= map->capacity) {
+		for (uint64_t i = 0; i < count; i++)
+			take(map, first + i, visit, argument);
+	} else {
+		/* A removal may move another key into the slot. */
+		for (size_t i = 0; i < map->capacity; i++)
+			while (map->slots[i].key && map->slots[i].key - first < count)
+				take(map, map->slots[i].key, visit, argument);
+		if (-first < count)
+			take(map, 0, visit, argument);
+	}
+	if (!map->count)
+		map_free(map);
+}

@@ -43,6 +43,13 @@ size_t map_number(struct map *map, uint64_t key);
 /* Visits every entry, in no useful order. Start *@cursor at 0; NULL ends the walk. */
 struct map_entry *map_next(const struct map *map, size_t *cursor);
 
+/*
+ * Removes the keys from @first to @first + @count - 1, and calls @visit with the
+ * value of each. It takes as long as the range or the map, whichever is smaller.
+ */
+void map_take_range(struct map *map, uint64_t first, uint64_t count,
+		    void (*visit)(void *argument, uint64_t value), void *argument);
+
 /* Starts loading the slot of a key that will be needed soon. */
 static inline void map_prefetch(const struct map *map, uint64_t key)
 {

@@ -112,6 +112,13 @@ double recency_access(struct recency *recency, uint64_t page)
 	return result;
 }
 
+uint64_t recency_depth(const struct recency *recency, uint64_t page)
+{
+	const uint64_t *stamp = map_find(&recency->stamps, page);
+
+	return stamp ? recency_pages(recency) - position_of(recency, *stamp) : 0;
+}
+
 double recency_mean(const struct recency *recency)
 {
 	return recency->repeats ? recency->sum / (double)recency->repeats : NAN;

@@ -40,6 +40,9 @@ void recency_free(struct recency *recency);
 /* @page is any name for a page. Returns the access's recency, or one of the above. */
 double recency_access(struct recency *recency, uint64_t page);
 
+/* 1 for the newest page, up to recency_pages() for the oldest; 0 for one never accessed. */
+uint64_t recency_depth(const struct recency *recency, uint64_t page);
+
 static inline uint64_t recency_pages(const struct recency *recency)
 {
 	return recency->stamps.count;

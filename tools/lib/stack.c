@@ -7,6 +7,8 @@
 #include <string.h>
 
 #include "lib/alloc.h"
+#include "lib/table.h"
+#include "lib/units.h"
 
 char *frame_describe(const struct trace_frame *frame)
 {
@@ -37,4 +39,13 @@ char *stack_describe(const struct trace_stack *stack, size_t frames)
 		fputs(STACK_SEPARATOR "...", out);
 	xmemstream_close(out);
 	return text;
+}
+
+void table_context(struct table *table, const struct trace *trace, uint64_t context, size_t frames)
+{
+	char *stack = stack_describe(trace_stack(trace, context), frames);
+
+	table_text(table, format_context(context).text);
+	table_text(table, stack);
+	free(stack);
 }

@@ -17,4 +17,9 @@ char *frame_describe(const struct trace_frame *frame);
 /* "command: inner < outer", with up to @frames of them; NULL if @stack is NULL. */
 char *stack_describe(const struct trace_stack *stack, size_t frames);
 
+struct table;
+
+/* Adds two cells: the context's ID, and its stack in @trace. */
+void table_context(struct table *table, const struct trace *trace, uint64_t context, size_t frames);
+
 #endif

@@ -122,6 +122,14 @@ void table_bool(struct table *table, bool value)
 	add(table, CELL_BOOL, xstrdup(value ? "yes" : "no"))->natural = value;
 }
 
+void table_bar(struct table *table, double ratio)
+{
+	static const char bar[] = "########################################";
+	double length = ratio > 0 ? ceil(fmin(ratio, 1) * (sizeof(bar) - 1)) : 0;
+
+	add(table, CELL_NONE, xstrndup(bar, (size_t)length));
+}
+
 size_t table_rows(const struct table *table)
 {
 	return table->count / table->width;
@@ -231,4 +239,10 @@ void table_finish_json(struct table *table, struct json *json, const char *key)
 {
 	table_to_json(table, json, key);
 	table_free(table);
+}
+
+void table_print_rest(FILE *out, uint64_t count, uint64_t limit)
+{
+	if (count > limit)
+		fprintf(out, "... and %" PRIu64 " more (--rows all lists them)\n", count - limit);
 }

@@ -32,6 +32,7 @@ void table_duration(struct table *table, uint64_t ns);
 void table_real(struct table *table, double value, int decimals);
 void table_percent(struct table *table, double ratio); /* 0.125: "12.5%", in JSON 0.125 */
 void table_bool(struct table *table, bool value); /* "yes" or "no" */
+void table_bar(struct table *table, double ratio); /* for a column that JSON lacks */
 void table_none(struct table *table); /* "-", in JSON null */
 
 size_t table_rows(const struct table *table);
@@ -44,5 +45,7 @@ void table_print_json(const struct table *table, FILE *out, const char *key);
 /* For output of several tables. Both free @table; a section without rows is left out. */
 void table_finish_section(struct table *table, FILE *out, const char *title);
 void table_finish_json(struct table *table, struct json *json, const char *key);
+/* Says how many of @count rows a --rows @limit has left out, if any. */
+void table_print_rest(FILE *out, uint64_t count, uint64_t limit);
 
 #endif

@@ -34,6 +34,12 @@ bool parse_count(const char *text, uint64_t *count)
 	return *text && read_digits(&text, count) && !*text;
 }
 
+bool parse_rows(const char *text, uint64_t *rows)
+{
+	*rows = UINT64_MAX;
+	return !strcasecmp(text, "all") || (parse_count(text, rows) && *rows);
+}
+
 bool parse_context(const char *text, uint64_t *context)
 {
 	size_t length;

@@ -8,6 +8,8 @@
 
 /* Decimal digits and nothing else. */
 bool parse_count(const char *text, uint64_t *count);
+/* A count above 0, or "all" for UINT64_MAX. */
+bool parse_rows(const char *text, uint64_t *rows);
 /* 1 to 16 hexadecimal digits, with or without 0x. */
 bool parse_context(const char *text, uint64_t *context);
 /* "64M", "1.5GiB", "4 kB", "512B": all powers of 1024. A bare number counts @unit bytes. */
