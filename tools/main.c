@@ -12,8 +12,7 @@
 /* The linker marks both ends of the section that REGISTER_COMMAND() fills. */
 extern const struct command *const table_start[] __asm__("__start_amp_commands")
 	__attribute__((weak));
-extern const struct command *const table_end[] __asm__("__stop_amp_commands")
-	__attribute__((weak));
+extern const struct command *const table_end[] __asm__("__stop_amp_commands") __attribute__((weak));
 
 static size_t command_count(void)
 {

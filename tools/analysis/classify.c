@@ -44,7 +44,8 @@ static const struct {
 	[BESIDE_HOT] = { "beside-hot", AMP_PATTERN_LOOP, "loops, apart from a few hot pages" },
 	[RELAY] = { "relay", AMP_PATTERN_LOOP, "makes one pass, and other code makes the next" },
 	[ONCE] = { "once", AMP_PATTERN_ONESHOT, "uses pages that nobody uses again" },
-	[SHARED] = { "shared", AMP_PATTERN_DEFAULT, "uses pages once, but other code uses them too" },
+	[SHARED] = { "shared", AMP_PATTERN_DEFAULT,
+		     "uses pages once, but other code uses them too" },
 	[RANDOM] = { "random", AMP_PATTERN_DEFAULT, "returns to old and new pages alike" },
 	[CLUSTERED] = { "clustered", AMP_PATTERN_DEFAULT, "returns to its newest pages" },
 	[ONE_PAGE] = { "one-page", AMP_PATTERN_DEFAULT, "stays on one page" },
@@ -107,7 +108,9 @@ struct classifier *classifier_new(void)
 static void follow_page(struct classifier *classifier, const struct access *access, bool first)
 {
 	uint64_t *place = map_insert(&classifier->last_uses, access->page, NULL);
-	union last_use now = { .time = classifier->time, .context = access->context, .first = first };
+	union last_use now = { .time = classifier->time,
+			       .context = access->context,
+			       .first = first };
 	union last_use before = { .value = *place };
 
 	if (before.first) {
@@ -250,7 +253,8 @@ static void record_verdict(const struct context *context, const struct trace *tr
 		.reused = context->reused,
 		.misses = context->misses,
 		.recency = recency_mean(&context->recency),
-		.stack = trace ? stack_describe(trace_stack(trace, context->id), STACK_WHOLE) : NULL,
+		.stack =
+			trace ? stack_describe(trace_stack(trace, context->id), STACK_WHOLE) : NULL,
 	};
 }
 

@@ -88,10 +88,9 @@ void durations_to_json(const struct durations *durations, struct json *json, con
 
 void durations_print(const struct durations *durations, FILE *out, const char *title)
 {
-	static const struct table_column columns[] = { { "UNDER", NULL },
-						       { "COUNT", NULL },
-						       { "SHARE", NULL },
-						       { "", NULL } };
+	static const struct table_column columns[] = {
+		{ "UNDER", NULL }, { "COUNT", NULL }, { "SHARE", NULL }, { "", NULL }
+	};
 	struct table *table = table_new(columns, ARRAY_SIZE(columns));
 	uint64_t seen = 0;
 	char *heading;

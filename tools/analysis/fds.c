@@ -166,7 +166,8 @@ static void note_thread(struct analysis *analysis, const struct trace_event *eve
 {
 	struct fds *fds = analysis->fds;
 	size_t number = map_number(&analysis->table_numbers, event->table);
-	uint64_t own = ++*map_insert(&analysis->thread_operations, in_table(event, event->tid), NULL);
+	uint64_t own =
+		++*map_insert(&analysis->thread_operations, in_table(event, event->tid), NULL);
 	struct fds_table *table;
 
 	if (number == fds->table_count)
@@ -204,16 +205,18 @@ static int most_opens_first(const void *one, const void *other)
 {
 	const struct fds_group *a = one, *b = other;
 
-	return COMPARE(b->counts.opens, a->counts.opens) ?:
-	       COMPARE(b->counts.dups, a->counts.dups) ?: COMPARE(a->key, b->key);
+	return COMPARE(b->counts.opens, a->counts.opens)       ?:
+		       COMPARE(b->counts.dups, a->counts.dups) ?:
+								 COMPARE(a->key, b->key);
 }
 
 static int contended_first(const void *one, const void *other)
 {
 	const struct fds_table *a = one, *b = other;
 
-	return COMPARE(b->contended, a->contended) ?: COMPARE(b->operations, a->operations) ?:
-	       COMPARE(a->first_ns, b->first_ns);
+	return COMPARE(b->contended, a->contended)	     ?:
+		       COMPARE(b->operations, a->operations) ?:
+							       COMPARE(a->first_ns, b->first_ns);
 }
 
 static void keep_shared_tables(struct fds *fds)
@@ -239,7 +242,8 @@ static void finish(struct analysis *analysis)
 
 	for (size_t i = 0; i < analysis->descriptor_numbers.count; i++)
 		if (should_be_closed(&analysis->descriptors[i]))
-			count(fds, &analysis->descriptors[i], (struct fds_counts){ .still_open = 1 });
+			count(fds, &analysis->descriptors[i],
+			      (struct fds_counts){ .still_open = 1 });
 	for (int by = 0; by < FDS_GROUPINGS; by++) {
 		SORT(fds->by[by].groups, fds->by[by].count, most_opens_first);
 		map_free(&analysis->group_numbers[by]);

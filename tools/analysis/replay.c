@@ -80,7 +80,8 @@ static uint64_t take_topmost_hole(struct replay *replay)
 	size_t place = 0;
 
 	for (size_t child = 1; child < replay->hole_count; child = 2 * place + 1) {
-		if (child + 1 < replay->hole_count && is_above(replay, holes[child + 1], holes[child]))
+		if (child + 1 < replay->hole_count &&
+		    is_above(replay, holes[child + 1], holes[child]))
 			child++;
 		if (is_above(replay, last, holes[child]))
 			break;

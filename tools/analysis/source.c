@@ -14,8 +14,8 @@ struct trace *source_open(const char *path, unsigned int classes)
 
 	if (!missing)
 		return trace;
-	failure("%s was recorded without '%s' events; 'amp trace ... -- COMMAND' records them", path,
-		names[__builtin_ctz(missing)]);
+	failure("%s was recorded without '%s' events; 'amp trace ... -- COMMAND' records them",
+		path, names[__builtin_ctz(missing)]);
 	trace_close(trace);
 	return NULL;
 }

@@ -13,12 +13,12 @@
 #define SMALLEST_SIZE_SHARE 256
 
 /* The total, the path's and the context's. */
-#define FOR_EACH_ACCOUNT(account, analysis, file, context)                                      \
-	for (struct spill_account *list[] = { &(analysis)->spill->total,                        \
-					      &(analysis)->spill->files.accounts[(file)->path], \
-					      &(analysis)->spill->contexts.accounts[context],   \
-					      NULL },                                           \
-				  **next = list, *(account);                                    \
+#define FOR_EACH_ACCOUNT(account, analysis, file, context)                                       \
+	for (struct spill_account * list[] = { &(analysis)->spill->total,                        \
+					       &(analysis)->spill->files.accounts[(file)->path], \
+					       &(analysis)->spill->contexts.accounts[context],   \
+					       NULL },                                           \
+				    **next = list, *(account);                                   \
 	     ((account) = *next++);)
 
 struct dirty_page {
@@ -72,7 +72,8 @@ static struct file *find_file(struct analysis *analysis, uint32_t number)
 		file->known = true;
 		file->path = path_number(&spill->paths, analysis->trace, number);
 		if (file->path == spill->files.count)
-			ARRAY_APPEND(spill->files.accounts, spill->files.count, spill->files.capacity)
+			ARRAY_APPEND(spill->files.accounts, spill->files.count,
+				     spill->files.capacity)
 				->path = spill->paths.pool.strings[file->path];
 	}
 	return file;
@@ -229,7 +230,8 @@ static struct spill_moment present(const struct analysis *analysis)
 {
 	const struct spill_account *total = &analysis->spill->total;
 
-	return (struct spill_moment){ analysis->dirty_bytes, total->written_bytes, total->disk_bytes };
+	return (struct spill_moment){ analysis->dirty_bytes, total->written_bytes,
+				      total->disk_bytes };
 }
 
 static void note_writeback(struct analysis *analysis, const struct trace_event *event)
@@ -283,7 +285,8 @@ static void merge_moments(struct spill *spill)
 		struct spill_moment moment = spill->moments[i];
 
 		if (i % 2)
-			moment.dirty_bytes = max(moment.dirty_bytes, spill->moments[i / 2].dirty_bytes);
+			moment.dirty_bytes =
+				max(moment.dirty_bytes, spill->moments[i / 2].dirty_bytes);
 		spill->moments[i / 2] = moment;
 	}
 	spill->moment_count = (spill->moment_count + 1) / 2;
@@ -313,7 +316,8 @@ static void take_event(struct analysis *analysis, const struct trace_event *even
 {
 	if (event->kind == TRACE_FAULT)
 		find_file(analysis, event->file)->last_fault_context = event->context;
-	if (event->kind != TRACE_WRITE && (event->kind < TRACE_DIRTY || event->kind > TRACE_DISCARD))
+	if (event->kind != TRACE_WRITE &&
+	    (event->kind < TRACE_DIRTY || event->kind > TRACE_DISCARD))
 		return;
 
 	analysis->file = find_file(analysis, event->file);
@@ -336,9 +340,10 @@ static int most_written_first(const void *one, const void *other)
 {
 	const struct spill_account *a = one, *b = other;
 
-	return COMPARE(b->written_bytes, a->written_bytes) ?:
-	       COMPARE(b->disk_bytes, a->disk_bytes) ?:
-	       a->path ? strcmp(a->path, b->path) : COMPARE(a->context, b->context);
+	return COMPARE(b->written_bytes, a->written_bytes)   ?:
+		       COMPARE(b->disk_bytes, a->disk_bytes) ?:
+		       a->path				     ? strcmp(a->path, b->path) :
+							       COMPARE(a->context, b->context);
 }
 
 /* Drops the accounts of files that were only read. */

@@ -24,11 +24,13 @@ struct view {
 	bool json;
 };
 
-#define COUNT_COLUMNS                                                                       \
-	{ "OPENS", "opens" }, { "OPENS/S", "opens_per_second" }, { "DUPS", "dups" },        \
-	{ "CLOSES", "closes" }, { NULL, "closes_per_second" }, { "SHORT", "short_lived" },  \
-	{ "MEAN-AGE", "mean_age_ns" }, { "RECYCLED", "recycled" },                          \
-	{ "UNCLOSED", "never_closed" }
+#define COUNT_COLUMNS                                                                              \
+	{ "OPENS", "opens" }, { "OPENS/S", "opens_per_second" }, { "DUPS", "dups" },               \
+		{ "CLOSES", "closes" }, { NULL, "closes_per_second" }, { "SHORT", "short_lived" }, \
+		{ "MEAN-AGE", "mean_age_ns" }, { "RECYCLED", "recycled" },                         \
+	{                                                                                          \
+		"UNCLOSED", "never_closed"                                                         \
+	}
 
 static const struct table_column type_columns[] = { COUNT_COLUMNS, { "TYPE", "type" } };
 static const struct table_column command_columns[] = { COUNT_COLUMNS, { "COMMAND", "command" } };
@@ -136,7 +138,8 @@ static void print_json(const struct view *view)
 	json_end_object(&json);
 	durations_to_json(&fds->ages, &json, "ages");
 	for (int by = 0; by < FDS_GROUPINGS; by++)
-		table_finish_json(group_table(view, by, fds->by[by].count), &json, sections[by].key);
+		table_finish_json(group_table(view, by, fds->by[by].count), &json,
+				  sections[by].key);
 	table_finish_json(thread_table(view), &json, "shared_tables");
 	json_end_object(&json);
 }
@@ -168,7 +171,7 @@ static int most_unclosed_first(const void *one, const void *other)
 	const struct fds_group *a = one, *b = other;
 
 	return COMPARE(fds_never_closed(&b->counts), fds_never_closed(&a->counts)) ?:
-	       COMPARE(a->key, b->key);
+		       COMPARE(a->key, b->key);
 }
 
 /* A leak may come from code that opens too little to be listed otherwise. Reorders the groups. */

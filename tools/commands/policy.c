@@ -26,7 +26,8 @@ static void join_trace(struct bps *bps, const struct trace *trace, const struct 
 		struct bps_context *entry = &bps->contexts[i];
 
 		if (!entry->stack)
-			entry->stack = stack_describe(trace_stack(trace, entry->context), STACK_WHOLE);
+			entry->stack =
+				stack_describe(trace_stack(trace, entry->context), STACK_WHOLE);
 	}
 }
 

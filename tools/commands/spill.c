@@ -34,7 +34,8 @@ static const char *cause_name(uint32_t cause)
 
 static uint64_t mean_delay(const struct spill_account *account)
 {
-	return (uint64_t)(account->delay_sum_ns / (double)max_t(uint64_t, account->delayed_pages, 1));
+	return (uint64_t)(account->delay_sum_ns /
+			  (double)max_t(uint64_t, account->delayed_pages, 1));
 }
 
 static struct table *cause_table(const struct spill_account *account)
@@ -83,8 +84,10 @@ static struct table *offset_table(const struct spill_account *account)
 static struct table *timeline_table(const struct spill *spill, size_t rows)
 {
 	static const struct table_column columns[] = {
-		{ "UNTIL", "until_ns" },  { "WRITTEN", "written_bytes" },
-		{ "DISK", "disk_bytes" }, { "DIRTY", "dirty_bytes" },
+		{ "UNTIL", "until_ns" },
+		{ "WRITTEN", "written_bytes" },
+		{ "DISK", "disk_bytes" },
+		{ "DIRTY", "dirty_bytes" },
 		{ "", NULL },
 	};
 	struct table *table = table_new(columns, ARRAY_SIZE(columns));
@@ -157,8 +160,8 @@ static void accounts_to_json(const struct view *view, const struct spill_account
 		if (account->path) {
 			json_string(json, "path", account->path);
 		} else {
-			char *stack =
-				stack_describe(trace_stack(view->trace, account->context), STACK_WHOLE);
+			char *stack = stack_describe(trace_stack(view->trace, account->context),
+						     STACK_WHOLE);
 
 			json_string(json, "context", format_context(account->context).text);
 			json_string(json, "stack", stack);
@@ -278,7 +281,8 @@ static void print_summary(const struct spill *spill)
 	printf("sent to disk: %s in %" PRIu64 " operation%s", format_size(total->disk_bytes).text,
 	       total->disk_ops, plural(total->disk_ops));
 	if (spill->earlier_bytes)
-		printf(", %s of it not written in this trace", format_size(spill->earlier_bytes).text);
+		printf(", %s of it not written in this trace",
+		       format_size(spill->earlier_bytes).text);
 	printf("\nstill in RAM at the end: %s\n", format_size(total->pending_bytes).text);
 	printf("peak of dirty memory: %s, after %s\n", format_size(spill->peak_dirty_bytes).text,
 	       format_duration(spill->peak_ns).text);
@@ -320,7 +324,8 @@ static void print_text(const struct view *view)
 	print_accounts(view, &spill->contexts);
 	print_offsets(&spill->files);
 	table_finish_section(timeline_table(spill, TIMELINE_ROWS), stdout, "Over time:");
-	table_finish_section(replay_table(view), stdout, "Replayed with a write cache of each size:");
+	table_finish_section(replay_table(view), stdout,
+			     "Replayed with a write cache of each size:");
 	print_advice(spill->replay);
 }
 

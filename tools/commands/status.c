@@ -64,9 +64,8 @@ static const struct table_column cgroup_columns[] = {
 };
 
 static const struct table_column memory_columns[] = {
-	{ "PURPOSE", "purpose" },	  { "CURRENT", "current_bytes" },
-	{ "PEAK", "peak_bytes" },	  { "ALLOCATIONS", "allocations" },
-	{ "FREES", "frees" },
+	{ "PURPOSE", "purpose" },	  { "CURRENT", "current_bytes" }, { "PEAK", "peak_bytes" },
+	{ "ALLOCATIONS", "allocations" }, { "FREES", "frees" },
 };
 
 static void add_pages(struct table *table, uint64_t pages)
@@ -239,12 +238,14 @@ static void print_summary(const struct status *status, FILE *out)
 		if (status->observe)
 			fputs("observing only: the order of eviction is not changed\n", out);
 		print_fact(out, "unlisted contexts", status->unlisted);
-		fprintf(out, "reads %s: %s against plain LRU, estimated from 1 page in %" PRIu64 "\n",
+		fprintf(out,
+			"reads %s: %s against plain LRU, estimated from 1 page in %" PRIu64 "\n",
 			status->observe ? "that would be saved" : "saved",
-			format_signed_size(pages_to_bytes(status->saved_pages)).text, status->sample);
+			format_signed_size(pages_to_bytes(status->saved_pages)).text,
+			status->sample);
 		fprintf(out, "guard: %s, %" PRIu64 " back-off%s\n",
-			guard_backs_off(status->guard) ? "backing off" : "watching", status->backoffs,
-			plural(status->backoffs));
+			guard_backs_off(status->guard) ? "backing off" : "watching",
+			status->backoffs, plural(status->backoffs));
 	}
 	fprintf(out, "default partition: %s\n",
 		format_signed_size(pages_to_bytes(status->default_pages)).text);

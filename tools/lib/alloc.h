@@ -24,8 +24,7 @@ void *xgrow(void *array, size_t *capacity, size_t count, size_t size)
 	__attribute__((returns_nonnull));
 
 /* Adds a zeroed item to a growing array and yields its address. */
-#define ARRAY_APPEND(array, count, capacity)                                   \
-	((array) = xgrow(array, &(capacity), (count) + 1, sizeof(*(array))), \
-	 &(array)[(count)++])
+#define ARRAY_APPEND(array, count, capacity) \
+	((array) = xgrow(array, &(capacity), (count) + 1, sizeof(*(array))), &(array)[(count)++])
 
 #endif

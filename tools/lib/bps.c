@@ -73,7 +73,8 @@ static int read_version(const struct lines *lines, char *rest)
 	if (!word || !parse_count(word, &version) || !version)
 		return lines_failure(lines, "'amp-bps' needs a version number");
 	if (version > BPS_VERSION)
-		return lines_failure(lines, ".bps version %s is too new: this amp reads up to version %d",
+		return lines_failure(lines,
+				     ".bps version %s is too new: this amp reads up to version %d",
 				     word, BPS_VERSION);
 	return 0;
 }
@@ -89,11 +90,11 @@ static int read_context(struct reader *reader, char *rest)
 	if (!name)
 		return lines_failure(lines, "'context' needs an ID and a pattern");
 	if (!parse_context(id, &context))
-		return lines_failure(lines, "'%.40s' is not a context ID (up to 16 hexadecimal digits)",
-				     id);
+		return lines_failure(
+			lines, "'%.40s' is not a context ID (up to 16 hexadecimal digits)", id);
 	if (!amp_pattern_parse(name, strlen(name), &pattern) || pattern == AMP_PATTERN_AUTO)
-		return lines_failure(lines, "unknown pattern '%.40s' (use loop, oneshot or default)",
-				     name);
+		return lines_failure(
+			lines, "unknown pattern '%.40s' (use loop, oneshot or default)", name);
 	entry = bps_find(reader->bps, context);
 	if (entry && entry->pattern != pattern)
 		return lines_failure(lines, "context %s is '%s' here but '%s' above", id, name,

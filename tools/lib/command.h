@@ -20,8 +20,8 @@ struct command {
 };
 
 /* The linker gathers these into the table that main() searches. */
-#define REGISTER_COMMAND(definition)                        \
-	static const struct command *const table_entry      \
+#define REGISTER_COMMAND(definition)                   \
+	static const struct command *const table_entry \
 		__attribute__((used, section("amp_commands"))) = &(definition)
 
 /* Each prints one line, "amp: ...", with control characters made visible. */

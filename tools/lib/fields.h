@@ -21,7 +21,10 @@ struct field {
 	size_t offset;
 };
 
-#define FIELD(record, member, type) { #member, type, offsetof(record, member) }
+#define FIELD(record, member, type)                     \
+	{                                               \
+#member, type, offsetof(record, member) \
+	}
 
 struct lines;
 

@@ -36,17 +36,17 @@ typedef int64_t s64;
 #define READ_ONCE(x) (x)
 #define WRITE_ONCE(x, value) ((x) = (value))
 
-#define min(a, b)                                \
-	({                                       \
-		__auto_type min_a = (a);         \
-		__auto_type min_b = (b);         \
-		min_a < min_b ? min_a : min_b;   \
+#define min(a, b)                              \
+	({                                     \
+		__auto_type min_a = (a);       \
+		__auto_type min_b = (b);       \
+		min_a < min_b ? min_a : min_b; \
 	})
-#define max(a, b)                                \
-	({                                       \
-		__auto_type max_a = (a);         \
-		__auto_type max_b = (b);         \
-		max_a > max_b ? max_a : max_b;   \
+#define max(a, b)                              \
+	({                                     \
+		__auto_type max_a = (a);       \
+		__auto_type max_b = (b);       \
+		max_a > max_b ? max_a : max_b; \
 	})
 #define min_t(type, a, b) min((type)(a), (type)(b))
 #define max_t(type, a, b) max((type)(a), (type)(b))

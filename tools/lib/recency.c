@@ -75,8 +75,8 @@ static void renumber(struct recency *recency)
 		pages += __builtin_popcountll(recency->live[word]);
 	}
 	while ((entry = map_next(&recency->stamps, &cursor)))
-		entry->value =
-			before[entry->value / WORD_BITS] + live_below_in_word(recency, entry->value);
+		entry->value = before[entry->value / WORD_BITS] +
+			       live_below_in_word(recency, entry->value);
 
 	free(recency->live);
 	free(recency->tree);
@@ -103,7 +103,8 @@ double recency_access(struct recency *recency, uint64_t page)
 		renumber(recency);
 	stamp = map_insert(&recency->stamps, page, &first);
 	if (!first) {
-		result = pages > 1 ? (double)position_of(recency, *stamp) / (double)(pages - 1) : 0.5;
+		result = pages > 1 ? (double)position_of(recency, *stamp) / (double)(pages - 1) :
+				     0.5;
 		recency->sum += result;
 		recency->repeats++;
 		give_up_stamp(recency, *stamp);

@@ -79,7 +79,8 @@ static bool scale(const char *text, uint64_t unit, uint64_t *result)
 		fraction = fraction * 10 + (*text - '0');
 		divisor *= 10;
 	}
-	return !__builtin_add_overflow(*result, (unsigned __int128)fraction * unit / divisor, result);
+	return !__builtin_add_overflow(*result, (unsigned __int128)fraction * unit / divisor,
+				       result);
 }
 
 bool parse_size(const char *text, uint64_t unit, uint64_t *bytes)
@@ -121,8 +122,8 @@ static struct short_text with_unit(double value, const char *unit, bool whole)
 {
 	struct short_text result;
 
-	snprintf(result.text, sizeof(result.text), "%.*f %s", whole || value >= 99.95 ? 0 : 1, value,
-		 unit);
+	snprintf(result.text, sizeof(result.text), "%.*f %s", whole || value >= 99.95 ? 0 : 1,
+		 value, unit);
 	return result;
 }
 

@@ -130,7 +130,8 @@ static int read_summary(struct status *status, const struct lines *lines, const 
 	if (strcmp(key, "version") != 0)
 		return fields_store(lines, key, value, summary_fields, status);
 	if (!parse_count(value, &version) || version > STATUS_VERSION)
-		return lines_failure(lines, "status version %.40s is too new: this amp reads up to %d",
+		return lines_failure(lines,
+				     "status version %.40s is too new: this amp reads up to %d",
 				     value, STATUS_VERSION);
 	return 0;
 }
@@ -168,9 +169,11 @@ static int largest_first(const void *one, const void *other)
 {
 	const struct partition *a = one, *b = other;
 
-	return COMPARE(b->matched, a->matched) ?: COMPARE(b->pages, a->pages) ?:
-	       COMPARE(b->fetched, a->fetched) ?: COMPARE(a->context, b->context) ?:
-	       COMPARE(a->cgroup, b->cgroup);
+	return COMPARE(b->matched, a->matched)	       ?:
+		       COMPARE(b->pages, a->pages)     ?:
+		       COMPARE(b->fetched, a->fetched) ?:
+		       COMPARE(a->context, b->context) ?:
+							 COMPARE(a->cgroup, b->cgroup);
 }
 
 static int read_lines(struct status *status, struct lines *lines)
@@ -187,7 +190,8 @@ static int read_lines(struct status *status, struct lines *lines)
 		return failure("%s is not a copy of " CONTROL_PATH ": it has no 'mode:' line",
 			       lines_name(lines));
 	if (!status->refusal)
-		return failure("%s is cut short: its 'refusal:' line is missing", lines_name(lines));
+		return failure("%s is cut short: its 'refusal:' line is missing",
+			       lines_name(lines));
 	forget_none(&status->fault);
 	forget_none(&status->refusal);
 	SORT(status->partitions, status->partition_count, largest_first);

@@ -129,9 +129,9 @@ static int by_standing(const void *one, const void *other)
 {
 	const struct entry *a = one, *b = other;
 
-	return COMPARE(a->standing, b->standing) ?:
-	       COMPARE(b->context->accesses, a->context->accesses) ?:
-	       COMPARE(a->context, b->context);
+	return COMPARE(a->standing, b->standing)			   ?:
+		       COMPARE(b->context->accesses, a->context->accesses) ?:
+		       COMPARE(a->context, b->context);
 }
 
 /*
@@ -168,9 +168,10 @@ size_t policy_from_bps(const struct bps *bps, enum amp_pattern unlisted, FILE *o
 		const struct bps_context *context = &bps->contexts[i];
 
 		if (context->context != TRACE_CONTEXT_UNKNOWN)
-			entries[count++] = (struct entry){
-				context, context->pattern == AMP_PATTERN_DEFAULT ? ALREADY_DEFAULT : RULE
-			};
+			entries[count++] =
+				(struct entry){ context, context->pattern == AMP_PATTERN_DEFAULT ?
+								 ALREADY_DEFAULT :
+								 RULE };
 	}
 	mark_negligible(entries, count);
 	SORT(entries, count, by_standing);
@@ -179,8 +180,8 @@ size_t policy_from_bps(const struct bps *bps, enum amp_pattern unlisted, FILE *o
 	for (size_t i = 0; i < count; i++) {
 		wanted += entries[i].standing == RULE;
 		if (i < AMP_POLICY_MAX_RULES)
-			write_entry(&entries[i], !i || entries[i - 1].standing != entries[i].standing,
-				    out);
+			write_entry(&entries[i],
+				    !i || entries[i - 1].standing != entries[i].standing, out);
 	}
 	rules = min_t(size_t, wanted, AMP_POLICY_MAX_RULES);
 	write_end(rules, wanted, out);
