@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /*
- * Usage: odd_stacks FILE garbage | jit | ring | many COUNT | load LIBRARY... | hold LIBRARY
+ * Usage: odd_stacks FILE garbage | jit | ring | load LIBRARY... | hold LIBRARY
+ *        odd_stacks FILE many STACKS PAGES
  *
  * Reads FILE from stacks that are hard to walk. Page 0 is for reads whose
- * rules may still be on disk; the other pages tell the cases apart.
+ * rules may still be on disk; the other pages tell the cases apart. "many" takes
+ * stacks of 16 frames and pages in turn, and prints the nanoseconds of a read.
  */
 #include <dlfcn.h>
 #include <err.h>
@@ -16,9 +18,11 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #define PAGE 4096L
+#define MAX_STACKS (1L << 20)
 #define GARBAGE_WORDS 4096
 #define GARBAGE_STACKS 500
 #define BARRIER() __asm__ volatile("" ::: "memory")
@@ -149,7 +153,22 @@ LEVEL(level5, level4) LEVEL(level6, level5) LEVEL(level7, level6) LEVEL(level8, 
 LEVEL(level9, level8) LEVEL(level10, level9)
 	/* clang-format on */
 
-	static relay *load(const char *path)
+	static void read_from_many(long stacks, long pages)
+{
+	long reads = stacks > pages ? stacks : pages;
+	struct timespec start, end;
+
+	if (stacks < 1 || stacks > MAX_STACKS || pages < 1)
+		errx(2, "there can be 1 to %ld stacks, and at least 1 page", MAX_STACKS);
+	clock_gettime(CLOCK_MONOTONIC, &start);
+	for (long i = 0; i < reads; i++)
+		level10(i % pages * MAX_STACKS + i % stacks);
+	clock_gettime(CLOCK_MONOTONIC, &end);
+	printf("%ld\n",
+	       ((end.tv_sec - start.tv_sec) * 1000000000 + end.tv_nsec - start.tv_nsec) / reads);
+}
+
+static relay *load(const char *path)
 {
 	void *library = dlopen(path, RTLD_NOW);
 	relay *through = library ? (relay *)dlsym(library, "relay") : NULL;
@@ -195,9 +214,8 @@ int main(int argc, char **argv)
 		read_from_generated_code();
 	} else if (strcmp(mode, "ring") == 0) {
 		read_from_ring();
-	} else if (strcmp(mode, "many") == 0 && argc == 4) {
-		for (long path = strtol(argv[3], NULL, 10); path--;)
-			level10(path);
+	} else if (strcmp(mode, "many") == 0 && argc == 5) {
+		read_from_many(strtol(argv[3], NULL, 10), strtol(argv[4], NULL, 10));
 	} else if (strcmp(mode, "load") == 0) {
 		for (int i = 3; i < argc; i++)
 			read_twice(load(argv[i]), 1);

@@ -44,7 +44,7 @@ static u64 name_of_bytes(const u8 *bytes, size_t size)
 	u64 name = size;
 
 	while (size--)
-		name = amp_mix(name, *bytes++);
+		name = amp_name_mix(name, *bytes++);
 	return name;
 }
 
@@ -67,10 +67,10 @@ static kuid_t accountable_user(void)
 
 static struct amp_object_key key_of_inode(const struct inode *inode)
 {
-	u64 version = amp_mix(inode->i_generation, i_size_read(inode));
+	u64 version = amp_name_mix(inode->i_generation, i_size_read(inode));
 
-	version = amp_mix(version, inode_get_ctime_sec(inode));
-	version = amp_mix(version, inode_get_ctime_nsec(inode));
+	version = amp_name_mix(version, inode_get_ctime_sec(inode));
+	version = amp_name_mix(version, inode_get_ctime_nsec(inode));
 	return (struct amp_object_key){
 		inode->i_ino, version, inode->i_sb->s_dev, accountable_user()
 	};
@@ -238,7 +238,8 @@ static struct amp_object *alloc_with_path(const struct source *source)
 /* Device numbers change between boots, so they have no part in it. */
 static u64 name_of_inode(const struct inode *inode)
 {
-	return amp_mix(amp_mix(inode->i_ino, i_size_read(inode)), inode_get_mtime_sec(inode));
+	return amp_name_mix(amp_name_mix(inode->i_ino, i_size_read(inode)),
+			    inode_get_mtime_sec(inode));
 }
 
 static enum amp_naming naming_of(const struct file *file, const struct amp_elf *elf)

@@ -16,7 +16,7 @@
 #define AMP_OBJECT_HASH_BITS	8
 
 /* Context names are made of this and are saved in policies: it must never change. */
-static inline u64 amp_mix(u64 hash, u64 value)
+static inline u64 amp_name_mix(u64 hash, u64 value)
 {
 	hash = (hash ^ value) * GOLDEN_RATIO_64;
 	hash = (hash ^ (hash >> 32)) * GOLDEN_RATIO_64;
@@ -36,7 +36,8 @@ struct amp_object_key {
 
 static inline u64 amp_object_key_hash(const struct amp_object_key *key)
 {
-	return amp_mix(key->version + key->inode, (u64)key->device << 32 | __kuid_val(key->user));
+	return amp_name_mix(key->version + key->inode,
+			    (u64)key->device << 32 | __kuid_val(key->user));
 }
 
 /* Offsets stay out of names where they differ between runs or between kernels. */

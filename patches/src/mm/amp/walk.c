@@ -62,8 +62,9 @@ static int lacks(struct walker *walker, unsigned long address)
 static u64 hash_mapping(u64 hash, const struct amp_mapping *mapping)
 {
 	if (mapping->kind != AMP_MAPPING_OBJECT)
-		return amp_mix(hash, mapping->kind);
-	return amp_mix(hash + mapping->start - mapping->offset, amp_object_key_hash(&mapping->key));
+		return amp_name_mix(hash, mapping->kind);
+	return amp_name_mix(hash + mapping->start - mapping->offset,
+			    amp_object_key_hash(&mapping->key));
 }
 
 bool amp_walk_mappings_hold(const struct amp_walk *walk)
@@ -158,7 +159,7 @@ static void add_frame(struct walker *walker, const struct amp_frame *frame, u64 
 	if (stack)
 		stack->frames[stack->depth++] = *frame;
 	walker->functions[walker->depth++] = function;
-	walker->walk->name = amp_mix(walker->walk->name + frame->object, frame->offset);
+	walker->walk->name = amp_name_mix(walker->walk->name + frame->object, frame->offset);
 }
 
 static void add_label(struct walker *walker, const char *label)
