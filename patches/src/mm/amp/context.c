@@ -26,14 +26,14 @@
 #include "memory.h"
 #include "walk_cache.h"
 
-/* The rules may take this much, plus one part in RULES_RAM_SHARE of memory. */
+/* Rules and walks may each take a fixed amount, plus one part in RAM_SHARE of memory. */
 #define RULES_BASE_BYTES	SZ_1M
-#define RULES_RAM_SHARE		10000
+#define WALKS_BASE		1024
+#define RAM_SHARE		20000
 
-/* Remembered walks in all, and the limits for one CPU. */
-#define WALKS_TOTAL		1024U
-#define WALKS_MIN		32U
-#define WALKS_MAX		256U
+/* Walks that one CPU remembers. */
+#define WALKS_MIN		32UL
+#define WALKS_MAX		1024UL
 
 /* Loads in one return to user mode. A stack that needs more gets them next time. */
 #define MAX_DEFERRED_LOADS	(4 * AMP_CONTEXT_DEPTH)
@@ -276,9 +276,11 @@ static void release_caches(void)
 
 static int create_caches(void)
 {
-	unsigned int walks = clamp(WALKS_TOTAL / num_possible_cpus(), WALKS_MIN, WALKS_MAX);
+	unsigned long share = totalram_pages() * PAGE_SIZE / RAM_SHARE;
+	unsigned long walks = WALKS_BASE + share / sizeof(struct amp_walk_entry);
 	int cpu;
 
+	walks = clamp(walks / num_possible_cpus(), WALKS_MIN, WALKS_MAX);
 	for_each_possible_cpu(cpu) {
 		struct amp_walk_cache *cache = amp_walk_cache_create(ilog2(walks));
 
@@ -288,8 +290,7 @@ static int create_caches(void)
 		}
 		rcu_assign_pointer(per_cpu(context_cpus, cpu).cache, cache);
 	}
-	amp_objects_open(&amp_objects,
-			 RULES_BASE_BYTES + totalram_pages() * PAGE_SIZE / RULES_RAM_SHARE);
+	amp_objects_open(&amp_objects, RULES_BASE_BYTES + share);
 	return 0;
 }
 

@@ -17,7 +17,7 @@
 
 #include "walk.h"
 
-#define AMP_WALK_PROBES	4
+#define AMP_WALK_PROBES	8
 
 struct amp_walk_key {
 	u64 space;		/* the address space, and in its low bits the enum amp_entry */
