@@ -53,6 +53,6 @@ $(BUILD)/programs/%: $(BUILD)/obj/tools/tests/programs/%.o
 include tools/tests/programs/stacks/stacks.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
 
-$(BUILD)/programs/zipf_trace: $(BUILD)/obj/tools/tests/programs/zipf_trace.o $(BUILD)/libamp.a
+$(BUILD)/programs/%_trace: $(BUILD)/obj/tools/tests/programs/%_trace.o $(BUILD)/libamp.a
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(AMP_LIBS)

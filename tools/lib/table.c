@@ -178,6 +178,30 @@ void table_print(const struct table *table, FILE *out)
 	scols_unref_table(layout);
 }
 
+void table_print_html(const struct table *table, FILE *out)
+{
+	fputs("<table>\n", out);
+	for (size_t row = 0; row <= table_rows(table); row++) {
+		const char *tag = row ? "td" : "th";
+
+		fputs("<tr>", out);
+		for (size_t i = 0; i < table->width; i++) {
+			const char *heading = table->columns[i].heading;
+
+			if (!heading)
+				continue;
+			fprintf(out, "<%s%s>", tag,
+				holds_numbers(table, i) ? " class=\"number\"" : "");
+			text_put(out,
+				 row ? table->cells[(row - 1) * table->width + i].shown : heading,
+				 TEXT_XML);
+			fprintf(out, "</%s>", tag);
+		}
+		fputs("</tr>\n", out);
+	}
+	fputs("</table>\n", out);
+}
+
 static void cell_to_json(const struct cell *cell, struct json *json, const char *key)
 {
 	switch (cell->type) {

@@ -37,6 +37,7 @@ void table_none(struct table *table); /* "-", in JSON null */
 
 size_t table_rows(const struct table *table);
 void table_print(const struct table *table, FILE *out);
+void table_print_html(const struct table *table, FILE *out);
 /* An array of one object a row, as a member of a larger document. */
 void table_to_json(const struct table *table, struct json *json, const char *key);
 /* The whole document: {"@key": [...]}. */
