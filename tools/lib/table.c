@@ -181,7 +181,7 @@ void table_print(const struct table *table, FILE *out)
 void table_print_html(const struct table *table, FILE *out)
 {
 	fputs("<table>\n", out);
-	for (size_t row = 0; row <= table_rows(table); row++) {
+	for (size_t row = 0, rows = table_rows(table); row <= rows; row++) {
 		const char *tag = row ? "td" : "th";
 
 		fputs("<tr>", out);
