@@ -46,3 +46,28 @@ assert_fails() {
 	((status != 0)) || fail "this should have failed: $*"
 	((status < 126)) || fail "status $status from: $*"
 }
+
+# assert_json FILE CONDITION...: each jq expression is true.
+assert_json() {
+	local program='[]' condition number=0 failed
+
+	for condition in "${@:2}"; do
+		program+=" + (if ($condition) // false then [] else [$((number += 1))] end)"
+	done
+	failed=$(jq -r "$program | .[0] // empty" "$1")
+	[[ -z $failed ]] || fail "not true: ${*:failed+1:1} in: $(jq -c . "$1")"
+}
+
+# assert_status STATUS COMMAND...
+assert_status() {
+	local status=0
+
+	"${@:2}" || status=$?
+	assert_eq "$status" "$1" "the status of ${*:2}"
+}
+
+# The checkout may be closed to others, so this runs a copy.
+amp_as_nobody() {
+	[[ -e /run/amp ]] || cp "$(command -v amp)" /run/amp
+	setpriv --reuid=65534 --regid=65534 --clear-groups /run/amp "$@"
+}
