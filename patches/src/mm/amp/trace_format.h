@@ -28,7 +28,7 @@ enum amp_record_kind {
 	AMP_RECORD_EXIT,
 	/* Names, in the payload, for the numbers that events use. */
 	AMP_RECORD_COMMAND,	/* of PID */
-	AMP_RECORD_PATH,	/* of FILE */
+	AMP_RECORD_PATH,	/* of FILE, which is one name of the file OTHER */
 	AMP_RECORD_STACK,	/* of CONTEXT: offset, build ID and path of each frame */
 	AMP_RECORD_KINDS,
 	AMP_RECORD_MAX_KINDS = 64
@@ -86,11 +86,17 @@ enum amp_writeback_cause {
 	AMP_WRITEBACK_FLUSH,		/* started for one file, and not waited for */
 };
 
+enum amp_discard_cause {
+	AMP_DISCARD_DIRTY,	/* these pages were dirty */
+	AMP_DISCARD_RANGE,	/* all that was cut off or deleted, dirty or not */
+};
+
 /* The classes of events that can be selected. */
 #define AMP_EVENTS_CACHE	0x1	/* READ to FETCH */
 #define AMP_EVENTS_WRITEBACK	0x2	/* DIRTY to DISCARD */
 #define AMP_EVENTS_FDS		0x4	/* OPEN to EXIT */
 #define AMP_EVENTS_LATENCY	0x8	/* the field of that name, in accesses */
+#define AMP_EVENTS_NEED_CACHE	(AMP_EVENTS_WRITEBACK | AMP_EVENTS_LATENCY)
 #define AMP_EVENTS_NAMES	{ "cache", "writeback", "fds", "latency" }
 
 #endif /* _MM_AMP_TRACE_FORMAT_H */

@@ -35,12 +35,13 @@ struct amp_stream {
 /*
  * Reading /proc/tracectl yields chunks: this header, then @size bytes of one
  * CPU's stream. A mark has no bytes, and says that every record up to @time has
- * been delivered.
+ * been delivered, and how many events were @dropped so far.
  */
 struct amp_chunk {
 	u32 cpu;
 	u32 size;
 	u64 time;
+	u64 dropped;
 };
 
 #define AMP_CHUNK_MARK		0xffffffffU

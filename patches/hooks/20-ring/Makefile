@@ -1,0 +1,1 @@
+obj-$(CONFIG_AMP_TRACE) += page_states.o ring.o

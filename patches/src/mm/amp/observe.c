@@ -1,0 +1,232 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Turns the page cache's hooks into accesses, and hands them to the observers. */
+
+#include <linux/mutex.h>
+#include <linux/pagemap.h>
+#include <linux/pagevec.h>
+
+#include "context_arch.h"
+#include "memory.h"
+#include "observe.h"
+#include "profile.h"
+#include "trace.h"
+
+#define NOTES_PER_LINE	(64 / sizeof(struct amp_note))
+#define NOTE_LINES	(AMP_NOTES / NOTES_PER_LINE)
+
+DEFINE_STATIC_KEY_FALSE(amp_observe_key);
+
+/* Covers @observers, and the coming and going of @notes. */
+static DEFINE_MUTEX(observers_lock);
+static unsigned int observers;
+static struct amp_note *notes __read_mostly;
+
+int amp_observe_start(void)
+{
+	guard(mutex)(&observers_lock);
+	if (!observers) {
+		notes = amp_alloc(AMP_MEMORY_TRACE_TABLES, AMP_NOTES * sizeof(*notes), GFP_KERNEL);
+		if (!notes || amp_context_start()) {
+			amp_free(AMP_MEMORY_TRACE_TABLES, notes, AMP_NOTES * sizeof(*notes));
+			return -ENOMEM;
+		}
+		static_branch_enable(&amp_observe_key);
+	}
+	observers++;
+	return 0;
+}
+
+void amp_observe_stop(void)
+{
+	guard(mutex)(&observers_lock);
+	if (--observers)
+		return;
+	static_branch_disable(&amp_observe_key);
+	amp_context_stop();
+	amp_free(AMP_MEMORY_TRACE_TABLES, notes, AMP_NOTES * sizeof(*notes));
+}
+
+struct amp_note *amp_note(void)
+{
+	unsigned int tid = current->pid;
+	/* Neighbouring threads get different cache lines. */
+	struct amp_note *note = &notes[tid % NOTE_LINES * NOTES_PER_LINE +
+				       tid / NOTE_LINES % NOTES_PER_LINE];
+
+	if (unlikely(note->tid != tid))
+		*note = (struct amp_note){ .tid = tid, .fault_entry = AMP_ENTRY_FAULT };
+	return note;
+}
+
+enum amp_entry amp_current_entry(void)
+{
+	if (!current->mm || amp_arch_in_syscall())
+		return AMP_ENTRY_CALL;
+	return amp_note()->fault_entry;
+}
+
+bool amp_write_reads_page(const struct amp_access *access, pgoff_t index)
+{
+	loff_t start = (loff_t)index << PAGE_SHIFT;
+	loff_t end = min_t(loff_t, start + PAGE_SIZE, i_size_read(access->file->f_mapping->host));
+
+	return start < end && (access->pos > start || access->end < end);
+}
+
+size_t amp_stack_pack(const struct amp_stack *stack, u8 *out, size_t size)
+{
+	u8 *at = out;
+
+	for (unsigned int i = 0; i < stack->depth; i++) {
+		const struct amp_frame *frame = &stack->frames[i];
+		size_t id_size = strlen(frame->build_id) + 1, path_size = strlen(frame->path) + 1;
+
+		if (at - out + AMP_VARINT_MAX + id_size + path_size > size)
+			break;
+		at = amp_put_varint(at, frame->offset);
+		memcpy(at, frame->build_id, id_size);
+		memcpy(at + id_size, frame->path, path_size);
+		at += id_size + path_size;
+	}
+	return at - out;
+}
+
+static __always_inline void observe(const struct amp_access *access)
+{
+	if (amp_wants(trace))
+		amp_trace_access(access);
+	if (amp_profiling())
+		amp_profile_access(access);
+}
+
+static noinline void observe_read(struct kiocb *iocb, struct folio_batch *batch, loff_t end,
+				  size_t done)
+{
+	struct folio *last = batch->folios[folio_batch_count(batch) - 1];
+	struct amp_access access = {
+		.file = iocb->ki_filp,
+		.folios = batch->folios,
+		.pos = iocb->ki_pos,
+		.end = min_t(loff_t, end, folio_pos(last) + folio_size(last)),
+		.kind = AMP_RECORD_READ,
+		.entry = AMP_ENTRY_CALL,
+		.continued = done,
+	};
+
+	if (likely(access.pos < access.end))
+		observe(&access);
+}
+
+void __amp_trace_read(struct kiocb *iocb, struct folio_batch *batch, loff_t end, size_t done)
+{
+	if (amp_wants(trace) || !amp_profile_skips(batch->folios[0], iocb->ki_pos, end))
+		observe_read(iocb, batch, end, done);
+}
+
+void __amp_trace_splice(struct file *file, struct folio *folio, loff_t pos, size_t bytes,
+			size_t done)
+{
+	observe(&(struct amp_access){
+		.file = file,
+		.folios = &folio,
+		.pos = pos,
+		.end = pos + bytes,
+		.kind = AMP_RECORD_SPLICE,
+		.entry = AMP_ENTRY_CALL,
+		.continued = done,
+	});
+}
+
+void __amp_trace_write(struct kiocb *iocb, struct folio *folio, loff_t pos, size_t bytes,
+		       size_t copied)
+{
+	/* A short copy into a folio that was never read is thrown away and made again. */
+	if (!copied || (copied < bytes && !folio_test_uptodate(folio)) ||
+	    folio_test_swapbacked(folio))
+		return;
+	observe(&(struct amp_access){
+		.file = iocb->ki_filp,
+		.folios = &folio,
+		.pos = pos,
+		.end = pos + copied,
+		.kind = AMP_RECORD_WRITE,
+		.entry = AMP_ENTRY_CALL,
+		.continued = pos != iocb->ki_pos,
+	});
+}
+
+static enum amp_entry fault_entry(const struct vm_fault *vmf)
+{
+	if (!(vmf->flags & FAULT_FLAG_USER))
+		return AMP_ENTRY_CALL;
+	return vmf->vma->vm_flags & VM_EXEC ? AMP_ENTRY_CODE_FAULT : AMP_ENTRY_FAULT;
+}
+
+void __amp_trace_fault(struct vm_fault *vmf)
+{
+	guard(rcu)();
+	if (rcu_access_pointer(amp_tracer) || amp_profile_exists())
+		amp_note()->fault_entry = fault_entry(vmf);
+	if (amp_wants(latency) && !(vmf->flags & FAULT_FLAG_TRIED))
+		amp_trace_begin(fault_entry(vmf));
+}
+
+void __amp_trace_map(struct vm_fault *vmf, struct page *page, unsigned int nr,
+		     unsigned long address)
+{
+	struct vm_area_struct *vma = vmf->vma;
+	struct file *file = vma->vm_file;
+	struct folio *folio;
+	loff_t pos;
+
+	/* What is mapped is a private copy; what was used is its source. */
+	if ((vmf->flags & FAULT_FLAG_WRITE) && !(vma->vm_flags & VM_SHARED))
+		page = vmf->page;
+	if (!file || !page || !vma->vm_ops->map_pages)
+		return;
+	folio = page_folio(page);
+	if (folio->mapping != file->f_mapping || folio_test_swapbacked(folio))
+		return;
+
+	pos = folio_pos(folio) + folio_page_idx(folio, page) * PAGE_SIZE;
+	observe(&(struct amp_access){
+		.file = file,
+		.folios = &folio,
+		.pos = pos,
+		.end = pos + nr * PAGE_SIZE,
+		.fault_address = vmf->address,
+		.kind = AMP_RECORD_FAULT,
+		.entry = fault_entry(vmf),
+		.continued = !in_range(vmf->address, address, nr * PAGE_SIZE),
+	});
+}
+
+void __amp_trace_add(struct folio *folio)
+{
+	if (amp_wants(trace))
+		amp_trace_added(folio);
+	if (amp_profiling())
+		amp_profile_added(folio);
+}
+
+void __amp_trace_fetch(struct file *file, struct address_space *mapping, pgoff_t index,
+		       unsigned long nr)
+{
+	/* File systems read their own metadata this way too. */
+	if (!file || file->f_mapping != mapping)
+		return;
+	if (amp_wants(trace))
+		amp_trace_fetched(file, index, nr);
+	if (amp_profiling())
+		amp_profile_fetched(file, index, nr);
+}
+
+void __amp_trace_migrate(struct folio *old, struct folio *new)
+{
+	if (folio_test_swapbacked(old) || folio_test_hugetlb(old))
+		return;
+	if (amp_wants(trace))
+		amp_trace_migrated(old, new);
+	if (amp_profiling())
+		amp_profile_migrated(old, new);
+}

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the hooks tell the profile: counters for each context, cheap enough to leave on. */
+#ifndef _MM_AMP_PROFILE_H
+#define _MM_AMP_PROFILE_H
+
+#include <linux/percpu.h>
+
+#include "observe.h"
+#include "page_states.h"
+
+void amp_profile_access(const struct amp_access *access);
+void amp_profile_added(struct folio *folio);
+void amp_profile_fetched(struct file *file, pgoff_t index, unsigned long nr);
+void amp_profile_migrated(struct folio *old, struct folio *new);
+
+#ifdef CONFIG_AMP_PROFILE
+
+/* Not NULL while the profile runs. */
+extern struct amp_page_states __rcu *amp_profile_pages;
+/* Accesses to used pages until the next sample. */
+DECLARE_PER_CPU(int, amp_profile_countdown);
+
+#define amp_profiling()		amp_wants(profile)
+#define amp_profile_exists()	rcu_access_pointer(amp_profile_pages)
+
+/* The common case, in few instructions: one page, used before, and no sample is due. */
+static __always_inline bool amp_profile_skips(struct folio *folio, loff_t pos, loff_t end)
+{
+	struct amp_page_states *pages;
+
+	if ((pos ^ (end - 1)) >> PAGE_SHIFT)
+		return false;
+	guard(rcu)();
+	pages = rcu_dereference(amp_profile_pages);
+	return pages && !amp_page_state(pages, amp_file_pfn(folio, pos >> PAGE_SHIFT)) &&
+	       this_cpu_dec_return(amp_profile_countdown) > 0;
+}
+
+#else
+
+#define amp_profiling()				false
+#define amp_profile_exists()			false
+#define amp_profile_skips(folio, pos, end)	true
+
+#endif
+
+#endif /* _MM_AMP_PROFILE_H */
