@@ -29,7 +29,7 @@ enum trace_kind {
 	 */
 	TRACE_DIRTY = AMP_RECORD_DIRTY, /* clean pages became dirty */
 	TRACE_WRITEBACK = AMP_RECORD_WRITEBACK, /* dirty pages were sent to disk, for @cause */
-	TRACE_DISCARD = AMP_RECORD_DISCARD, /* dirty pages were truncated or deleted */
+	TRACE_DISCARD = AMP_RECORD_DISCARD, /* truncated or deleted; @cause says whether dirty */
 
 	/*
 	 * AMP_EVENTS_FDS. The first three have @table, @fd, @type and, unless it
@@ -58,7 +58,7 @@ struct trace_event {
 	uint64_t page, pages; /* the same range in pages */
 	uint64_t latency_ns; /* of an access, with AMP_EVENTS_LATENCY; else 0 */
 
-	uint32_t cause; /* enum amp_close_cause or enum amp_writeback_cause */
+	uint32_t cause; /* enum amp_close_cause, amp_writeback_cause or amp_discard_cause */
 	uint32_t type; /* enum amp_fd_type */
 	uint32_t fd;
 	uint32_t table, source_table; /* descriptor tables, from 1; no number is used twice */

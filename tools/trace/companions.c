@@ -17,13 +17,18 @@
 #define NOTHING "-"
 #define MAX_DEPTH 256
 
-size_t pool_index(struct string_pool *pool, const char *text)
+uint64_t hash_text(const char *text)
 {
-	uint64_t hash = 0;
+	uint64_t hash = 1;
 
 	for (const char *at = text; *at; at++)
 		hash = hash_u64(hash + (unsigned char)*at);
-	for (;; hash++) {
+	return hash;
+}
+
+size_t pool_index(struct string_pool *pool, const char *text)
+{
+	for (uint64_t hash = hash_text(text);; hash++) {
 		bool added;
 		uint64_t *index = map_insert(&pool->by_hash, hash, &added);
 

@@ -12,6 +12,8 @@
 #define PATHS_TITLE "amp-files"
 #define STACKS_TITLE "amp-backtraces"
 
+uint64_t hash_text(const char *text);
+
 /* Keeps one copy of each string. A zeroed pool is empty. */
 struct string_pool {
 	struct map by_hash;

@@ -59,6 +59,8 @@ const char *trace_cause_name(enum trace_kind kind, uint32_t cause)
 		[AMP_WRITEBACK_FLUSH] = "flush",
 	};
 
+	if (kind == TRACE_DISCARD)
+		return cause == AMP_DISCARD_RANGE ? "range" : "dirty";
 	if (kind == TRACE_CLOSE)
 		return NAME_IN(close_causes, cause);
 	return kind == TRACE_WRITEBACK ? NAME_IN(writeback_causes, cause) : NULL;

@@ -1,0 +1,215 @@
+// SPDX-License-Identifier: BSD-3-Clause
+/* amp trace: its command line. */
+#include <getopt.h>
+#include <linux/magic.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+
+#include "amp/trace_format.h"
+#include "lib/alloc.h"
+#include "lib/command.h"
+#include "lib/kernel_compat.h"
+#include "lib/units.h"
+#include "trace/recorder.h"
+
+#define MIB (1 << 20)
+#define SECOND_NS 1000000000
+#define DEFAULT_BUFFER (16ULL * MIB)
+#define CGROUP_ROOT "/sys/fs/cgroup"
+
+static const char *const class_names[] = AMP_EVENTS_NAMES;
+
+struct arguments {
+	struct recorder_options recorder;
+	const char *cgroup;
+	bool all;
+};
+
+static int parse_classes(unsigned int *classes, char *list)
+{
+	for (char *word; (word = strsep(&list, ","));) {
+		size_t i = 0;
+
+		while (i < ARRAY_SIZE(class_names) && strcasecmp(word, class_names[i]) != 0)
+			i++;
+		if (i < ARRAY_SIZE(class_names))
+			*classes |= BIT(i);
+		else if (!strcasecmp(word, "all"))
+			*classes |= BIT(ARRAY_SIZE(class_names)) - 1;
+		else
+			return usage_error("no events are called '%s': there are cache, writeback, "
+					   "fds, latency and all",
+					   word);
+	}
+	return 0;
+}
+
+static int parse_ids(struct id_list *ids, char *list, bool (*parse)(const char *, uint64_t *),
+		     const char *what)
+{
+	for (char *word; (word = strsep(&list, ","));)
+		if (!parse(word, ARRAY_APPEND(ids->ids, ids->count, ids->capacity)))
+			return usage_error("'%s' is not %s", word, what);
+	return 0;
+}
+
+static int parse_time(uint64_t *ns, const char *text)
+{
+	if (!parse_duration(text, SECOND_NS, ns) || !*ns || *ns > INT64_MAX)
+		return usage_error("'%s' is not a time, such as 10s or 500ms", text);
+	return 0;
+}
+
+static int parse_option(struct arguments *arguments, int option)
+{
+	struct recorder_options *recorder = &arguments->recorder;
+
+	switch (option) {
+	case 'a':
+		arguments->all = true;
+		return 0;
+	case 'c':
+		return parse_ids(&recorder->contexts, optarg, parse_context,
+				 "a context: 16 hexadecimal digits");
+	case 'd':
+		return parse_time(&recorder->duration_ns, optarg);
+	case 'e':
+		return parse_classes(&recorder->classes, optarg);
+	case 'g':
+		if (arguments->cgroup)
+			return usage_error("name one cgroup; those below it are traced too");
+		arguments->cgroup = optarg;
+		return 0;
+	case 'p':
+		return parse_ids(&recorder->pids, optarg, parse_count, "a process ID");
+	default:
+		recorder->quiet = true;
+		return 0;
+	}
+}
+
+static int parse_operands(struct recorder_options *recorder, int count, char **operands)
+{
+	uint64_t size;
+
+	if (count > 2)
+		return usage_error("too many arguments; a command to trace goes after '--'");
+	if (!count || !*operands[count - 1] || (count == 1 && parse_count(operands[0], &size)))
+		return usage_error("name the trace, as in 'amp trace 16 trace1'");
+	recorder->name = operands[count - 1];
+	if (recorder->name[strlen(recorder->name) - 1] == '/')
+		return usage_error("'%s' is a folder; name the trace in it", recorder->name);
+	recorder->buffer_bytes = DEFAULT_BUFFER;
+	if (count == 2 &&
+	    (!parse_size(operands[0], MIB, &recorder->buffer_bytes) || !recorder->buffer_bytes))
+		return usage_error("'%s' is not a buffer size, such as 16 (MiB)", operands[0]);
+	return 0;
+}
+
+static void fill_defaults(struct arguments *arguments)
+{
+	struct recorder_options *recorder = &arguments->recorder;
+
+	recorder->follow_command =
+		recorder->command && !arguments->all && !arguments->cgroup && !recorder->pids.count;
+	if (recorder->contexts.count)
+		recorder->classes |= AMP_EVENTS_LATENCY;
+	else if (!recorder->classes && recorder->command)
+		recorder->classes = AMP_EVENTS_WRITEBACK | AMP_EVENTS_FDS;
+	if (!recorder->classes || recorder->classes & AMP_EVENTS_NEED_CACHE)
+		recorder->classes |= AMP_EVENTS_CACHE;
+}
+
+static int parse_arguments(struct arguments *arguments, int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "all", no_argument, NULL, 'a' },
+		{ "context", required_argument, NULL, 'c' },
+		{ "duration", required_argument, NULL, 'd' },
+		{ "events", required_argument, NULL, 'e' },
+		{ "cgroup", required_argument, NULL, 'g' },
+		{ "pid", required_argument, NULL, 'p' },
+		{ "quiet", no_argument, NULL, 'q' },
+		{ 0 },
+	};
+	int own = 1, option;
+
+	while (own < argc && strcmp(argv[own], "--") != 0)
+		own++;
+	if (own == argc - 1)
+		return usage_error("no command follows '--'");
+	if (own < argc)
+		arguments->recorder.command = argv + own + 1;
+
+	while ((option = getopt_long(own, argv, ":ad:e:p:q", options, NULL)) != -1) {
+		if (option == '?' || option == ':')
+			return option_error(option, argv, options);
+		if (parse_option(arguments, option))
+			return EXIT_USAGE;
+	}
+	if (arguments->all && (arguments->cgroup || arguments->recorder.pids.count))
+		return usage_error("--all goes with neither --pid nor --cgroup");
+	fill_defaults(arguments);
+	return parse_operands(&arguments->recorder, own - optind, argv + optind);
+}
+
+static uint64_t cgroup_id(const char *folder)
+{
+	struct statfs system;
+	struct stat status;
+
+	if (statfs(folder, &system) || system.f_type != CGROUP2_SUPER_MAGIC ||
+	    stat(folder, &status) || !S_ISDIR(status.st_mode))
+		return 0;
+	return status.st_ino;
+}
+
+/* Takes a cgroup's folder, or its path as /proc/PID/cgroup has it. */
+static int find_cgroup(const char *path, uint64_t *id)
+{
+	char *folder = xasprintf(CGROUP_ROOT "/%s", path);
+
+	*id = *path ? cgroup_id(path) ?: cgroup_id(folder) : 0;
+	free(folder);
+	return *id ? 0 : failure("there is no cgroup '%s' under " CGROUP_ROOT " (v2)", path);
+}
+
+static int run_trace(int argc, char **argv)
+{
+	struct arguments arguments = { 0 };
+	int status = parse_arguments(&arguments, argc, argv);
+
+	if (!status && arguments.cgroup)
+		status = find_cgroup(arguments.cgroup, &arguments.recorder.cgroup);
+	status = status ?: recorder_run(&arguments.recorder);
+	free(arguments.recorder.pids.ids);
+	free(arguments.recorder.contexts.ids);
+	return status;
+}
+
+static const struct command trace_command_entry = {
+	.name = "trace",
+	.summary = "Record file accesses with the call stacks that make them",
+	.help = "Usage: amp trace [OPTION...] [MIB] NAME [-- COMMAND [ARGUMENT...]]\n"
+		"\n"
+		"Traces COMMAND and its descendants, or else the whole machine until a key or a\n"
+		"signal. Writes NAME.dat (events), NAME.bt (stacks) and NAME.files (paths). The\n"
+		"buffer of MIB in all (16) is drained meanwhile, so a trace may be longer.\n"
+		"The exit status is COMMAND's.\n"
+		"\n"
+		"  -e, --events LIST     of cache, writeback, fds, latency, or all; the default is\n"
+		"                        cache, and with COMMAND cache,writeback,fds\n"
+		"  -p, --pid LIST        trace these processes and their descendants\n"
+		"      --cgroup PATH     trace this cgroup and those below it\n"
+		"  -a, --all             trace the whole machine, even with COMMAND\n"
+		"      --context LIST    only these contexts, with the latency of each access\n"
+		"  -d, --duration TIME   stop after this long, such as 10s\n"
+		"  -q, --quiet           report nothing but errors and dropped events\n"
+		"\n"
+		"With --pid, --cgroup or --all, COMMAND only sets how long the trace lasts.\n"
+		"\n"
+		"Example:\n"
+		"  amp trace 16 trace1 -- grep -r needle src\n",
+	.run = run_trace,
+};
+REGISTER_COMMAND(trace_command_entry);

@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "trace/kernel.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "amp/trace_format.h"
+#include "lib/alloc.h"
+#include "lib/command.h"
+#include "lib/lines.h"
+#include "lib/text.h"
+#include "lib/units.h"
+
+int kernel_file_open(const char *path, const char *option)
+{
+	int fd = open(path, O_RDWR | O_CLOEXEC | O_NONBLOCK);
+
+	if (fd >= 0)
+		return fd;
+	if (errno == ENOENT)
+		return failure("this kernel has no AMP: %s is missing (it needs %s)", path, option);
+	if (errno == EACCES || errno == EPERM)
+		return failure("permission denied: %s is for root, outside any user namespace",
+			       path);
+	return failure("cannot open %s: %m", path);
+}
+
+/* What follows "@key: " in the status, for the caller to free; or NULL. */
+static char *status_value(const char *key)
+{
+	struct lines *lines = lines_open(TRACECTL_PATH);
+	size_t length = strlen(key);
+	char *line, *value = NULL;
+
+	while (lines && !value && lines_next(lines, &line, NULL) > 0)
+		if (!strncmp(line, key, length) && line[length] == ':')
+			value = xstrdup(text_unescape(text_trim(line + length + 1)));
+	lines_close(lines);
+	return value;
+}
+
+int tracectl_open(void)
+{
+	int fd = kernel_file_open(TRACECTL_PATH, "CONFIG_AMP_TRACE");
+	char *text = fd < 0 ? NULL : status_value("version");
+	uint64_t version;
+
+	if (fd >= 0 && !(text && parse_count(text, &version) && version == AMP_TRACE_VERSION)) {
+		close(fd);
+		fd = failure("the kernel's tracer has format version %s, and this amp reads %d",
+			     text ?: "unknown", AMP_TRACE_VERSION);
+	}
+	free(text);
+	return fd;
+}
+
+int tracectl_send(int fd, const char *format, ...)
+{
+	char *command, *refusal;
+	va_list arguments;
+	int length, error;
+
+	va_start(arguments, format);
+	length = vasprintf(&command, format, arguments);
+	va_end(arguments);
+	if (length < 0)
+		out_of_memory();
+	error = write(fd, command, length) == length ? 0 : errno;
+	free(command);
+	if (!error)
+		return 0;
+
+	refusal = status_value("refusal");
+	failure("cannot trace: %s",
+		refusal && strcmp(refusal, "none") != 0 ? refusal : strerror(error));
+	free(refusal);
+	return -1;
+}

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* Talks to the kernel's tracer and profile. Failures are reported here. */
+#ifndef AMP_TRACE_KERNEL_H
+#define AMP_TRACE_KERNEL_H
+
+#define TRACECTL_PATH "/proc/tracectl"
+
+/* Returns a descriptor, or -1 after saying what is missing: @option in the kernel, or privilege. */
+int kernel_file_open(const char *path, const char *option);
+
+/* Also makes sure that the kernel's records are ones that we can read. */
+int tracectl_open(void);
+/* Sends one command. A refusal is reported in the kernel's words. */
+int tracectl_send(int fd, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+#endif

@@ -1,0 +1,227 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "trace/recorder.h"
+
+#include <inttypes.h>
+#include <poll.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include "lib/alloc.h"
+#include "lib/command.h"
+#include "lib/text.h"
+#include "lib/units.h"
+#include "trace/child.h"
+#include "trace/intake.h"
+#include "trace/kernel.h"
+#include "trace/keyboard.h"
+#include "trace/signals.h"
+#include "trace/symbols.h"
+
+#define READ_SIZE (256 << 10)
+#define ROUND_MS 100
+/* A tracer that is killed loses at most this much. */
+#define FLUSH_NS 1000000000ULL
+/* How long a command is still traced after a signal that should end it. */
+#define GRACE_NS 1000000000ULL
+
+struct recorder {
+	const struct recorder_options *options;
+	int control, signals;
+	struct keyboard keyboard;
+	struct child child;
+	struct merge merge;
+	struct intake intake;
+	uint64_t deadline_ns, flushed_ns; /* on the clock, and on the trace's time */
+	int signal; /* the last that told us to stop */
+	bool stopping, ended;
+	u8 buffer[READ_SIZE];
+};
+
+static int send_classes(int control, unsigned int classes)
+{
+	static const char *const names[] = AMP_EVENTS_NAMES;
+	char words[64] = "", *end = words;
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		if (classes & BIT(i))
+			end = stpcpy(stpcpy(end, " "), names[i]);
+	return tracectl_send(control, "events%s", words);
+}
+
+static int start_tracer(struct recorder *recorder)
+{
+	const struct recorder_options *options = recorder->options;
+	int control = recorder->control;
+
+	if (tracectl_send(control, "size %" PRIu64, options->buffer_bytes) ||
+	    send_classes(control, options->classes) ||
+	    (options->follow_command && tracectl_send(control, "pid %d", recorder->child.pid)) ||
+	    (options->cgroup && tracectl_send(control, "cgroup %" PRIu64, options->cgroup)))
+		return -1;
+	for (size_t i = 0; i < options->pids.count; i++)
+		if (tracectl_send(control, "pid %" PRIu64, options->pids.ids[i]))
+			return -1;
+	for (size_t i = 0; i < options->contexts.count; i++)
+		if (tracectl_send(control, "context %" PRIx64, options->contexts.ids[i]))
+			return -1;
+	return tracectl_send(control, "start");
+}
+
+/* Reads up to the next mark, or to the end. */
+static int drain_round(struct recorder *recorder)
+{
+	struct merge *merge = &recorder->merge;
+
+	for (uint64_t marks = merge->marks; marks == merge->marks && !recorder->ended;) {
+		ssize_t size = read(recorder->control, recorder->buffer, READ_SIZE);
+
+		if (size < 0)
+			return failure("cannot read %s: %m", TRACECTL_PATH);
+		if (merge_feed(merge, recorder->buffer, size))
+			return -1;
+		recorder->ended = !size;
+	}
+	trace_progress(recorder->intake.writer, merge->time_ns, merge->dropped);
+	if (merge->time_ns - recorder->flushed_ns < FLUSH_NS)
+		return 0;
+	recorder->flushed_ns = merge->time_ns;
+	return trace_flush(recorder->intake.writer);
+}
+
+static void take_signals(struct recorder *recorder)
+{
+	struct signalfd_siginfo info;
+
+	while (read(recorder->signals, &info, sizeof(info)) == sizeof(info)) {
+		if (info.ssi_signo == SIGCHLD) {
+			recorder->stopping |=
+				recorder->child.pid && child_reap(&recorder->child, false);
+			continue;
+		}
+		/* What the terminal sends has reached the command already. */
+		if (recorder->child.pid && info.ssi_code != SI_KERNEL)
+			kill(recorder->child.pid, (int)info.ssi_signo);
+		recorder->stopping |= !recorder->child.pid || recorder->signal;
+		recorder->deadline_ns =
+			min_t(uint64_t, recorder->deadline_ns, monotonic_ns() + GRACE_NS);
+		recorder->signal = (int)info.ssi_signo;
+	}
+}
+
+static void wait_for_news(struct recorder *recorder)
+{
+	struct pollfd watched[] = {
+		{ .fd = recorder->keyboard.fd, .events = POLLIN },
+		{ .fd = recorder->signals, .events = POLLIN },
+		{ .fd = recorder->control, .events = POLLIN },
+	};
+
+	poll(watched, ARRAY_SIZE(watched), ROUND_MS);
+	if (watched[0].revents && keyboard_read(&recorder->keyboard) >= 0)
+		recorder->stopping = true;
+	take_signals(recorder);
+	if (monotonic_ns() >= recorder->deadline_ns)
+		recorder->stopping = true;
+}
+
+static int record_events(struct recorder *recorder)
+{
+	const struct recorder_options *options = recorder->options;
+	int status = 0;
+
+	if (!options->command && !options->duration_ns)
+		keyboard_open(&recorder->keyboard);
+	if (!options->command && !options->quiet)
+		fprintf(stderr, "amp: tracing; %s stops it\n",
+			recorder->keyboard.fd >= 0 ? "any key" : "Ctrl-C");
+	if (options->duration_ns)
+		recorder->deadline_ns = monotonic_ns() + options->duration_ns;
+	child_release(&recorder->child);
+
+	while (!status && !recorder->ended) {
+		wait_for_news(recorder);
+		if (recorder->stopping)
+			status = tracectl_send(recorder->control, "stop");
+		status = status ?: drain_round(recorder);
+	}
+	keyboard_close(&recorder->keyboard);
+	return status;
+}
+
+static void summarize(const struct recorder *recorder)
+{
+	uint64_t events = recorder->intake.events, dropped = recorder->merge.dropped;
+	char *path = trace_member(recorder->options->name, ".dat");
+
+	if (dropped)
+		warning("%s: %" PRIu64 " event%s kept and %" PRIu64
+			" dropped; a larger buffer avoids that",
+			path, events, plural(events), dropped);
+	else if (!recorder->options->quiet)
+		warning("%s: %" PRIu64 " event%s in %s, none dropped", path, events, plural(events),
+			format_duration(recorder->merge.time_ns).text);
+	free(path);
+}
+
+/* The command is not ours to end: it runs on after a full disk or the time limit. */
+static int wait_for_command(struct recorder *recorder)
+{
+	struct pollfd signals = { .fd = recorder->signals, .events = POLLIN };
+
+	while (!child_reap(&recorder->child, false) && !recorder->signal) {
+		poll(&signals, 1, -1);
+		take_signals(recorder);
+	}
+	return recorder->child.pid ? EXIT_SIGNAL_BASE + recorder->signal :
+				     recorder->child.exit_status;
+}
+
+static int record(struct recorder *recorder)
+{
+	const struct recorder_options *options = recorder->options;
+	int failed, status;
+
+	/* In this order a second tracer cannot replace the first one's files. */
+	if (!start_tracer(recorder))
+		recorder->intake.writer = trace_create(options->name, options->classes);
+	if (!recorder->intake.writer) {
+		child_cancel(&recorder->child);
+		return EXIT_FAILED;
+	}
+	failed = record_events(recorder);
+	close(recorder->control);
+	failed |= trace_finish(recorder->intake.writer);
+	if (!failed) {
+		/* Only now, since it takes time and fills the cache that was being watched. */
+		failed = symbols_add_to_trace(options->name);
+		summarize(recorder);
+	}
+	status = wait_for_command(recorder);
+	return failed ? EXIT_FAILED : status;
+}
+
+int recorder_run(const struct recorder_options *options)
+{
+	struct recorder *recorder = xcalloc(1, sizeof(*recorder));
+	int status = EXIT_FAILED;
+	sigset_t mask;
+
+	recorder->options = options;
+	recorder->keyboard.fd = -1;
+	recorder->deadline_ns = UINT64_MAX;
+	recorder->merge = (struct merge){ .deliver = intake_record, .data = &recorder->intake };
+	recorder->signals = signals_open(&mask);
+	recorder->control = recorder->signals < 0 ? -1 : tracectl_open();
+	if (recorder->control >= 0) {
+		const int own[] = { recorder->signals, recorder->control, -1 };
+
+		status = options->command ?
+				 child_prepare(&recorder->child, options->command, own, &mask) :
+				 EXIT_OK;
+		status = status ?: record(recorder);
+	}
+	merge_free(&recorder->merge);
+	intake_free(&recorder->intake);
+	free(recorder);
+	return status;
+}

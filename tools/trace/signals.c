@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: BSD-3-Clause
+#include "trace/signals.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/signalfd.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "lib/command.h"
+
+/* Otherwise a descriptor of ours would stand in for a closed one, and be read for keys. */
+static void fill_standard_descriptors(void)
+{
+	int fd;
+
+	do {
+		fd = open("/dev/null", O_RDWR);
+	} while (fd >= 0 && fd <= STDERR_FILENO);
+	if (fd >= 0)
+		close(fd);
+}
+
+int signals_open(sigset_t *old)
+{
+	struct sigaction hangup;
+	sigset_t read, blocked;
+	int fd;
+
+	fill_standard_descriptors();
+	sigemptyset(&read);
+	sigaddset(&read, SIGINT);
+	sigaddset(&read, SIGQUIT);
+	sigaddset(&read, SIGTERM);
+	sigaddset(&read, SIGCHLD);
+	/* A blocked signal arrives even if it is ignored, which would undo nohup. */
+	if (sigaction(SIGHUP, NULL, &hangup) || hangup.sa_handler != SIG_IGN)
+		sigaddset(&read, SIGHUP);
+	blocked = read;
+	sigaddset(&blocked, SIGPIPE);
+	sigaddset(&blocked, SIGXFSZ);
+	sigprocmask(SIG_BLOCK, &blocked, old);
+
+	fd = signalfd(-1, &read, SFD_CLOEXEC | SFD_NONBLOCK);
+	return fd < 0 ? failure("cannot watch for signals: %m") : fd;
+}
+
+uint64_t monotonic_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000000000ULL + now.tv_nsec;
+}

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* Function names for frames, from the files of this machine and their debug files. */
+#ifndef AMP_TRACE_SYMBOLS_H
+#define AMP_TRACE_SYMBOLS_H
+
+#include "trace/companions.h"
+
+/* A zeroed one is ready. It owns the names that it gives. */
+struct symbols {
+	struct string_pool keys, names;
+	struct symbol_object *objects; /* in the order of @keys */
+	size_t object_count, object_capacity;
+};
+
+/* Sets @frame->function, unless the object is gone, has changed or has no symbol there. */
+void symbols_name_frame(struct symbols *symbols, struct trace_frame *frame);
+void symbols_free(struct symbols *symbols);
+
+/* Rewrites the .bt file of a finished trace with names. A failure leaves it as it was. */
+int symbols_add_to_trace(const char *name);
+
+#endif
