@@ -178,27 +178,30 @@ void table_print(const struct table *table, FILE *out)
 	scols_unref_table(layout);
 }
 
+/* The headings, if @cells is NULL. */
+static void print_html_row(const struct table *table, const struct cell *cells, FILE *out)
+{
+	const char *tag = cells ? "td" : "th";
+
+	fputs("<tr>", out);
+	for (size_t i = 0; i < table->width; i++) {
+		if (!table->columns[i].heading)
+			continue;
+		fprintf(out, "<%s%s>", tag, holds_numbers(table, i) ? " class=\"number\"" : "");
+		text_put(out, cells ? cells[i].shown : table->columns[i].heading, TEXT_XML);
+		fprintf(out, "</%s>", tag);
+	}
+	fputs("</tr>\n", out);
+}
+
 void table_print_html(const struct table *table, FILE *out)
 {
+	size_t rows = table_rows(table);
+
 	fputs("<table>\n", out);
-	for (size_t row = 0, rows = table_rows(table); row <= rows; row++) {
-		const char *tag = row ? "td" : "th";
-
-		fputs("<tr>", out);
-		for (size_t i = 0; i < table->width; i++) {
-			const char *heading = table->columns[i].heading;
-
-			if (!heading)
-				continue;
-			fprintf(out, "<%s%s>", tag,
-				holds_numbers(table, i) ? " class=\"number\"" : "");
-			text_put(out,
-				 row ? table->cells[(row - 1) * table->width + i].shown : heading,
-				 TEXT_XML);
-			fprintf(out, "</%s>", tag);
-		}
-		fputs("</tr>\n", out);
-	}
+	print_html_row(table, NULL, out);
+	for (size_t row = 0; row < rows; row++)
+		print_html_row(table, &table->cells[row * table->width], out);
 	fputs("</table>\n", out);
 }
 
