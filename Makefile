@@ -5,8 +5,8 @@ BUILD := build
 include tools/tools.mk
 include tools/dist/install.mk
 
-.PHONY: help demo test bench stress fuzz lint kernel kernel-deb check-configs patches \
-	print-cflags clean
+.PHONY: help demo test bench stress selftests fuzz lint kernel \
+	kernel-deb check-configs patches print-cflags clean
 
 help:
 	@sed -n 's/^## //p' $(filter-out %.d,$(MAKEFILE_LIST))
@@ -30,6 +30,11 @@ bench:
 stress:
 	@scripts/setup
 	@scripts/stress $(if $(DURATION),--seconds $(DURATION)) $(if $(SEED),--seed $(SEED))
+
+## make selftests      Linux's cgroup and cachestat selftests, off and under auto
+selftests:
+	@scripts/setup tools kernel vm
+	@scripts/selftests
 
 ## make fuzz           fuzz each parser; DURATION=600 seconds
 fuzz:
