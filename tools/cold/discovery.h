@@ -22,7 +22,8 @@ struct discovery {
 	int (*finish)(struct discovery *discovery);
 };
 
-/* Moves the caller into a new mount namespace. Reports a failure and returns NULL. */
+/* Both report a failure and return NULL. The second moves the caller into a new mount namespace. */
+struct discovery *tracer_discovery(void);
 struct discovery *fanotify_discovery(void);
 
 #endif

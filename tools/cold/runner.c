@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cold/clock.h"
+#include "lib/clock.h"
 #include "cold/file.h"
 #include "lib/command.h"
 #include "lib/kernel_compat.h"
@@ -122,15 +122,17 @@ static int run_shell(struct runner *runner, char *line, pid_t supervisor, uint64
 	char *argv[] = { "/bin/sh", "-c", line, NULL };
 	struct run_orders orders = runner->orders;
 	pid_t shell = fork();
-	bool ended;
+	bool is_probe = line == runner->ready, ended;
 	int status;
 
 	if (shell < 0)
 		return failure("cannot start a process: %s", strerror(errno));
-	setpgid(shell, shell);
+	/* A probe is killed with all its children; --prepare may need the terminal. */
+	if (is_probe)
+		setpgid(shell, shell);
 	if (!shell) {
 		orders.streams[STDIN_FILENO] = runner->null_device;
-		if (line == runner->ready)
+		if (is_probe)
 			orders.streams[STDOUT_FILENO] = orders.streams[STDERR_FILENO] =
 				runner->null_device;
 		execute(&orders, argv);
@@ -140,7 +142,7 @@ static int run_shell(struct runner *runner, char *line, pid_t supervisor, uint64
 	       !(supervisor && has_ended(supervisor)) && monotonic_ns() < deadline_ns)
 		await_signal(runner, deadline_ns);
 	if (!ended)
-		kill(-shell, SIGKILL);
+		kill(is_probe ? -shell : shell, SIGKILL);
 	waitpid(shell, &status, 0);
 	return ended ? shell_status(status) : -1;
 }

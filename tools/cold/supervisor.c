@@ -9,10 +9,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cold/clock.h"
+#include "lib/clock.h"
 #include "cold/processes.h"
 #include "lib/command.h"
 #include "lib/kernel_compat.h"
+#include "trace/kernel.h"
 
 /* From SIGTERM to SIGKILL, and from then until a process counts as unkillable. */
 #define GRACE_NS (5 * NS_PER_S)
@@ -224,9 +225,14 @@ static int measure_and_stop(struct supervisor *supervisor)
 
 static int start_discovery(struct supervisor *supervisor)
 {
-	if (supervisor->orders->method == DISCOVERY_NONE)
+	enum discovery_method method = supervisor->orders->method;
+
+	if (method == DISCOVERY_NONE)
 		return 0;
-	supervisor->discovery = fanotify_discovery();
+	if (method == DISCOVERY_TRACER || (method == DISCOVERY_ANY && tracectl_is_free()))
+		supervisor->discovery = tracer_discovery();
+	else
+		supervisor->discovery = fanotify_discovery();
 	return supervisor->discovery ? 0 : -1;
 }
 

@@ -2,7 +2,7 @@
 #include <getopt.h>
 #include <inttypes.h>
 
-#include "cold/clock.h"
+#include "lib/clock.h"
 #include "cold/study.h"
 #include "lib/command.h"
 #include "lib/kernel_compat.h"

@@ -58,6 +58,18 @@ int tracectl_open(void)
 	return fd;
 }
 
+bool tracectl_is_free(void)
+{
+	int fd = open(TRACECTL_PATH, O_RDWR | O_CLOEXEC);
+	char *state = fd < 0 ? NULL : status_value("state");
+	bool idle = state && !strcmp(state, "idle");
+
+	if (fd >= 0)
+		close(fd);
+	free(state);
+	return idle;
+}
+
 int tracectl_send(int fd, const char *format, ...)
 {
 	char *command, *refusal;

@@ -3,6 +3,8 @@
 #ifndef AMP_TRACE_KERNEL_H
 #define AMP_TRACE_KERNEL_H
 
+#include <stdbool.h>
+
 #define TRACECTL_PATH "/proc/tracectl"
 
 /* Returns a descriptor, or -1 after saying what is missing: @option in the kernel, or privilege. */
@@ -10,6 +12,8 @@ int kernel_file_open(const char *path, const char *option);
 
 /* Also makes sure that the kernel's records are ones that we can read. */
 int tracectl_open(void);
+/* Whether the caller could start a trace now. Prints nothing. */
+bool tracectl_is_free(void);
 /* Sends one command. A refusal is reported in the kernel's words. */
 int tracectl_send(int fd, const char *format, ...) __attribute__((format(printf, 2, 3)));
 

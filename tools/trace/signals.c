@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/signalfd.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "lib/command.h"
@@ -43,12 +42,4 @@ int signals_open(sigset_t *old)
 
 	fd = signalfd(-1, &read, SFD_CLOEXEC | SFD_NONBLOCK);
 	return fd < 0 ? failure("cannot watch for signals: %m") : fd;
-}
-
-uint64_t monotonic_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1000000000ULL + now.tv_nsec;
 }

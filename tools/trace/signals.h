@@ -4,7 +4,8 @@
 #define AMP_TRACE_SIGNALS_H
 
 #include <signal.h>
-#include <stdint.h>
+
+#include "lib/clock.h"
 
 /*
  * Blocks the signals that would end the program, and SIGCHLD. Returns a signalfd
@@ -12,6 +13,5 @@
  * of write(). @old, which may be NULL, gets the mask from before.
  */
 int signals_open(sigset_t *old);
-uint64_t monotonic_ns(void);
 
 #endif

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
-# amp incore, evict and warm on real disks, under a kernel without AMP.
-# vm: --kernel plain --disk ext4 --disk xfs
+# amp incore, evict and warm on real disks, under kernels with and without AMP.
+# vm: --disk ext4 --disk xfs
+# vm: --disk ext4 --disk xfs --kernel plain
 
 # shellcheck source=../support/cold.sh
 . "$REPO/tools/tests/support/cold.sh"
@@ -153,4 +154,16 @@ test_warm_follows_the_order_on_disk() {
 		awk '$1 == "0:" { print $4 + 0 }' >blocks
 	assert_eq "$(wc -l <blocks)" 64
 	sort --check --numeric-sort blocks
+}
+
+test_warm_refuses_what_cannot_fit() {
+	make_file file 300
+	amp evict file
+	echo 'MemAvailable: 1024 kB' >meminfo
+	mount --bind meminfo /proc/meminfo
+	trap 'umount /proc/meminfo' EXIT
+	assert_match '1.2 MiB would not fit' "$(assert_fails amp warm file 2>&1)"
+	assert_eq "$(resident file)" 0
+	amp warm --force file
+	assert_eq "$(resident file)" 300
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* Points in monotonic time, in nanoseconds. */
-#ifndef AMP_COLD_CLOCK_H
-#define AMP_COLD_CLOCK_H
+#ifndef AMP_CLOCK_H
+#define AMP_CLOCK_H
 
 #include <stdint.h>
 #include <time.h>
