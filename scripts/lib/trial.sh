@@ -16,7 +16,7 @@ DATA=/data
 TRIAL_PARENT=/sys/fs/cgroup/trials
 TRIAL_CGROUP=$TRIAL_PARENT/work
 TRACE_BUFFER_MIB=64
-# Whose limit binds: the workload's own cgroup's, its parent's, or the machine's (global).
+# Whose limit binds: the workload's own cgroup's, its parent's, the machine's (global), or none.
 : "${PRESSURE:=cgroup}"
 declare -gA trial=() preloaded=()
 
@@ -121,7 +121,7 @@ make_cgroups() {
 	[[ ${this[swap]} == yes ]] || echo 0 >"$TRIAL_PARENT/memory.swap.max"
 	[[ $PRESSURE != cgroup ]] || echo "${this[limit_kib]}K" >"$TRIAL_CGROUP/memory.max"
 	# Always, so that a workload which makes a second cgroup gains no memory by it.
-	[[ $PRESSURE == global ]] || echo "${this[limit_kib]}K" >"$TRIAL_PARENT/memory.max"
+	[[ $PRESSURE =~ global|none ]] || echo "${this[limit_kib]}K" >"$TRIAL_PARENT/memory.max"
 	[[ $PRESSURE != global ]] || add_ballast
 }
 

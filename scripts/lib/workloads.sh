@@ -12,6 +12,7 @@
 #   fixed      the MiB of that limit that no scale shrinks: heap and kernel memory
 #   programs   what to load beforehand (default: patterns)
 #   swap       "yes" if it may swap
+#   mapped     "yes" if it reads through mappings
 #   like       another workload, whose keys and steps are its defaults
 #   goal       gain: a loop or scan that AMP should speed up; loop: the same, and a pure loop
 #
@@ -45,15 +46,17 @@ describe() {
 	local like=${definition[$1.like]-$1} key step name
 
 	[[ -v definition[$1.about] ]] || { echo "no workload is called '$1'" >&2; return 1; }
-	declare -gA this=([name]=$1 [fixed]=0 [programs]=patterns [swap]=no [goal]='')
+	declare -gA this=([name]=$1 [fixed]=0 [programs]=patterns [swap]=no [mapped]=no [goal]='')
 	for name in "$like" "$1"; do
-		for key in group about image data limit fixed programs swap goal; do
+		for key in group about image data limit fixed programs swap mapped goal; do
 			[[ ! -v definition[$name.$key] ]] || this[$key]=${definition[$name.$key]}
 		done
 		for step in run reset preload floor inspect; do
 			! declare -F "${step}_${name//-/_}" >/dev/null || this[$step]=${step}_${name//-/_}
 		done
 	done
+	# Workloads that differ only in their limit do the same work, and share a trace.
+	this[work]=${this[run]#run_}
 	this[limit_kib]=$(((this[limit] - this[fixed]) * MIB + this[fixed] * 1024))
 }
 

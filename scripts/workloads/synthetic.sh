@@ -17,7 +17,7 @@ floor_cat() { loop_floor $((200 * MIB)) 10 "$1"; }
 workload shuffled like=cat programs=patterns about='10 shuffled passes over 200'
 run_shuffled() { patterns shuffled 10 file200; }
 
-workload mapped like=cat programs=patterns about='10 passes over a mapped file of 200'
+workload mapped like=cat programs=patterns mapped=yes about='10 passes over a mapped file of 200'
 run_mapped() { patterns mapped 10 file200; }
 
 workload scan-lookup group=gains goal=gain image=files data='file200 file48' limit=100 \

@@ -51,6 +51,9 @@ def summary($catalogue):
 
 def read($cell): .cells[$cell].read_mib;
 
+# Over a row's cells from the guest.
+def average_of(f): [.cells[] | select(.requests) | f | values] | if . == [] then null else mean end;
+
 # The trials, as WORKLOAD:MODE:LRU, that bring each seeming loss of a row up to $runs runs.
 def further_trials($runs):
   lrus as $lru |

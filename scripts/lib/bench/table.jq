@@ -23,8 +23,6 @@ def with_spread:
   (.read_mib | figure) +
   if .runs > 1 then " (\(.least_mib | figure)-\(.most_mib | figure), n=\(.runs))" else "" end;
 
-def average_of(f): [.cells[] | select(.requests) | f | values] | if . == [] then null else mean end;
-
 def reads_table:
   [["Workload", "Limit", "Cache", (columns | .[1]), "Floor"]] +
   map([.workload, (.limit_mib, average_of(.cache_mib) | figure),
