@@ -32,10 +32,10 @@ run_hot_set_once() { patterns loop 1 files320/*0 && "${TAR[@]}" files320; }
 beside_database() {
 	local round backup
 
-	for round in 1 2; do sqlite_lookups "$round"; done | sqlite3 -bail -readonly sqlite
+	for round in 1 2; do sqlite_lookups "$round"; done | query_sqlite
 	"$@" sqlite files160 &
 	backup=$!
-	for round in {3..8}; do sqlite_lookups "$round"; done | sqlite3 -bail -readonly sqlite
+	for round in {3..8}; do sqlite_lookups "$round"; done | query_sqlite
 	wait "$backup"
 }
 

@@ -24,6 +24,8 @@ make_sqlite() {
 	done | sqlite3 -bail sqlite
 }
 
+# At full scale, SQLite's own cache has its default size.
+query_sqlite() { sqlite3 -bail -readonly -cmd "PRAGMA cache_size = -$((2000 / SCALE))" sqlite; }
 sqlite_lookups() { look_up_keys $((20000 / SCALE)) $((48000 / SCALE)) "$1"; }
 
 workload sqlite group=gains goal=gain image=sqlite data=sqlite limit=120 fixed=3 programs=sqlite3 \
@@ -34,7 +36,7 @@ run_sqlite() {
 	for round in {1..10}; do
 		sqlite_lookups "$round"
 		echo 'SELECT sum(length(v)) FROM large;'
-	done | sqlite3 -bail -readonly sqlite
+	done | query_sqlite
 }
 floor_sqlite() { echo $((47 * MIB + $(loop_floor $((117 * MIB)) 10 $(($1 - 47 * MIB))))); }
 
