@@ -44,7 +44,7 @@ void __amp_trace_map(struct vm_fault *vmf, struct page *page, unsigned int nr,
 		     unsigned long address);
 void __amp_trace_add(struct folio *folio);
 void __amp_trace_fetch(struct file *file, struct address_space *mapping, pgoff_t index,
-		       unsigned long nr);
+		       unsigned long nr, bool ahead);
 void __amp_trace_migrate(struct folio *old, struct folio *new);
 
 /* A buffered read or write starts. */
@@ -62,9 +62,11 @@ void __amp_trace_migrate(struct folio *old, struct folio *new);
 #define amp_trace_map(vmf, page, nr, address) \
 	amp_hook(observe, __amp_trace_map(vmf, page, nr, address))
 #define amp_trace_add(folio)	amp_hook(observe, __amp_trace_add(folio))
-/* These pages are locked in the cache, and about to be read. @file may be NULL. */
-#define amp_trace_fetch(file, mapping, index, nr) \
-	amp_hook(observe, __amp_trace_fetch(file, mapping, index, nr))
+/* These pages are locked in the cache, and about to be read. The file may be NULL. */
+#define amp_trace_readahead(file, mapping, index, nr) \
+	amp_hook(observe, __amp_trace_fetch(file, mapping, index, nr, true))
+#define amp_trace_read_folio(file, mapping, index, nr) \
+	amp_hook(observe, __amp_trace_fetch(file, mapping, index, nr, false))
 #define amp_trace_migrate(old, new)	amp_hook(observe, __amp_trace_migrate(old, new))
 
 void __amp_trace_store(struct file *file);

@@ -75,20 +75,24 @@ bool amp_write_reads_page(const struct amp_access *access, pgoff_t index)
 
 size_t amp_stack_pack(const struct amp_stack *stack, u8 *out, size_t size)
 {
-	u8 *at = out;
+	size_t length = 0;
 
 	for (unsigned int i = 0; i < stack->depth; i++) {
 		const struct amp_frame *frame = &stack->frames[i];
 		size_t id_size = strlen(frame->build_id) + 1, path_size = strlen(frame->path) + 1;
+		u8 offset[AMP_VARINT_MAX];
+		size_t offset_size = amp_put_varint(offset, frame->offset) - offset;
 
-		if (at - out + AMP_VARINT_MAX + id_size + path_size > size)
+		if (length + offset_size + id_size + path_size > size)
 			break;
-		at = amp_put_varint(at, frame->offset);
-		memcpy(at, frame->build_id, id_size);
-		memcpy(at + id_size, frame->path, path_size);
-		at += id_size + path_size;
+		if (out) {
+			memcpy(out + length, offset, offset_size);
+			memcpy(out + length + offset_size, frame->build_id, id_size);
+			memcpy(out + length + offset_size + id_size, frame->path, path_size);
+		}
+		length += offset_size + id_size + path_size;
 	}
-	return at - out;
+	return length;
 }
 
 static __always_inline void observe(const struct amp_access *access)
@@ -210,7 +214,7 @@ void __amp_trace_add(struct folio *folio)
 }
 
 void __amp_trace_fetch(struct file *file, struct address_space *mapping, pgoff_t index,
-		       unsigned long nr)
+		       unsigned long nr, bool ahead)
 {
 	/* File systems read their own metadata this way too. */
 	if (!file || file->f_mapping != mapping)
@@ -218,7 +222,7 @@ void __amp_trace_fetch(struct file *file, struct address_space *mapping, pgoff_t
 	if (amp_wants(trace))
 		amp_trace_fetched(file, index, nr);
 	if (amp_profiling())
-		amp_profile_fetched(file, index, nr);
+		amp_profile_fetched(file, index, nr, ahead);
 }
 
 void __amp_trace_migrate(struct folio *old, struct folio *new)

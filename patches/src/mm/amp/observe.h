@@ -50,7 +50,7 @@ bool amp_write_reads_page(const struct amp_access *access, pgoff_t index);
 
 /*
  * Stores the frames as a STACK record has them, as many as fit in @size bytes,
- * and returns their length.
+ * and returns their length. With @out NULL it only measures.
  */
 size_t amp_stack_pack(const struct amp_stack *stack, u8 *out, size_t size);
 

@@ -10,17 +10,19 @@
 
 void amp_profile_access(const struct amp_access *access);
 void amp_profile_added(struct folio *folio);
-void amp_profile_fetched(struct file *file, pgoff_t index, unsigned long nr);
+void amp_profile_fetched(struct file *file, pgoff_t index, unsigned long nr, bool ahead);
 void amp_profile_migrated(struct folio *old, struct folio *new);
 
 #ifdef CONFIG_AMP_PROFILE
+
+#include <linux/amp_profile.h>
 
 /* Not NULL while the profile runs. */
 extern struct amp_page_states __rcu *amp_profile_pages;
 /* Accesses to used pages until the next sample. */
 DECLARE_PER_CPU(int, amp_profile_countdown);
 
-#define amp_profiling()		amp_wants(profile)
+#define amp_profiling()		amp_profile_on()
 #define amp_profile_exists()	rcu_access_pointer(amp_profile_pages)
 
 /* The common case, in few instructions: one page, used before, and no sample is due. */

@@ -104,6 +104,17 @@ static int find_selected(const struct amp_selection *selection, u64 context)
 	return -ENOENT;
 }
 
+/* The walks that were counted against a site may have been the new context's own. */
+static void forget_other_sites(struct amp_selection *selection)
+{
+	for (unsigned int i = 0; i < ARRAY_SIZE(selection->sites); i++) {
+		u8 state = READ_ONCE(selection->sites[i]);
+
+		if (state && state != AMP_SITE_WANTED)
+			cmpxchg(&selection->sites[i], state, 0);
+	}
+}
+
 int amp_selection_add(struct amp_selection *selection, u64 context, u64 site)
 {
 	if (find_selected(selection, context) < 0) {
@@ -111,6 +122,7 @@ int amp_selection_add(struct amp_selection *selection, u64 context, u64 site)
 			return -E2BIG;
 		selection->contexts[selection->count] = context;
 		atomic_inc(&selection->without_site);
+		forget_other_sites(selection);
 		/* Pairs with the acquire in find_selected(). */
 		smp_store_release(&selection->count, selection->count + 1);
 	}
