@@ -10,6 +10,7 @@
 #include "lib/command.h"
 #include "lib/kernel_compat.h"
 #include "lib/units.h"
+#include "trace/child.h"
 #include "trace/recorder.h"
 
 #define MIB (1 << 20)
@@ -22,7 +23,7 @@ static const char *const class_names[] = AMP_EVENTS_NAMES;
 struct arguments {
 	struct recorder_options recorder;
 	const char *cgroup;
-	bool all;
+	bool all, tunes_hottest;
 };
 
 static int parse_classes(unsigned int *classes, char *list)
@@ -82,8 +83,20 @@ static int parse_option(struct arguments *arguments, int option)
 		return 0;
 	case 'p':
 		return parse_ids(&recorder->pids, optarg, parse_count, "a process ID");
+	case 'n':
+		if (!parse_count(optarg, &recorder->hottest.wanted) || !recorder->hottest.wanted ||
+		    recorder->hottest.wanted > MAX_SELECTED_CONTEXTS)
+			return usage_error("--hottest takes a number from 1 to %d",
+					   MAX_SELECTED_CONTEXTS);
+		return 0;
+	case 's':
+		arguments->tunes_hottest = true;
+		return profile_parse_order(optarg, &recorder->hottest.order);
+	case 'w':
+		arguments->tunes_hottest = true;
+		return parse_time(&recorder->hottest.warm_up_ns, optarg);
 	default:
-		recorder->quiet = true;
+		recorder->quiet = recorder->hottest.quiet = true;
 		return 0;
 	}
 }
@@ -112,7 +125,7 @@ static void fill_defaults(struct arguments *arguments)
 
 	recorder->follow_command =
 		recorder->command && !arguments->all && !arguments->cgroup && !recorder->pids.count;
-	if (recorder->contexts.count)
+	if (recorder->contexts.count || recorder->hottest.wanted)
 		recorder->classes |= AMP_EVENTS_LATENCY;
 	else if (!recorder->classes && recorder->command)
 		recorder->classes = AMP_EVENTS_WRITEBACK | AMP_EVENTS_FDS;
@@ -129,18 +142,16 @@ static int parse_arguments(struct arguments *arguments, int argc, char **argv)
 		{ "events", required_argument, NULL, 'e' },
 		{ "cgroup", required_argument, NULL, 'g' },
 		{ "pid", required_argument, NULL, 'p' },
+		{ "hottest", required_argument, NULL, 'n' },
+		{ "sort", required_argument, NULL, 's' },
+		{ "warm-up", required_argument, NULL, 'w' },
 		{ "quiet", no_argument, NULL, 'q' },
 		{ 0 },
 	};
-	int own = 1, option;
+	int own = child_split_arguments(argc, argv, &arguments->recorder.command), option;
 
-	while (own < argc && strcmp(argv[own], "--") != 0)
-		own++;
-	if (own == argc - 1)
-		return usage_error("no command follows '--'");
-	if (own < argc)
-		arguments->recorder.command = argv + own + 1;
-
+	if (own < 0)
+		return EXIT_USAGE;
 	while ((option = getopt_long(own, argv, ":ad:e:p:q", options, NULL)) != -1) {
 		if (option == '?' || option == ':')
 			return option_error(option, argv, options);
@@ -149,6 +160,8 @@ static int parse_arguments(struct arguments *arguments, int argc, char **argv)
 	}
 	if (arguments->all && (arguments->cgroup || arguments->recorder.pids.count))
 		return usage_error("--all goes with neither --pid nor --cgroup");
+	if (arguments->tunes_hottest && !arguments->recorder.hottest.wanted)
+		return usage_error("--sort and --warm-up are for --hottest");
 	fill_defaults(arguments);
 	return parse_operands(&arguments->recorder, own - optind, argv + optind);
 }
@@ -176,7 +189,7 @@ static int find_cgroup(const char *path, uint64_t *id)
 
 static int run_trace(int argc, char **argv)
 {
-	struct arguments arguments = { 0 };
+	struct arguments arguments = { .recorder.hottest.order = BY_ACCESSES };
 	int status = parse_arguments(&arguments, argc, argv);
 
 	if (!status && arguments.cgroup)
@@ -203,6 +216,9 @@ static const struct command trace_command_entry = {
 		"      --cgroup PATH     trace this cgroup and those below it\n"
 		"  -a, --all             trace the whole machine, even with COMMAND\n"
 		"      --context LIST    only these contexts, with the latency of each access\n"
+		"      --hottest N       count first, as amp top does, then trace the N busiest so\n"
+		"      --sort KEY        what busiest means: accesses, or another key of amp top\n"
+		"      --warm-up TIME    how long to count (10,000 accesses or 2s)\n"
 		"  -d, --duration TIME   stop after this long, such as 10s\n"
 		"  -q, --quiet           report nothing but errors and dropped events\n"
 		"\n"

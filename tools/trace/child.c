@@ -14,6 +14,20 @@
 
 #define DEFAULT_PATH "/usr/local/bin:/usr/bin:/bin"
 
+int child_split_arguments(int argc, char **argv, char ***command)
+{
+	int own = 1;
+
+	while (own < argc && strcmp(argv[own], "--") != 0)
+		own++;
+	if (own == argc - 1) {
+		usage_error("no command follows '--'");
+		return -1;
+	}
+	*command = own < argc ? argv + own + 1 : NULL;
+	return own;
+}
+
 /* Returns 0 or an error number. */
 static int check_program(const char *path)
 {
@@ -99,6 +113,12 @@ void child_release(const struct child *child)
 {
 	if (child->pid)
 		kill(child->pid, SIGCONT);
+}
+
+void child_pass_signal(const struct child *child, const struct signalfd_siginfo *info)
+{
+	if (child->pid && info->ssi_code != SI_KERNEL)
+		kill(child->pid, (int)info->ssi_signo);
 }
 
 bool child_reap(struct child *child, bool wait)

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* The command that amp trace runs. */
+/* The command that amp trace or amp top runs. */
 #ifndef AMP_TRACE_CHILD_H
 #define AMP_TRACE_CHILD_H
 
 #include <signal.h>
 #include <stdbool.h>
+#include <sys/signalfd.h>
 #include <sys/types.h>
 
 /* As in a shell. */
@@ -17,6 +18,9 @@ struct child {
 	int exit_status;
 };
 
+/* Finds the @command after "--", if any. Returns how many arguments precede it, or -1. */
+int child_split_arguments(int argc, char **argv, char ***command);
+
 /*
  * Makes a process that is stopped just before it runs @argv, so that a trace
  * holds next to nothing of ours. It has none of our descriptors in @own, which
@@ -24,6 +28,8 @@ struct child {
  */
 int child_prepare(struct child *child, char **argv, const int *own, const sigset_t *mask);
 void child_release(const struct child *child);
+/* Hands on a signal that amp got, unless the terminal sent it to both. */
+void child_pass_signal(const struct child *child, const struct signalfd_siginfo *info);
 /* Returns whether it has ended. */
 bool child_reap(struct child *child, bool wait);
 /* For one that was never released. */

@@ -91,6 +91,9 @@ static void take_stack(struct intake *intake, const u64 *field, const char *pack
 		frame->object = frame->build_id + strlen(frame->build_id) + 1;
 		packed = frame->object + strlen(frame->object) + 1;
 	}
+	/* A name in brackets, such as "[code]", is shared by all programs. */
+	if (stack.depth == 1 && frames[0].object[0] == '[')
+		stack.command = "";
 	trace_add_stack(intake->writer, &stack);
 }
 

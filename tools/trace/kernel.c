@@ -24,8 +24,7 @@ int kernel_file_open(const char *path, const char *option)
 	if (errno == ENOENT)
 		return failure("this kernel has no AMP: %s is missing (it needs %s)", path, option);
 	if (errno == EACCES || errno == EPERM)
-		return failure("permission denied: %s is for root, outside any user namespace",
-			       path);
+		return failure("only root may use %s; try sudo", path);
 	return failure("cannot open %s: %m", path);
 }
 

@@ -3,7 +3,6 @@
 
 #include <inttypes.h>
 #include <poll.h>
-#include <sys/signalfd.h>
 #include <unistd.h>
 
 #include "lib/alloc.h"
@@ -29,6 +28,7 @@ struct recorder {
 	int control, signals;
 	struct keyboard keyboard;
 	struct child child;
+	struct hottest hottest;
 	struct merge merge;
 	struct intake intake;
 	uint64_t deadline_ns, flushed_ns; /* on the clock, and on the trace's time */
@@ -61,9 +61,9 @@ static int start_tracer(struct recorder *recorder)
 	for (size_t i = 0; i < options->pids.count; i++)
 		if (tracectl_send(control, "pid %" PRIu64, options->pids.ids[i]))
 			return -1;
-	for (size_t i = 0; i < options->contexts.count; i++)
-		if (tracectl_send(control, "context %" PRIx64, options->contexts.ids[i]))
-			return -1;
+	if (select_known_contexts(control, options->contexts.ids, options->contexts.count) ||
+	    (recorder->hottest.wanted && hottest_begin(&recorder->hottest, control)))
+		return -1;
 	return tracectl_send(control, "start");
 }
 
@@ -98,9 +98,7 @@ static void take_signals(struct recorder *recorder)
 				recorder->child.pid && child_reap(&recorder->child, false);
 			continue;
 		}
-		/* What the terminal sends has reached the command already. */
-		if (recorder->child.pid && info.ssi_code != SI_KERNEL)
-			kill(recorder->child.pid, (int)info.ssi_signo);
+		child_pass_signal(&recorder->child, &info);
 		recorder->stopping |= !recorder->child.pid || recorder->signal;
 		recorder->deadline_ns =
 			min_t(uint64_t, recorder->deadline_ns, monotonic_ns() + GRACE_NS);
@@ -142,6 +140,8 @@ static int record_events(struct recorder *recorder)
 		wait_for_news(recorder);
 		if (recorder->stopping)
 			status = tracectl_send(recorder->control, "stop");
+		else
+			status = hottest_poll(&recorder->hottest, recorder->control);
 		status = status ?: drain_round(recorder);
 	}
 	keyboard_close(&recorder->keyboard);
@@ -196,6 +196,9 @@ static int record(struct recorder *recorder)
 		failed = symbols_add_to_trace(options->name);
 		summarize(recorder);
 	}
+	if (!failed && recorder->hottest.wanted && !recorder->hottest.picked)
+		failed = failure("the trace ended before the hottest contexts were known; "
+				 "give it longer, or a shorter --warm-up");
 	status = wait_for_command(recorder);
 	return failed ? EXIT_FAILED : status;
 }
@@ -207,6 +210,7 @@ int recorder_run(const struct recorder_options *options)
 	sigset_t mask;
 
 	recorder->options = options;
+	recorder->hottest = options->hottest;
 	recorder->keyboard.fd = -1;
 	recorder->deadline_ns = UINT64_MAX;
 	recorder->merge = (struct merge){ .deliver = intake_record, .data = &recorder->intake };
@@ -220,6 +224,7 @@ int recorder_run(const struct recorder_options *options)
 				 EXIT_OK;
 		status = status ?: record(recorder);
 	}
+	hottest_end(&recorder->hottest);
 	merge_free(&recorder->merge);
 	intake_free(&recorder->intake);
 	free(recorder);

@@ -7,6 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "profile/hottest.h"
+
 struct id_list {
 	uint64_t *ids;
 	size_t count, capacity;
@@ -25,6 +27,7 @@ struct recorder_options {
 	uint64_t cgroup; /* 0 for any */
 
 	struct id_list contexts;
+	struct hottest hottest;
 };
 
 /* Returns the exit status for amp. */

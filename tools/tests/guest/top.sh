@@ -1,0 +1,93 @@
+# SPDX-License-Identifier: BSD-3-Clause
+# The profile's counters for known work, and traces of the contexts that it finds.
+# vm:
+
+# shellcheck source=../support/tracing.sh
+. "$REPO/tools/tests/support/tracing.sh"
+
+# figures FUNCTION KEY...: of the busiest context in the file "report" that has this frame.
+figures() {
+	jq -r --arg frame "$1" '[.contexts[] | select(.stack | test("[ :]" + $frame + "[. ]"))] |
+		max_by(.accesses) as $context | [$context[$ARGS.positional[]]] | join(" ")' \
+		--args "${@:2}" <report
+}
+
+test_data_read_once_shows_no_reuse() {
+	local accesses hits misses ahead disk waited
+
+	cold_file once 4096
+	cold_file picked 1024
+	cold_file mapped 1024
+	amp top --json -- bash -ec 'known_io once scan 1000; known_io picked pick
+		known_io mapped load_mapped' >report
+	read -r accesses hits misses ahead disk waited \
+		<<<"$(figures scan accesses hits misses readahead disk_bytes io_wait_ns)"
+	assert_eq "$hits $misses $ahead $disk" "0 1 1023 $((4 << 20))"
+	assert_le 3000 "$accesses"
+	assert_le "$accesses" 5400
+	assert_eq "$(figures pick accesses hits misses readahead disk_bytes samples threads)" \
+		'128 0 128 0 524288 0 1'
+	assert_le 1 $((waited + $(figures pick io_wait_ns))) 'time waited for the disk'
+	assert_eq "$(figures load_mapped hits misses readahead)" '0 1 255'
+	assert_eq "$(head -n 1 /proc/amp_profile) $(held_memory)" 'state: off 0'
+}
+
+test_samples_threads_and_lock_waits() {
+	local accesses hits misses threads
+
+	cold_file file 1024
+	cold_file page 4
+	known_io file scan 131072
+	amp top --on
+	known_io file mixed 5 8000 >/dev/null
+	known_io page want_lock 100
+	amp top --total --json >report
+	assert_match '^CONTEXT +~ACCESSES +~HITS +MISSES' "$(amp top --total)"
+	amp top --off
+	read -r accesses hits misses threads <<<"$(figures busy_read accesses hits misses threads)"
+	assert_eq "$hits $misses $threads" "$accesses 0 5"
+	# The estimate's standard deviation is 2.3%.
+	assert_le 35000 "$accesses"
+	assert_le "$accesses" 45000
+	assert_le 1 "$(figures want_lock lock_wait_ns)"
+	assert_eq "$(figures busy_read lock_wait_ns io_wait_ns)" '0 0'
+	assert_match 'the profile is off' "$(assert_fails amp top --total 2>&1)"
+}
+
+test_a_chosen_context_is_traced_whole_and_alone() {
+	local function
+
+	cold_file file 1024
+	amp trace -q -e cache all -- known_io file mixed 1 2000 >/dev/null
+	# The second shares its site with the busy context.
+	for function in rare_read twin_read; do
+		amp trace -q --context "$(context_of all $function)" t -- known_io file mixed 2 5000 >/dev/null
+		assert_eq "$(query t '{ print c["op"], c["context"], (c["latency_ns"] > 0) }' | uniq -c | xargs)" \
+			"10 read $(context_of all $function) 1" $function
+	done
+}
+
+test_hottest_does_both_steps() {
+	cold_file file 1024
+	amp trace --hottest 1 --duration 600s t -- bash -c 'until grep -q picked log; do
+		known_io file mixed 1 5000; done; known_io file mixed 1 1000' >/dev/null 2>log
+	assert_match "picked context $(context_of t busy_read) of known_io" "$(<log)"
+	assert_eq "$(query t '{ print c["context"] }' | uniq)" "$(context_of t busy_read)"
+	assert_le 998 "$(tracer_status events_kept)"
+	assert_match 'before the hottest' "$(assert_fails amp trace -q --hottest 1 --warm-up 1h u -- true 2>&1)"
+}
+
+test_the_live_screen_fits_and_obeys_keys() {
+	local screen
+
+	mkfifo keys
+	script -qec 'stty cols 80 rows 12; amp top --interval 200ms' /dev/null <>keys >screen &
+	until grep -q 'by disk' screen; do sleep 0.1; done
+	echo -n s >keys
+	until grep -q 'by accesses' screen && grep -q '^CONTEXT' screen; do sleep 0.1; done
+	echo -n q >keys
+	wait $!
+	screen=$(sed 's/\x1b\[[0-9]*[HJ]//g; s/\r//' screen)
+	assert_le "$(wc -L <<<"$screen")" 80
+	assert_eq "$(held_memory)" 0
+}
