@@ -3,6 +3,7 @@
 #ifndef _LINUX_AMP_H
 #define _LINUX_AMP_H
 
+#include <linux/backing-dev-defs.h>
 #include <linux/jump_label.h>
 #include <linux/mm_types.h>
 
@@ -12,6 +13,9 @@ DECLARE_STATIC_KEY_FALSE(amp_partitions_key);
 #else
 #define amp_partitions_on()	false
 #endif
+
+/* In fs/fs-writeback.c; no other code outside that file needs it. */
+void wb_start_writeback(struct bdi_writeback *wb, enum wb_reason reason);
 
 void __amp_folio_added(struct folio *folio);
 void __amp_folio_read(struct inode *inode, struct folio *folio, size_t offset, size_t bytes);

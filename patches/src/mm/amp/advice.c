@@ -21,6 +21,9 @@
 #define MANAGED_SHARE		8
 /* A mapped page that looks idle is believed one time in so many. */
 #define MAPPED_DOUBT		8
+/* The share of the cache that may wait for writeback before it can leave. */
+#define UNFLUSHED_SHARE		16
+#define MIN_FLUSH		4
 
 /* The pattern to act on now, which may be less than the one that is expected. */
 static enum amp_pattern pattern_in_force(const struct amp_fetch *fetch,
@@ -106,10 +109,13 @@ static bool should_demote(struct amp_fetch *fetch, const struct amp_evidence *ev
 	    amp_guard_backing_off(&domain->guard, domain->clock))
 		return false;
 
+	if (pattern == AMP_PATTERN_LOOP && take_room(fetch, amp_evidence_stale_age(evidence)))
+		return false;
+
+	domain->last_demotion = domain->clock;
 	amp_guard_acted(&domain->guard, domain->clock, amp_evidence_period(evidence),
 			amp_domain_capacity(domain));
-	return pattern == AMP_PATTERN_ONESHOT ||
-	       !take_room(fetch, amp_evidence_stale_age(evidence));
+	return true;
 }
 
 static bool update_stream(struct amp_fetch *fetch)
@@ -133,18 +139,36 @@ static bool update_stream(struct amp_fetch *fetch)
 	return demote;
 }
 
+static void make_room(struct amp_fetch *fetch)
+{
+	struct amp_domain *domain = fetch->domain;
+	struct amp_sample *idlest = amp_domain_idlest(domain, &fetch->engine->samples);
+
+	if (!idlest || fetch->outcome.release ||
+	    !amp_guard_answerable(&domain->guard, domain->clock))
+		return;
+	if (is_spent(fetch, idlest) || (fetch->lost && is_managed(fetch, idlest)))
+		give_up(fetch, idlest);
+}
+
+/* Only under pressure: otherwise a file may yet be overwritten or deleted in memory. */
+static bool flush_is_due(struct amp_domain *domain)
+{
+	if (++domain->unflushed < max_t(u32, domain->resident / UNFLUSHED_SHARE, MIN_FLUSH) ||
+	    !amp_domain_lately(domain, domain->last_eviction))
+		return false;
+	domain->unflushed = 0;
+	return true;
+}
+
 void amp_advice_update(struct amp_fetch *fetch)
 {
 	struct amp_domain *domain = fetch->domain;
 	bool demote = fetch->stream && update_stream(fetch);
-	struct amp_sample *idlest = amp_domain_idlest(domain, &fetch->engine->samples);
-
-	fetch->outcome.acting = amp_guard_answerable(&domain->guard, domain->clock);
 
 	/* A written page cannot leave before it is clean, and needs room until then. */
-	if (!fetch->outcome.acting || fetch->outcome.release || !idlest ||
-	    (demote && !fetch->written))
-		return;
-	if (is_spent(fetch, idlest) || (fetch->lost && is_managed(fetch, idlest)))
-		give_up(fetch, idlest);
+	if (!demote || fetch->written)
+		make_room(fetch);
+	fetch->outcome.flush = demote && fetch->written && flush_is_due(domain);
+	fetch->outcome.acting = amp_domain_lately(domain, domain->last_demotion);
 }

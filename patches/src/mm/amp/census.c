@@ -51,7 +51,8 @@ void amp_free_loop_pages(struct amp_state *state)
 		if (!folio)
 			continue;
 		/* With our reference held, the tag proves that it is still the same folio. */
-		if (amp_tag_stream(READ_ONCE(*tag)) == stream && folio_trylock(folio)) {
+		if (amp_tag_stream(READ_ONCE(*tag)) == stream && folio_test_lru(folio) &&
+		    !folio_test_anon(folio) && folio_trylock(folio)) {
 			mapping_evict_folio(folio_mapping(folio), folio);
 			folio_unlock(folio);
 		}

@@ -13,6 +13,7 @@
 /* Sampling error, readahead and metadata: unseen pages that are not idle. */
 #define UNSEEN_MARGIN		8
 #define MIN_PROVEN_SHARE	16
+#define RECENT_SHARE		4
 
 /* What stock reclaim could give to the files that are in use. */
 u32 amp_domain_capacity(const struct amp_domain *domain)
@@ -38,6 +39,7 @@ void amp_domain_set_load(struct amp_domain *domain, const struct amp_load *load)
 
 void amp_domain_note_eviction(struct amp_domain *domain)
 {
+	domain->last_eviction = domain->clock;
 	if (domain->swap_wait < U32_MAX)
 		domain->swap_wait++;
 }
@@ -80,6 +82,12 @@ void amp_domain_empty(struct amp_domain *domain, struct amp_samples *samples)
 		amp_domain_unlink(domain, samples, sample);
 		amp_samples_remove(samples, sample);
 	}
+}
+
+/* Whether little of the cache has turned over since @time; 0 is never. */
+bool amp_domain_lately(const struct amp_domain *domain, u64 time)
+{
+	return time && domain->clock - time <= domain->resident / RECENT_SHARE;
 }
 
 /* Where nothing has been used twice, a guess of "one-shot" can only lose. */

@@ -28,6 +28,10 @@ struct amp_domain {
 	u32 swappable_mark;
 	u32 swap_wait;		/* evictions since swapping last made room */
 
+	u64 last_eviction;
+	u64 last_demotion;
+	u32 unflushed;		/* written pages that wait to be demoted */
+
 	struct amp_guard guard;
 	s64 saved;
 };
@@ -42,6 +46,7 @@ void amp_domain_unlink(struct amp_domain *domain, struct amp_samples *samples,
 		       struct amp_sample *sample);
 void amp_domain_empty(struct amp_domain *domain, struct amp_samples *samples);
 
+bool amp_domain_lately(const struct amp_domain *domain, u64 time);
 bool amp_domain_worth_protecting(const struct amp_domain *domain);
 bool amp_domain_take_unseen_room(struct amp_domain *domain, u32 stale_age);
 struct amp_sample *amp_domain_idlest(struct amp_domain *domain, struct amp_samples *samples);

@@ -295,6 +295,19 @@ static void charge_fetch(struct amp_fetch *fetch, struct amp_sample *sample,
 	amp_evidence_fetched(&fetch->file->evidence, capacity);
 }
 
+/* With the tables full, no guard would be watching. */
+static struct amp_outcome stop_demoting(struct amp_engine *engine, const struct amp_user *user)
+{
+	struct amp_stream *stream = amp_stream_find(&engine->streams, user->context, user->cgroup);
+	struct amp_file *file = stream ? amp_file_find(&engine->streams, stream, user->file) : NULL;
+
+	if (stream)
+		WRITE_ONCE(stream->demoting, false);
+	if (file)
+		WRITE_ONCE(file->demoting, false);
+	return (struct amp_outcome){ .acting = false };
+}
+
 /**
  * amp_engine_fetch() - Report the first use of a sampled page since it came in.
  * @engine: The engine.
@@ -312,9 +325,11 @@ struct amp_outcome amp_engine_fetch(struct amp_engine *engine, u32 key, u32 plac
 	struct amp_fetch fetch = { .engine = engine, .domain = domain, .written = user->writing };
 	struct amp_sample *sample = amp_samples_find(&engine->samples, key);
 
+	if (!domain)
+		return stop_demoting(engine, user);
 	/* Another CPU may have reported it since our amp_engine_hit(). */
-	if (!domain || (sample && (sample->flags & AMP_SAMPLE_RESIDENT)))
-		return fetch.outcome;
+	if (sample && (sample->flags & AMP_SAMPLE_RESIDENT))
+		return (struct amp_outcome){ .acting = true };
 
 	if (sample) {
 		revisit(engine, sample);
@@ -324,7 +339,7 @@ struct amp_outcome amp_engine_fetch(struct amp_engine *engine, u32 key, u32 plac
 	} else {
 		sample = amp_samples_add(&engine->samples, key);
 		if (!sample)
-			return fetch.outcome;
+			return stop_demoting(engine, user);
 	}
 
 	sample->place = place;

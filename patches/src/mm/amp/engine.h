@@ -41,7 +41,8 @@ struct amp_advice {
 
 /* What follows from a sampled fetch. */
 struct amp_outcome {
-	bool acting;		/* the cgroup's order of eviction is, or lately was, changed */
+	bool acting;		/* some stream in this cgroup is being demoted */
+	bool flush;		/* written pages should now be cleaned, so that they can leave */
 	bool release;		/* this sample, and the pages that it stands for, should go: */
 	u32 key;
 	u32 place;

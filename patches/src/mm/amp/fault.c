@@ -21,7 +21,7 @@
 
 /* The default of fault_around_bytes; only pages that are really mapped count. */
 #define WINDOW_PAGES	(SZ_64K / PAGE_SIZE ?: 1)
-#define GROUPS_REARMED	2
+#define GROUPS_REARMED	3
 
 /* Indices into the file; @end is exclusive. */
 struct page_range {
@@ -32,7 +32,6 @@ struct page_range {
 struct window {
 	struct page_range range;
 	unsigned long largest_folio;
-	unsigned int shift;
 	bool fetched;	/* it has pages that nobody had used */
 	bool watched;	/* it has a sample, and we are demoting */
 };
@@ -104,7 +103,6 @@ static void use_folio(struct amp_state *state, struct amp_use *use, void *data)
 
 	window->fetched |= tag == AMP_TAG_FRESH || (tag & AMP_TAG_LEAVING);
 	window->largest_folio = max_t(long, window->largest_folio, folio_nr_pages(use->folio));
-	window->shift = state->engine->shift;
 	amp_note_use(state, use);
 
 	for (unsigned long page = use->first; page < use->first + use->nr; page++)
@@ -150,13 +148,23 @@ static void unmap_leaving(struct vm_fault *vmf, const struct window *window)
 		unmap_range(vmf->vma, leaving.end, leaving.end - leaving.start);
 }
 
+/* The sampled page so many groups before the window's, or ULONG_MAX. */
+static pgoff_t sample_behind(struct vm_fault *vmf, const struct window *window, pgoff_t groups)
+{
+	struct amp_state *state;
+
+	guard(rcu)();
+	state = rcu_dereference(amp_state);
+	if (!state || window->range.start >> state->engine->shift < groups)
+		return ULONG_MAX;
+	return amp_sample_near(state, vmf->vma->vm_file->f_mapping->host,
+			       window->range.start - (groups << state->engine->shift));
+}
+
 static void rearm_samples(struct vm_fault *vmf, const struct window *window)
 {
-	struct inode *inode = vmf->vma->vm_file->f_mapping->host;
-	pgoff_t group = window->range.start;
-
-	for (unsigned int i = 0; i <= GROUPS_REARMED; i++) {
-		pgoff_t index = amp_sampled_index(inode->i_ino, group, window->shift);
+	for (pgoff_t groups = 0; groups < GROUPS_REARMED; groups++) {
+		pgoff_t index = sample_behind(vmf, window, groups);
 		bool mapped = false;
 
 		if (index < window->range.start)
@@ -164,9 +172,6 @@ static void rearm_samples(struct vm_fault *vmf, const struct window *window)
 					&mapped);
 		if (mapped)
 			unmap_range(vmf->vma, index + 1, 1);
-		if (group < BIT(window->shift))
-			break;
-		group -= BIT(window->shift);
 	}
 }
 

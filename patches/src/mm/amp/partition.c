@@ -16,6 +16,7 @@
  * a hit needs no stack walk and writes nothing, unless the page is a sample.
  */
 #include <linux/amp.h>
+#include <linux/backing-dev.h>
 #include <linux/mm.h>
 #include <linux/mm_inline.h>
 #include <linux/ptrace.h>
@@ -29,16 +30,16 @@
 static_assert(AMP_COMM_SIZE == TASK_COMM_LEN);
 
 /* The same after the inode has been reclaimed and read again. */
-static u64 file_name(const struct inode *inode)
+static u64 file_name(const struct amp_state *state, const struct inode *inode)
 {
-	return inode->i_ino * AMP_GOLDEN_RATIO +
+	return (inode->i_ino ^ state->secret) * AMP_GOLDEN_RATIO +
 	       ((u64)inode->i_generation << 32 | inode->i_sb->s_dev);
 }
 
 /* @folio must be locked. */
-u32 amp_page_key(struct folio *folio, unsigned long page)
+u32 amp_page_key(const struct amp_state *state, struct folio *folio, unsigned long page)
 {
-	return amp_sample_key(file_name(folio->mapping->host), folio->index + page);
+	return amp_sample_key(file_name(state, folio->mapping->host), folio->index + page);
 }
 
 static bool is_fault(const struct amp_use *use)
@@ -48,7 +49,7 @@ static bool is_fault(const struct amp_use *use)
 
 static bool is_sampled(const struct amp_state *state, const struct inode *inode, pgoff_t index)
 {
-	return index == amp_sampled_index(inode->i_ino, index, state->engine->shift);
+	return index == amp_sample_near(state, inode, index);
 }
 
 static unsigned long user_stack(void)
@@ -56,13 +57,14 @@ static unsigned long user_stack(void)
 	return user_stack_pointer(task_pt_regs(current));
 }
 
-static struct amp_user user_of(const struct amp_use *use, struct mem_cgroup *memcg)
+static struct amp_user user_of(const struct amp_state *state, const struct amp_use *use,
+			       struct mem_cgroup *memcg)
 {
 	return (struct amp_user){
 		.context = amp_context_current(use->access == AMP_ACCESS_USER_FAULT ?
 					       AMP_ENTRY_FAULT : AMP_ENTRY_CALL),
 		.cgroup = amp_cgroup_id(memcg),
-		.file = file_name(use->inode),
+		.file = file_name(state, use->inode),
 		.comm = current->comm,
 		.mapped = is_fault(use),
 		.writing = use->access == AMP_ACCESS_WRITE,
@@ -81,15 +83,19 @@ static struct amp_advice get_advice(struct amp_state *state, const struct amp_us
 	return advice;
 }
 
-static void claim_folio(struct amp_state *state, const struct amp_use *use)
+static noinline void claim_folio(struct amp_state *state, const struct amp_use *use)
 {
 	struct mem_cgroup *memcg = folio_memcg(use->folio);
 	bool covered = !state->scope.nr_rules || amp_scope_covers(&state->scope, memcg);
 	unsigned long nr = folio_nr_pages(use->folio);
 	u16 value = AMP_TAG_DEFAULT;
 
+	/* It left the cache before the last reset, so its tag never heard of that. */
+	if (!READ_ONCE(use->folio->mapping))
+		return;
+
 	if (covered) {
-		struct amp_user user = user_of(use, memcg);
+		struct amp_user user = user_of(state, use, memcg);
 		struct amp_advice advice = get_advice(state, &user);
 
 		value = AMP_TAG_FIRST_STREAM + advice.stream;
@@ -121,23 +127,34 @@ static bool just_reported(struct amp_state *state, u32 key)
 	return false;
 }
 
-static void report_sample(struct amp_state *state, const struct amp_use *use, unsigned long page)
+static bool report_hit(struct amp_state *state, u32 key, bool mapped)
 {
-	u32 key = amp_sample_key(file_name(use->inode), use->folio->index + page);
+	if (just_reported(state, key))
+		return true;
+
+	guard(spinlock_irqsave)(&state->lock);
+	return amp_engine_hit(state->engine, key, mapped);
+}
+
+static void start_writeback(struct inode *inode)
+{
+	struct backing_dev_info *bdi = inode_to_bdi(inode);
+	struct bdi_writeback *wb = inode_cgwb_enabled(inode) ? wb_find_current(bdi) : &bdi->wb;
+
+	if (wb)
+		wb_start_writeback(wb, WB_REASON_VMSCAN);
+}
+
+static noinline void report_fetch(struct amp_state *state, const struct amp_use *use,
+				  unsigned long page, u32 key)
+{
 	struct amp_outcome outcome = {};
 	struct mem_cgroup *memcg;
 	struct amp_user user;
 	struct amp_load load;
 
-	if (just_reported(state, key))
-		return;
-
-	scoped_guard(spinlock_irqsave, &state->lock)
-		if (amp_engine_hit(state->engine, key, is_fault(use)))
-			return;
-
 	memcg = folio_memcg(use->folio);
-	user = user_of(use, memcg);
+	user = user_of(state, use, memcg);
 	amp_cgroup_load(memcg, state->engine->shift, &load);
 
 	/* A removal clears the tag before it takes the lock. */
@@ -147,8 +164,18 @@ static void report_sample(struct amp_state *state, const struct amp_use *use, un
 						   &user, &load);
 
 	this_cpu_write(state->recent->task, outcome.acting ? NULL : current);
+	if (outcome.flush)
+		start_writeback(use->inode);
 	if (outcome.release)
 		amp_release(state, outcome.place, outcome.key);
+}
+
+static void report_sample(struct amp_state *state, const struct amp_use *use, unsigned long page)
+{
+	u32 key = amp_sample_key(file_name(state, use->inode), use->folio->index + page);
+
+	if (!report_hit(state, key, is_fault(use)))
+		report_fetch(state, use, page, key);
 }
 
 void amp_note_use(struct amp_state *state, const struct amp_use *use)
@@ -194,11 +221,10 @@ void amp_demote(struct folio *folio)
  * While we are not acting, a page's partition is only bookkeeping, and a call
  * from the same depth as the last is taken for the same context, without a walk.
  */
-static bool claim_like_last(struct amp_state *state, struct inode *inode, struct folio *folio)
+static __always_inline bool claim_like_last(struct amp_state *state, struct inode *inode,
+					    struct folio *folio, u16 *tag)
 {
-	u16 *tag = amp_tag_at(&state->tags, folio_pfn(folio));
-
-	return tag && READ_ONCE(*tag) == AMP_TAG_FRESH && !folio_test_large(folio) &&
+	return READ_ONCE(*tag) == AMP_TAG_FRESH && !folio_test_large(folio) &&
 	       this_cpu_read(state->recent->task) == current &&
 	       this_cpu_read(state->recent->stack) == user_stack() &&
 	       !is_sampled(state, inode, folio->index) &&
@@ -231,13 +257,6 @@ static noinline void note_call(struct amp_state *state, struct inode *inode, str
 	}
 }
 
-static noinline void note_unsettled(struct amp_state *state, struct inode *inode,
-				    struct folio *folio, size_t offset, size_t bytes, bool read)
-{
-	if (!claim_like_last(state, inode, folio))
-		note_call(state, inode, folio, offset, bytes, read);
-}
-
 static __always_inline void folio_used(struct inode *inode, struct folio *folio, size_t offset,
 				       size_t bytes, bool read)
 {
@@ -253,7 +272,8 @@ static __always_inline void folio_used(struct inode *inode, struct folio *folio,
 	if (!tag || likely(amp_tag_settled(READ_ONCE(*tag)) &&
 			   offset_in_page(offset) + bytes <= PAGE_SIZE))
 		return;
-	note_unsettled(state, inode, folio, offset, bytes, read);
+	if (!claim_like_last(state, inode, folio, tag))
+		note_call(state, inode, folio, offset, bytes, read);
 }
 
 void __amp_folio_read(struct inode *inode, struct folio *folio, size_t offset, size_t bytes)
@@ -272,6 +292,12 @@ static __always_inline u16 *current_tags(struct folio *folio, struct amp_state *
 	return *state ? amp_folio_tags(&(*state)->tags, folio) : NULL;
 }
 
+static noinline void mark_tail_fresh(struct amp_state *state, struct folio *folio, u16 *tags)
+{
+	for (long page = 1; page < folio_nr_pages(folio); page++)
+		amp_tag_replace(&state->tags, tags + page, AMP_TAG_FRESH);
+}
+
 void __amp_folio_added(struct folio *folio)
 {
 	struct amp_state *state;
@@ -279,8 +305,11 @@ void __amp_folio_added(struct folio *folio)
 
 	guard(rcu)();
 	tags = current_tags(folio, &state);
-	for (long page = 0; tags && page < folio_nr_pages(folio); page++)
-		amp_tag_replace(&state->tags, tags + page, AMP_TAG_FRESH);
+	if (!tags)
+		return;
+	amp_tag_replace(&state->tags, tags, AMP_TAG_FRESH);
+	if (folio_test_large(folio))
+		mark_tail_fresh(state, folio, tags);
 }
 
 void __amp_folio_cleaned(struct folio *folio)
@@ -322,7 +351,7 @@ void __amp_folio_migrated(struct folio *old, struct folio *new)
 			amp_tag_replace(&state->tags, to + page, tag);
 		if ((tag & AMP_TAG_SAMPLED) && new->mapping) {
 			guard(spinlock_irqsave)(&state->lock);
-			amp_engine_move(state->engine, amp_page_key(new, page),
+			amp_engine_move(state->engine, amp_page_key(state, new, page),
 					folio_pfn(new) + page);
 		}
 	}
@@ -331,10 +360,25 @@ void __amp_folio_migrated(struct folio *old, struct folio *new)
 static noinline void report_removal(struct amp_state *state, struct folio *folio, long page,
 				    bool reclaimed)
 {
-	u32 key = amp_page_key(folio, page);
+	u32 key = amp_page_key(state, folio, page);
 
 	guard(spinlock_irqsave)(&state->lock);
 	amp_engine_remove(state->engine, key, reclaimed);
+}
+
+/* Not to AMP_TAG_OLD: a reader that still holds the folio must not claim it. */
+static __always_inline void remove_page(struct amp_state *state, struct folio *folio, u16 *tags,
+					long page, bool reclaimed)
+{
+	if (amp_tag_replace(&state->tags, tags + page, AMP_TAG_DEFAULT) & AMP_TAG_SAMPLED)
+		report_removal(state, folio, page, reclaimed);
+}
+
+static noinline void remove_pages(struct amp_state *state, struct folio *folio, u16 *tags,
+				  bool reclaimed)
+{
+	for (long page = 0; page < folio_nr_pages(folio); page++)
+		remove_page(state, folio, tags, page, reclaimed);
 }
 
 void __amp_folio_removed(struct folio *folio, bool reclaimed)
@@ -344,9 +388,8 @@ void __amp_folio_removed(struct folio *folio, bool reclaimed)
 
 	guard(rcu)();
 	tags = current_tags(folio, &state);
-
-	/* Not AMP_TAG_OLD: a reader that still holds the folio must not claim it. */
-	for (long page = 0; tags && page < folio_nr_pages(folio); page++)
-		if (amp_tag_replace(&state->tags, tags + page, AMP_TAG_DEFAULT) & AMP_TAG_SAMPLED)
-			report_removal(state, folio, page, reclaimed);
+	if (tags && folio_test_large(folio))
+		remove_pages(state, folio, tags, reclaimed);
+	else if (tags)
+		remove_page(state, folio, tags, 0, reclaimed);
 }

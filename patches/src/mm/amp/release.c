@@ -101,14 +101,14 @@ static void release_from(struct release *release, struct folio *folio)
 }
 
 /* The page may have left since the engine named it. */
-static bool is_sample(struct folio *folio, unsigned long pfn, u32 key)
+static bool is_sample(struct amp_state *state, struct folio *folio, unsigned long pfn, u32 key)
 {
 	bool same;
 
 	if (!folio_test_lru(folio) || !folio_trylock(folio))
 		return false;
 	same = !folio_test_anon(folio) && folio->mapping &&
-	       amp_page_key(folio, pfn - folio_pfn(folio)) == key;
+	       amp_page_key(state, folio, pfn - folio_pfn(folio)) == key;
 	folio_unlock(folio);
 	return same;
 }
@@ -121,7 +121,7 @@ void amp_release(struct amp_state *state, unsigned long pfn, u32 key)
 
 	if (!folio)
 		return;
-	tags = is_sample(folio, pfn, key) ? amp_folio_tags(&state->tags, folio) : NULL;
+	tags = is_sample(state, folio, pfn, key) ? amp_folio_tags(&state->tags, folio) : NULL;
 	if (!tags) {
 		folio_put(folio);
 		return;

@@ -8,7 +8,14 @@
 #ifdef CONFIG_MEMCG
 static struct cgroup *get_cgroup(const char *path)
 {
-	return cgroup_get_from_path(path);
+	struct cgroup *cgroup = cgroup_get_from_path(path);
+
+	/* Without the memory controller it owns no page, and the rule would never apply. */
+	if (!IS_ERR(cgroup) && !rcu_access_pointer(cgroup->subsys[memory_cgrp_id])) {
+		cgroup_put(cgroup);
+		return ERR_PTR(-EOPNOTSUPP);
+	}
+	return cgroup;
 }
 
 void amp_scope_destroy(struct amp_scope *scope)
@@ -36,7 +43,7 @@ bool amp_scope_covers(const struct amp_scope *scope, struct mem_cgroup *memcg)
 #else
 static struct cgroup *get_cgroup(const char *path)
 {
-	return ERR_PTR(-ENOENT);
+	return ERR_PTR(-EOPNOTSUPP);
 }
 
 void amp_scope_destroy(struct amp_scope *scope)
@@ -59,7 +66,8 @@ int amp_scope_init(struct amp_scope *scope, const struct amp_policy *policy,
 
 		if (IS_ERR(cgroup)) {
 			refusal->line = rule->line;
-			strscpy(refusal->cause,
+			strscpy(refusal->cause, PTR_ERR(cgroup) == -EOPNOTSUPP ?
+				"the memory controller is not enabled for this cgroup" :
 				"no such cgroup (its path starts at the root of cgroup v2)");
 			return -EINVAL;
 		}

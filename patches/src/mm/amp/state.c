@@ -4,6 +4,7 @@
 
 #include <linux/amp.h>
 #include <linux/init.h>
+#include <linux/random.h>
 #include <linux/workqueue.h>
 
 #include "census.h"
@@ -37,6 +38,7 @@ static int fill_state(struct amp_state *state, struct amp_refusal *refusal)
 		return error;
 
 	spin_lock_init(&state->lock);
+	state->secret = get_random_u64();
 	state->recent = amp_alloc_percpu(AMP_MEMORY_SAMPLES, sizeof(struct amp_recent));
 	state->engine_bytes = amp_engine_bytes(memory_pages);
 	state->engine = amp_alloc(AMP_MEMORY_SAMPLES, state->engine_bytes, GFP_KERNEL);

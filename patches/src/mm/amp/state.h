@@ -33,6 +33,7 @@ struct amp_recent {
  * @tags: Every page's partition.
  * @engine: Decides.
  * @engine_bytes: Its size.
+ * @secret: Keys the hashes, so that nobody can pick samples or make them collide.
  * @recent: Spares @lock and stack walks.
  * @scope: The cgroups that take part.
  * @lock: Serializes @engine. A leaf, taken inside the i_pages lock.
@@ -42,6 +43,7 @@ struct amp_state {
 	struct amp_tags tags;
 	struct amp_engine *engine;
 	size_t engine_bytes;
+	u64 secret;
 	struct amp_recent __percpu *recent;
 	struct amp_scope scope;
 	spinlock_t lock ____cacheline_aligned_in_smp;

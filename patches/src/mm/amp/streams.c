@@ -6,6 +6,7 @@
 /* A stream loses half its standing for each so many fetches that it sits out. */
 #define HALF_LIFE	(1 << 14)
 #define MAX_STANDING	(1 << 10)
+#define FAIR_WAYS	2
 
 static u64 stream_key(u64 context, u64 cgroup)
 {
@@ -45,19 +46,42 @@ static u32 standing(const struct amp_streams *streams, const struct amp_stream *
 	return 1 + (halvings < 32 ? earned >> halvings : 0);
 }
 
+static unsigned int ways_held(const struct amp_stream *set, u64 cgroup)
+{
+	unsigned int held = 0;
+
+	for (unsigned int way = 0; way < AMP_STREAM_WAYS; way++)
+		held += set[way].cgroup == cgroup;
+	return held;
+}
+
+/* A cgroup with its share of a set replaces only its own streams, or forgotten ones. */
+static unsigned int way_to_replace(const struct amp_streams *streams, const struct amp_stream *set,
+				   u64 cgroup)
+{
+	bool has_share = ways_held(set, cgroup) >= FAIR_WAYS;
+	unsigned int chosen = 0;
+	u32 lowest = U32_MAX;
+
+	for (unsigned int way = 0; way < AMP_STREAM_WAYS; way++) {
+		u32 rank = standing(streams, &set[way]);
+
+		if (rank < lowest && (!has_share || rank <= 1 || set[way].cgroup == cgroup)) {
+			lowest = rank;
+			chosen = way;
+		}
+	}
+	return chosen;
+}
+
 struct amp_stream *amp_stream_add(struct amp_streams *streams, u64 context, u64 cgroup,
 				  enum amp_pattern rule)
 {
 	u64 key = stream_key(context, cgroup);
 	unsigned int first = first_way(key);
-	unsigned int slot = first;
+	unsigned int slot = first + way_to_replace(streams, &streams->slots[first], cgroup);
 	struct amp_stream *stream;
 	u16 generation;
-
-	for (unsigned int way = first + 1; way < first + AMP_STREAM_WAYS; way++)
-		if (standing(streams, &streams->slots[way]) <
-		    standing(streams, &streams->slots[slot]))
-			slot = way;
 
 	stream = &streams->slots[slot];
 	generation = (stream->id / AMP_NR_STREAMS + 1) % AMP_STREAM_GENERATIONS;
