@@ -257,33 +257,51 @@ static noinline void note_call(struct amp_state *state, struct inode *inode, str
 	}
 }
 
-static __always_inline void folio_used(struct inode *inode, struct folio *folio, size_t offset,
-				       size_t bytes, bool read)
+/* Returns the tag of the page at @offset, or NULL if this use is none of our business. */
+static __always_inline u16 *unsettled_tag(struct amp_state *state, struct folio *folio,
+					  size_t offset, size_t bytes)
+{
+	u16 *tag;
+
+	if (unlikely(!state))
+		return NULL;
+	tag = amp_tag_at(&state->tags, folio_pfn(folio) + (offset >> PAGE_SHIFT));
+	if (!tag || likely(amp_tag_settled(READ_ONCE(*tag)) &&
+			   offset_in_page(offset) + bytes <= PAGE_SIZE))
+		return NULL;
+	return tag;
+}
+
+/* Apart, so that a plain hit saves no registers. */
+static noinline void note_read(struct inode *inode, struct folio *folio, size_t offset,
+			       size_t bytes, struct amp_state *state, u16 *tag)
+{
+	if (!claim_like_last(state, inode, folio, tag))
+		note_call(state, inode, folio, offset, bytes, true);
+}
+
+void __amp_folio_read(struct inode *inode, struct folio *folio, size_t offset, size_t bytes)
 {
 	struct amp_state *state;
 	u16 *tag;
 
 	guard(rcu)();
 	state = rcu_dereference(amp_state);
-	if (unlikely(!state))
-		return;
-
-	tag = amp_tag_at(&state->tags, folio_pfn(folio) + (offset >> PAGE_SHIFT));
-	if (!tag || likely(amp_tag_settled(READ_ONCE(*tag)) &&
-			   offset_in_page(offset) + bytes <= PAGE_SIZE))
-		return;
-	if (!claim_like_last(state, inode, folio, tag))
-		note_call(state, inode, folio, offset, bytes, read);
-}
-
-void __amp_folio_read(struct inode *inode, struct folio *folio, size_t offset, size_t bytes)
-{
-	folio_used(inode, folio, offset, bytes, true);
+	tag = unsettled_tag(state, folio, offset, bytes);
+	if (tag)
+		note_read(inode, folio, offset, bytes, state, tag);
 }
 
 void __amp_folio_written(struct inode *inode, struct folio *folio, size_t offset, size_t bytes)
 {
-	folio_used(inode, folio, offset, bytes, false);
+	struct amp_state *state;
+	u16 *tag;
+
+	guard(rcu)();
+	state = rcu_dereference(amp_state);
+	tag = unsettled_tag(state, folio, offset, bytes);
+	if (tag && !claim_like_last(state, inode, folio, tag))
+		note_call(state, inode, folio, offset, bytes, false);
 }
 
 static __always_inline u16 *current_tags(struct folio *folio, struct amp_state **state)

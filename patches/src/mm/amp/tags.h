@@ -75,7 +75,7 @@ static inline u16 amp_tag_stream(u16 tag)
 }
 
 /* Before the tag is stored, so that no size is ever seen below zero. */
-static inline void amp_tag_count_in(struct amp_tags *tags, u16 value)
+static __always_inline void amp_tag_count_in(struct amp_tags *tags, u16 value)
 {
 	u16 stream = amp_tag_stream(value);
 
@@ -83,7 +83,7 @@ static inline void amp_tag_count_in(struct amp_tags *tags, u16 value)
 		atomic_long_inc(&tags->sizes[stream]);
 }
 
-static inline void amp_tag_count_out(struct amp_tags *tags, u16 value)
+static __always_inline void amp_tag_count_out(struct amp_tags *tags, u16 value)
 {
 	u16 stream = amp_tag_stream(value);
 
