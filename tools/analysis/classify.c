@@ -33,7 +33,18 @@
 /* Accesses wait this long in a queue while their hash slots are being loaded. */
 #define QUEUE_LENGTH 16
 
-enum reason { IN_ORDER, BESIDE_HOT, RELAY, ONCE, SHARED, RANDOM, CLUSTERED, ONE_PAGE, UNNAMED };
+enum reason {
+	IN_ORDER,
+	BESIDE_HOT,
+	RELAY,
+	ONCE,
+	SHARED,
+	RANDOM,
+	CLUSTERED,
+	ONE_PAGE,
+	CODE,
+	UNNAMED
+};
 
 static const struct {
 	const char *word;
@@ -49,6 +60,7 @@ static const struct {
 	[RANDOM] = { "random", AMP_PATTERN_DEFAULT, "returns to old and new pages alike" },
 	[CLUSTERED] = { "clustered", AMP_PATTERN_DEFAULT, "returns to its newest pages" },
 	[ONE_PAGE] = { "one-page", AMP_PATTERN_DEFAULT, "stays on one page" },
+	[CODE] = { "code", AMP_PATTERN_DEFAULT, "is the code of every program" },
 	[UNNAMED] = { "unnamed", AMP_PATTERN_DEFAULT, "has no known call stack" },
 };
 
@@ -217,6 +229,14 @@ static bool loops_beside_hot_pages(const struct context *context)
 	       context->cold_sum < COLD_LOOP_BELOW * (double)context->cold_repeats;
 }
 
+/* All programs share these two contexts, so one trace says nothing about them. */
+static bool loads_code(const struct trace_stack *stack)
+{
+	const char *label = stack && stack->depth ? stack->frames[0].object : NULL;
+
+	return label && (!strcmp(label, "[code]") || !strcmp(label, "[exec]"));
+}
+
 static enum reason judge(const struct context *context)
 {
 	enum amp_pattern alone = recency_pattern(&context->recency);
@@ -240,7 +260,8 @@ static enum reason judge(const struct context *context)
 static void record_verdict(const struct context *context, const struct trace *trace,
 			   struct bps *bps)
 {
-	enum reason reason = judge(context);
+	const struct trace_stack *stack = trace ? trace_stack(trace, context->id) : NULL;
+	enum reason reason = loads_code(stack) ? CODE : judge(context);
 
 	*bps_add(bps, context->id) = (struct bps_context){
 		.context = context->id,
@@ -253,8 +274,7 @@ static void record_verdict(const struct context *context, const struct trace *tr
 		.reused = context->reused,
 		.misses = context->misses,
 		.recency = recency_mean(&context->recency),
-		.stack =
-			trace ? stack_describe(trace_stack(trace, context->id), STACK_WHOLE) : NULL,
+		.stack = stack_describe(stack, STACK_WHOLE),
 	};
 }
 

@@ -10,10 +10,10 @@
 #include <unistd.h>
 
 #include "lib/alloc.h"
+#include "lib/clock.h"
 #include "lib/kernel_compat.h"
 #include "lib/sort.h"
 
-#define NS_PER_SECOND 1000000000ULL
 #define NO_GROUP UINT32_MAX
 /* A table is contended if two threads each open or close so often, and all at such a rate. */
 #define BUSY_OPERATIONS 50
@@ -113,9 +113,9 @@ static bool should_be_closed(const struct descriptor *descriptor)
 
 static void note_rate(struct analysis *analysis, uint64_t time_ns)
 {
-	if (time_ns / NS_PER_SECOND != analysis->second)
+	if (time_ns / NS_PER_S != analysis->second)
 		analysis->opens_in_second = 0;
-	analysis->second = time_ns / NS_PER_SECOND;
+	analysis->second = time_ns / NS_PER_S;
 	analysis->fds->peak_opens = max(analysis->fds->peak_opens, ++analysis->opens_in_second);
 }
 
@@ -225,7 +225,7 @@ static void keep_shared_tables(struct fds *fds)
 
 	for (size_t i = 0; i < fds->table_count; i++) {
 		struct fds_table *table = &fds->tables[i];
-		double seconds = (double)(table->last_ns - table->first_ns) / NS_PER_SECOND;
+		double seconds = (double)(table->last_ns - table->first_ns) / NS_PER_S;
 
 		table->contended = table->busy_threads > 1 &&
 				   (double)table->operations >= CONTENDED_PER_SECOND * seconds;
@@ -286,5 +286,5 @@ void fds_free(struct fds *fds)
 
 double fds_per_second(const struct fds *fds, uint64_t count)
 {
-	return fds->duration_ns ? (double)count * NS_PER_SECOND / (double)fds->duration_ns : NAN;
+	return fds->duration_ns ? (double)count * NS_PER_S / (double)fds->duration_ns : NAN;
 }

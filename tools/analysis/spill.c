@@ -9,6 +9,8 @@
 
 #define FIRST_REGION_SHIFT 16
 #define FIRST_MOMENT_NS 1000000
+/* The block layer's default limit, 1280 KiB. */
+#define REQUEST_PAGES 320
 /* The series of sizes starts at about this share of the largest. */
 #define SMALLEST_SIZE_SHARE 256
 
@@ -28,12 +30,16 @@ struct dirty_page {
 	uint32_t calls; /* that began here and added data; while free, the next free page plus 1 */
 };
 
+struct request {
+	uint64_t first_page, pages, time_ns;
+};
+
 struct file {
 	struct map pages; /* to places in the pool */
 	bool known;
 	uint32_t path; /* its account */
 	uint64_t last_fault_context;
-	uint64_t next_written_back; /* the page that would continue the last run, plus 1 */
+	struct request request; /* the latest */
 };
 
 struct analysis {
@@ -145,8 +151,11 @@ static unsigned int write_page(struct analysis *analysis, const struct trace_eve
 	unsigned int start = max(event->offset, base) - base;
 	unsigned int end = min_t(uint64_t, event->offset + event->bytes - base, TRACE_PAGE_SIZE);
 	struct dirty_page *dirty = make_dirty(analysis, page, context, event->time_ns);
-	unsigned int overwritten = dirty_bytes_add(&dirty->bytes, start, end);
+	unsigned int overwritten;
 
+	if (!dirty->bytes.count)
+		dirty->dirtied_ns = event->time_ns;
+	overwritten = dirty_bytes_add(&dirty->bytes, start, end);
 	FOR_EACH_ACCOUNT(account, analysis, analysis->file, dirty->context)
 		account->overwritten_bytes += overwritten;
 	FOR_EACH_ACCOUNT(account, analysis, analysis->file, context) {
@@ -178,13 +187,24 @@ static void note_write(struct analysis *analysis, const struct trace_event *even
 	analysis->pool[first_place].calls += !!fresh;
 }
 
-/* After a write it says nothing new. Alone it is a store to a mapping, of unknown extent. */
+/*
+ * Alone, it is a store to a mapping, of unknown extent. After a write it may add
+ * the rest of a large folio, which counts as dirty memory but is not written back.
+ */
 static void note_dirty(struct analysis *analysis, const struct trace_event *event)
 {
+	const uint64_t *written = NULL;
+	uint32_t context;
+
+	for (uint64_t i = 0; i < event->pages && !written; i++)
+		written = map_find(&analysis->file->pages, event->page + i);
+	if (!written) {
+		note_write(analysis, event, analysis->file->last_fault_context);
+		return;
+	}
+	context = analysis->pool[*written].context;
 	for (uint64_t i = 0; i < event->pages; i++)
-		if (map_find(&analysis->file->pages, event->page + i))
-			return;
-	note_write(analysis, event, analysis->file->last_fault_context);
+		make_dirty(analysis, event->page + i, context, event->time_ns);
 }
 
 static void note_delay(struct analysis *analysis, const struct dirty_page *dirty, uint64_t time_ns)
@@ -199,31 +219,46 @@ static void note_delay(struct analysis *analysis, const struct dirty_page *dirty
 	}
 }
 
+/* Whether the page needs a request of its own, or can join the one before. */
+static bool starts_request(struct request *last, uint64_t page, uint64_t dirtied_ns,
+			   uint64_t time_ns)
+{
+	bool joins = last->pages && last->pages < REQUEST_PAGES &&
+		     page == last->first_page + last->pages && dirtied_ns <= last->time_ns;
+
+	if (!joins)
+		*last = (struct request){ .first_page = page, .time_ns = time_ns };
+	last->pages++;
+	return !joins;
+}
+
 static void write_back_page(struct analysis *analysis, uint64_t page, uint32_t cause,
 			    uint64_t time_ns)
 {
 	struct file *file = analysis->file;
 	const uint64_t *place = map_find(&file->pages, page);
-	bool starts_run = page + 1 != file->next_written_back;
-	uint32_t context;
+	struct dirty_page dirty = { 0 };
+	bool starts;
 
 	if (place) {
-		context = analysis->pool[*place].context;
-		note_delay(analysis, &analysis->pool[*place], time_ns);
+		dirty = analysis->pool[*place];
 		make_clean(analysis, *place);
 		map_remove(&file->pages, page);
+		if (!dirty.bytes.count)
+			return;
+		note_delay(analysis, &dirty, time_ns);
 	} else {
-		context = context_account(analysis, TRACE_CONTEXT_UNKNOWN);
+		dirty.context = context_account(analysis, TRACE_CONTEXT_UNKNOWN);
 		analysis->spill->earlier_bytes += TRACE_PAGE_SIZE;
 	}
-	FOR_EACH_ACCOUNT(account, analysis, file, context) {
+	starts = starts_request(&file->request, page, dirty.dirtied_ns, time_ns);
+	FOR_EACH_ACCOUNT(account, analysis, file, dirty.context) {
 		account->disk_bytes += TRACE_PAGE_SIZE;
 		account->disk_bytes_by_cause[cause] += TRACE_PAGE_SIZE;
-		account->disk_ops += starts_run;
-		account->disk_ops_by_cause[cause] += starts_run;
+		account->disk_ops += starts;
+		account->disk_ops_by_cause[cause] += starts;
 		region_of(account, page)->disk_bytes += TRACE_PAGE_SIZE;
 	}
-	file->next_written_back = page + 2;
 }
 
 static struct spill_moment present(const struct analysis *analysis)
@@ -314,8 +349,6 @@ static void advance(struct analysis *analysis, uint64_t time_ns)
 
 static void take_event(struct analysis *analysis, const struct trace_event *event)
 {
-	if (event->kind == TRACE_FAULT)
-		find_file(analysis, event->file)->last_fault_context = event->context;
 	if (event->kind != TRACE_WRITE &&
 	    (event->kind < TRACE_DIRTY || event->kind > TRACE_DISCARD))
 		return;
@@ -369,16 +402,30 @@ static void finish(struct analysis *analysis)
 	free(analysis->pool);
 }
 
+static int take_events(struct analysis *analysis, struct trace *trace)
+{
+	struct trace_event event, next;
+	int result = trace_next(trace, &next);
+
+	while (result > 0) {
+		event = next;
+		result = trace_next(trace, &next);
+		/* The fault of a store is recorded once it is over, after the page became dirty. */
+		if (result > 0 && next.kind == TRACE_FAULT)
+			find_file(analysis, next.file)->last_fault_context = next.context;
+		take_event(analysis, &event);
+	}
+	return result;
+}
+
 struct spill *spill_analyse(struct trace *trace)
 {
 	struct analysis analysis = { .spill = xcalloc(1, sizeof(struct spill)), .trace = trace };
-	struct trace_event event;
 	int result;
 
 	analysis.spill->replay = replay_new();
 	analysis.spill->moment_ns = FIRST_MOMENT_NS;
-	while ((result = trace_next(trace, &event)) > 0)
-		take_event(&analysis, &event);
+	result = take_events(&analysis, trace);
 	finish(&analysis);
 	if (!result)
 		return analysis.spill;

@@ -23,7 +23,7 @@ struct spill_account {
 	uint64_t written_bytes, written_ops;
 	uint64_t overwritten_bytes, deleted_bytes, absorbed_ops;
 	uint64_t pending_bytes; /* still in RAM at the end */
-	uint64_t disk_bytes, disk_ops; /* whole pages, and runs of adjacent ones */
+	uint64_t disk_bytes, disk_ops; /* whole pages, and the requests that they need */
 	uint64_t disk_bytes_by_cause[SPILL_CAUSES], disk_ops_by_cause[SPILL_CAUSES];
 	/* From a page's first write to its writeback. */
 	uint64_t delayed_pages, longest_delay_ns;

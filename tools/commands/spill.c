@@ -68,15 +68,19 @@ static struct table *offset_table(const struct spill_account *account)
 	};
 	struct table *table = table_new(columns, ARRAY_SIZE(columns));
 
-	for (uint64_t i = 0; i < account->region_count; i++) {
+	/* Like neighbours share a row. */
+	for (uint64_t i = 0, run; i < account->region_count; i += run) {
 		const struct spill_region *region = &account->regions[i];
 
+		for (run = 1; i + run < account->region_count; run++)
+			if (memcmp(region, region + run, sizeof(*region)) != 0)
+				break;
 		if (!region->written_bytes && !region->disk_bytes)
 			continue;
 		table_size(table, i << account->region_shift);
-		table_size(table, 1ULL << account->region_shift);
-		table_size(table, region->written_bytes);
-		table_size(table, region->disk_bytes);
+		table_size(table, run << account->region_shift);
+		table_size(table, run * region->written_bytes);
+		table_size(table, run * region->disk_bytes);
 	}
 	return table;
 }

@@ -14,6 +14,9 @@ char *frame_describe(const struct trace_frame *frame)
 {
 	if (frame->function)
 		return xstrdup(frame->function);
+	/* A label, such as "[code]". */
+	if (frame->object && frame->object[0] == '[' && !frame->offset)
+		return xstrdup(frame->object);
 	return xasprintf("%s+0x%" PRIx64, basename(frame->object ? frame->object : "?"),
 			 frame->offset);
 }

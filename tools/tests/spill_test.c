@@ -142,6 +142,26 @@ static void stores_and_earlier_writes_are_told_apart(void **state)
 	spill_free(spill);
 }
 
+static void the_rest_of_a_large_folio_stays_off_the_disk(void **state)
+{
+	struct spill *spill;
+
+	(void)state;
+	recording_start();
+	for (uint64_t page = 0; page < 3; page++) {
+		write_bytes(0, page * PAGE, PAGE);
+		add_pages(TRACE_DIRTY, 0, 0, 16, 0);
+		add_pages(TRACE_WRITEBACK, 0, 0, 16, AMP_WRITEBACK_FSYNC);
+		recording_wait(MS);
+	}
+	spill = analyse();
+
+	assert_int_equal(spill->peak_dirty_bytes, 16 * PAGE);
+	assert_int_equal(spill->total.disk_bytes, 3 * PAGE);
+	assert_int_equal(spill->total.disk_ops, 3);
+	spill_free(spill);
+}
+
 static void scattered_bytes_are_counted_exactly(void **state)
 {
 	(void)state;
@@ -234,6 +254,7 @@ int main(void)
 		cmocka_unit_test(overwrites_are_absorbed_and_appends_are_not),
 		cmocka_unit_test(deletion_absorbs_what_is_still_dirty),
 		cmocka_unit_test(stores_and_earlier_writes_are_told_apart),
+		cmocka_unit_test(the_rest_of_a_large_folio_stays_off_the_disk),
 		cmocka_unit_test(scattered_bytes_are_counted_exactly),
 		cmocka_unit_test(one_replay_equals_a_cache_of_each_size),
 	};

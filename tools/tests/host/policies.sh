@@ -1,0 +1,138 @@
+# SPDX-License-Identifier: BSD-3-Clause
+# amp genbps, policy, load and status, as far as they need no kernel.
+
+readonly SAMPLES=$REPO/tools/tests/samples
+readonly BPS=$SAMPLES/patterns-v1.bps STATUS=$SAMPLES/status-v1.txt
+
+rules() {
+	sed -n 's/^context 0*//p' "$@" | paste -sd,
+}
+
+# assert_error PATTERN COMMAND...: it fails with one line that matches, and prints nothing else.
+assert_error() {
+	assert_status 1 "${@:2}" >said 2>log
+	assert_match "^amp: .*$1" "$(<log)"
+	assert_eq "$(cat said log | wc -l)" 1 "lines from ${*:2}"
+}
+
+test_the_samples_of_version_1_open() {
+	assert_eq "$(amp load --check "$SAMPLES/policy-v1.policy")" \
+		'mode: policy, 4 rules (1 loop, 1 oneshot), unlisted default, observing only'
+	amp policy -o policy "$BPS"
+	assert_eq "$(rules policy)" '5ca1ab1e00000001 loop,1f2e3d4c5b6a7988 oneshot'
+	assert_match '^# sqlite3: pread64 < sqlite3BtreeNext < libsqlite3.so.0\+0x7a1f0$' "$(<policy)"
+	assert_match '^# 117 MiB in 1 file, 10.0 accesses a page, recency 0.00: returns' "$(<policy)"
+	assert_match '^# odd\\x0aend: read < \\x1b\[2J$' "$(<policy)"
+	assert_match '^# context 0+aa oneshot$' "$(<policy)"
+	assert_match 'unlisted auto$' "$(amp policy --auto "$BPS" | amp load --check -)"
+}
+
+test_a_trace_becomes_a_policy_in_each_spelling() {
+	zipf_trace t 5000 1000
+	amp genbps t.dat >t.bps
+	amp genbps -o again.bps t
+	cmp t.bps again.bps
+	amp genbps --json t >json
+	assert_json json '.events == 5000' '.contexts | length == 4 and all(.pattern == "default")'
+
+	sed -i '0,/ default/s// loop/' t.bps
+	amp -o one t.dat t.bps
+	amp policy --output two t.bps t
+	cmp one two
+	assert_match '^[1-4] loop$' "$(rules one)"
+	assert_match 'no context is a loop' "$(amp policy -o one t 2>&1)"
+	assert_match 'was made from another trace' "$(amp -o one t.dat "$BPS" 2>&1)"
+}
+
+test_saved_files_read_like_clean_ones() {
+	local form
+
+	amp policy -o clean "$BPS"
+	sed '1s/^/\xef\xbb\xbf/; s/$/\r/; s/^context /\n\tContext\t/; s/ loop / LOOP /' "$BPS" >windows
+	iconv -t utf-16 "$BPS" >wide
+	tr '\n' '\r' <"$BPS" >mac
+	gzip <"$BPS" >packed
+	for form in windows wide mac packed; do
+		amp policy $form | cmp - clean
+	done
+	printf '\xef\xbb\xbf\r\n Context\t0xAB  Loop # mine\r\nEND' >policy
+	assert_match ' 1 rule \(1 loop' "$(amp load --check policy)"
+}
+
+test_bad_input_gets_one_line_and_loses_nothing() {
+	zipf_trace t 5000 1000
+	echo kept >out
+	head -n -1 "$BPS" >cut.bps
+	assert_error 'cut.bps is cut short' amp -o out t.dat cut.bps
+	assert_error "line 2: unknown pattern 'lop'" amp -o out - <<<$'\ncontext 1 lop'
+	assert_error 'version 2 is too new' amp -o out - <<<'amp-bps 2'
+	assert_error 'this is a policy' amp -o out "$SAMPLES/policy-v1.policy"
+	assert_error 'absent.bps: No such file' amp -o out t.dat absent.bps
+	assert_error 'part of the trace' amp genbps -o t.bt t
+	assert_error 'part of the trace' amp -o t.dat t.dat "$BPS"
+	assert_error 'is the input' amp -o cut.bps t.dat cut.bps
+	assert_error 'No space left' amp genbps -o /dev/full t
+	assert_error "without 'fds' events" amp fds t
+	assert_error "without 'writeback' events" amp spill t
+
+	assert_error 't.dat is a trace' amp load t.dat
+	assert_error 'line 1: this is a .bps file' amp load "$BPS"
+	assert_error 'is empty' amp load /dev/null
+	assert_error 'NUL byte' amp load /dev/zero
+	assert_error "line 2: .*closing word" amp load - <<<$'context 1 loop\ncontext 2 loop'
+	assert_error 'line 3: .*after the closing word' amp load - <<<$'end\n\ncontext 2 loop'
+	assert_error "'off' must stand alone" amp load --observe off
+
+	truncate -s -20 t.dat
+	assert_error 't.dat' amp genbps -o out t
+	assert_eq "$(<out) $(find . -name '.amp-*')" 'kept '
+}
+
+test_a_kernel_without_amp_is_named() {
+	[[ ! -e /proc/amp_partitions ]] || skip "this kernel has AMP"
+	assert_error 'this kernel has no AMP' amp load auto
+	assert_error 'this kernel has no AMP' amp status
+	assert_error 'this kernel has no AMP' amp policy --live
+}
+
+test_any_bps_gives_a_policy_that_the_kernel_takes() {
+	local stack
+
+	stack=$(printf 'f\\x01 < %.0s' {1..900})
+	seq 5000 | awk -v stack="${stack//\\/\\\\}" \
+		'{ print "context", $1, "loop reason=relay pages=999 accesses=" $1, "stack=" stack }' >huge.bps
+	assert_match 'the 904 least busy contexts have none' "$(amp -o policy huge.bps 2>&1)"
+	assert_match '4096 rules' "$(amp load --check policy)"
+	assert_match '^5000 loop,.*,905 loop$' "$(rules policy)"
+}
+
+test_a_saved_status_is_shown_in_each_form() {
+	assert_match '^reads saved: 54.4 MiB' "$(amp status --from "$STATUS")"
+	assert_match '^181f0c6ecdae8d6a +loop +auto +9.9 MiB +54.0 MiB .* cat$' "$(amp status --from "$STATUS")"
+	amp status --from "$STATUS" --json >json
+	assert_json json '.saved_bytes == 13920 * 4096' '.partitions | length == 8' \
+		'.unmatched == [{context: "0000000000c0ffee", pattern: "loop", stack: null}]' \
+		'.refusal | startswith("line 1: unknown word")' '.fault == null'
+	amp status --from "$STATUS" --memory --json >json
+	assert_json json '.memory[-1] == {purpose: "policy", current_bytes: 74304, peak_bytes: 156584,
+		allocations: 3, frees: 2}' '.memory_bytes == ([.memory[].current_bytes] | add)'
+	assert_eq "$(amp policy --from "$STATUS" | rules)" \
+		'181f0c6ecdae8d6a loop,1572980843a93a66 oneshot,c0ffee loop'
+}
+
+test_metrics_are_well_formed() {
+	sed 's/^memory policy/memory a"b\\/' "$STATUS" | amp status --from - --prometheus -o amp.prom
+	assert_match '^amp_saved_bytes 57016320$' "$(<amp.prom)"
+	assert_match '^amp_mode\{mode="auto"\} 1$' "$(<amp.prom)"
+	assert_match '^# TYPE amp_backoffs_total counter$' "$(<amp.prom)"
+	assert_fails grep -vE '^# (HELP|TYPE) amp_\w+ .+$|^amp_\w+(\{(\w+="([^"\\]|\\.)*",?)+\})? -?[0-9]+$' amp.prom
+	assert_eq "$(grep -v '^#' amp.prom | sed 's/ [^ ]*$//' | sort | uniq -d)" '' 'repeated series'
+}
+
+test_a_later_kernel_may_say_more() {
+	sed 's/ saved=/ novel=1 saved=/; s/comm=cat/comm=a\\040\\033b/; 3i novel: 1\nnovel line' "$STATUS" >later
+	assert_match ' loop .* a \\x1bb$' "$(amp status --from later)"
+	sed -i 's/^version: 1/version: 2/' later
+	assert_error 'version 2 is too new' amp status --from later
+	assert_error 'cut short' amp status --from <(head -n 12 "$STATUS")
+}
