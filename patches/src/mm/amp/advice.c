@@ -75,16 +75,20 @@ static bool is_spent(const struct amp_fetch *fetch, const struct amp_sample *sam
 	       (sample->flags & AMP_SAMPLE_PENDING);
 }
 
+static void release(struct amp_fetch *fetch, const struct amp_sample *sample)
+{
+	fetch->outcome.release = true;
+	fetch->outcome.key = sample->key;
+	fetch->outcome.place = sample->place;
+}
+
 static bool give_up(struct amp_fetch *fetch, struct amp_sample *idlest)
 {
 	bool believed = !(idlest->flags & AMP_SAMPLE_MAPPED) ||
 			fetch->domain->clock % MAPPED_DOUBT == 0;
 
-	if (believed && is_managed(fetch, idlest)) {
-		fetch->outcome.release = true;
-		fetch->outcome.key = idlest->key;
-		fetch->outcome.place = idlest->place;
-	}
+	if (believed && is_managed(fetch, idlest))
+		release(fetch, idlest);
 	amp_domain_start_over(fetch->domain, &fetch->engine->samples, idlest);
 	return believed;
 }
@@ -100,13 +104,18 @@ static bool take_room(struct amp_fetch *fetch, u32 stale_age)
 	return amp_domain_take_unseen_room(domain, stale_age);
 }
 
+static bool may_act(const struct amp_fetch *fetch)
+{
+	return !fetch->engine->policy->observe &&
+	       !amp_guard_backing_off(&fetch->domain->guard, fetch->domain->clock);
+}
+
 static bool should_demote(struct amp_fetch *fetch, const struct amp_evidence *evidence)
 {
 	enum amp_pattern pattern = pattern_in_force(fetch, evidence);
 	struct amp_domain *domain = fetch->domain;
 
-	if (pattern == AMP_PATTERN_DEFAULT || fetch->engine->policy->observe ||
-	    amp_guard_backing_off(&domain->guard, domain->clock))
+	if (pattern == AMP_PATTERN_DEFAULT || !may_act(fetch))
 		return false;
 
 	if (pattern == AMP_PATTERN_LOOP && take_room(fetch, amp_evidence_stale_age(evidence)))
@@ -139,16 +148,31 @@ static bool update_stream(struct amp_fetch *fetch)
 	return demote;
 }
 
+/* Until a scan is known for one, it is to cost the pages that have been idle longest. */
+static bool scan_takes_wrong_pages(const struct amp_fetch *fetch, const struct amp_sample *idlest)
+{
+	return fetch->stream && fetch->stream->rule == AMP_PATTERN_AUTO && may_act(fetch) &&
+	       amp_evidence_may_be_scan(&fetch->stream->evidence) &&
+	       amp_domain_lately(fetch->domain, fetch->domain->last_blunder) &&
+	       !(idlest->flags & AMP_SAMPLE_MAPPED);
+}
+
 static void make_room(struct amp_fetch *fetch)
 {
 	struct amp_domain *domain = fetch->domain;
 	struct amp_sample *idlest = amp_domain_idlest(domain, &fetch->engine->samples);
 
-	if (!idlest || fetch->outcome.release ||
-	    !amp_guard_answerable(&domain->guard, domain->clock))
+	if (!idlest || fetch->outcome.release)
 		return;
-	if (is_spent(fetch, idlest) || (fetch->lost && is_managed(fetch, idlest)))
+
+	if (scan_takes_wrong_pages(fetch, idlest)) {
+		amp_guard_acted(&domain->guard, domain->clock, 0, amp_domain_capacity(domain));
+		release(fetch, idlest);
 		give_up(fetch, idlest);
+	} else if (amp_guard_answerable(&domain->guard, domain->clock) &&
+		   (is_spent(fetch, idlest) || (fetch->lost && is_managed(fetch, idlest)))) {
+		give_up(fetch, idlest);
+	}
 }
 
 /* Only under pressure: otherwise a file may yet be overwritten or deleted in memory. */

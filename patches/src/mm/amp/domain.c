@@ -37,8 +37,13 @@ void amp_domain_set_load(struct amp_domain *domain, const struct amp_load *load)
 	}
 }
 
-void amp_domain_note_eviction(struct amp_domain *domain)
+void amp_domain_note_eviction(struct amp_domain *domain, const struct amp_samples *samples,
+			      const struct amp_sample *victim)
 {
+	if ((victim->flags & AMP_SAMPLE_PROVEN) && (victim->flags & AMP_SAMPLE_IN_REACH) &&
+	    victim->stamp - amp_queue_oldest(samples, &domain->reach)->stamp >
+	    domain->resident / RECENT_SHARE)
+		domain->last_blunder = domain->clock;
 	domain->last_eviction = domain->clock;
 	if (domain->swap_wait < U32_MAX)
 		domain->swap_wait++;

@@ -29,6 +29,7 @@ struct amp_domain {
 	u32 swap_wait;		/* evictions since swapping last made room */
 
 	u64 last_eviction;
+	u64 last_blunder;	/* of reclaim: a proven page went, and much older ones stayed */
 	u64 last_demotion;
 	u32 unflushed;		/* written pages that wait to be demoted */
 
@@ -38,7 +39,8 @@ struct amp_domain {
 
 u32 amp_domain_capacity(const struct amp_domain *domain);
 void amp_domain_set_load(struct amp_domain *domain, const struct amp_load *load);
-void amp_domain_note_eviction(struct amp_domain *domain);
+void amp_domain_note_eviction(struct amp_domain *domain, const struct amp_samples *samples,
+			      const struct amp_sample *victim);
 
 void amp_domain_link(struct amp_domain *domain, struct amp_samples *samples,
 		     struct amp_sample *sample);

@@ -375,6 +375,9 @@ void amp_engine_remove(struct amp_engine *engine, u32 key, bool reclaimed)
 		return;
 
 	domain = &engine->domains[sample->domain];
+	if (reclaimed)
+		amp_domain_note_eviction(domain, &engine->samples, sample);
+
 	if (reclaimed && (sample->flags & AMP_SAMPLE_IN_REACH)) {
 		/* It keeps its place in the LRU that we compare with. */
 		domain->resident--;
@@ -388,8 +391,6 @@ void amp_engine_remove(struct amp_engine *engine, u32 key, bool reclaimed)
 		else
 			amp_samples_remove(&engine->samples, sample);
 	}
-	if (reclaimed)
-		amp_domain_note_eviction(domain);
 	trim_reach(engine, domain);
 }
 

@@ -122,6 +122,11 @@ void amp_evidence_left_reach(struct amp_evidence *evidence)
 	evidence->near_share = follow(evidence->near_share, 0, MEMORY);
 }
 
+bool amp_evidence_may_be_scan(const struct amp_evidence *evidence)
+{
+	return evidence->unanswered && evidence->near_share < FEW && !evidence->returns;
+}
+
 bool amp_evidence_fits_lru(const struct amp_evidence *evidence)
 {
 	return evidence->near_share > MOST;

@@ -26,6 +26,7 @@ void amp_evidence_left_reach(struct amp_evidence *evidence);
 
 enum amp_pattern amp_evidence_verdict(const struct amp_evidence *evidence, u32 capacity);
 bool amp_evidence_bears_out(const struct amp_evidence *evidence, enum amp_pattern claim);
+bool amp_evidence_may_be_scan(const struct amp_evidence *evidence);
 bool amp_evidence_fits_lru(const struct amp_evidence *evidence);
 u32 amp_evidence_period(const struct amp_evidence *evidence);
 u32 amp_evidence_stale_age(const struct amp_evidence *evidence);

@@ -17,7 +17,9 @@
 
 void amp_guard_acted(struct amp_guard *guard, u64 now, u32 period, u32 capacity)
 {
-	guard->influence_ends = now + 2 * (u64)max(period, capacity);
+	u64 ends = now + 2 * (u64)max(period, capacity);
+
+	guard->influence_ends = max(guard->influence_ends, ends);
 }
 
 void amp_guard_won(struct amp_guard *guard, u32 capacity)

@@ -367,7 +367,7 @@ void __amp_folio_migrated(struct folio *old, struct folio *new)
 
 		if (to)
 			amp_tag_replace(&state->tags, to + page, tag);
-		if ((tag & AMP_TAG_SAMPLED) && new->mapping) {
+		if ((tag & AMP_TAG_SAMPLED) && new->mapping && !folio_test_anon(new)) {
 			guard(spinlock_irqsave)(&state->lock);
 			amp_engine_move(state->engine, amp_page_key(state, new, page),
 					folio_pfn(new) + page);

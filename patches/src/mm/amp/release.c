@@ -79,9 +79,9 @@ static void release_folio(struct release *release, struct folio *folio)
 {
 	u16 *tags = amp_folio_tags(&release->state->tags, folio);
 
-	if (folio_test_dirty(folio) || folio_test_writeback(folio))
+	if (tags && (folio_test_dirty(folio) || folio_test_writeback(folio)))
 		amp_tags_set_leaving(tags, folio_nr_pages(folio));
-	else if (!folio_mapped(folio))
+	else if (tags && !folio_mapped(folio))
 		amp_demote(folio);
 	folio_put(folio);
 }
@@ -122,13 +122,13 @@ void amp_release(struct amp_state *state, unsigned long pfn, u32 key)
 	if (!folio)
 		return;
 	tags = is_sample(state, folio, pfn, key) ? amp_folio_tags(&state->tags, folio) : NULL;
-	if (!tags) {
+	release.stream = tags ? amp_tag_stream(READ_ONCE(*tags)) : AMP_NO_STREAM;
+	if (release.stream == AMP_NO_STREAM) {
 		folio_put(folio);
 		return;
 	}
 
 	folio_batch_init(&release.batch);
-	release.stream = amp_tag_stream(READ_ONCE(*tags));
 	release.refs = folio_lru_refs(folio);
 	release_from(&release, folio);
 }
