@@ -109,3 +109,22 @@ test_a_reader_goes_on_without_any_memory() {
 	assert_match '^mode: auto' "$(<$PARTITIONS)"
 	assert_nothing_leaks
 }
+
+trace_reader() {
+	rm -f trace.*
+	amp trace --quiet 1 trace -- stress_read loop 1 0.1 data 2>errors
+}
+
+# Either the tracer does not start, or only a name is lost.
+tracer_coped() {
+	if (($1)); then
+		assert_match 'memory' "$(<errors)" 'the complaint'
+	else
+		amp dump trace.dat >/dev/null
+	fi
+}
+
+test_the_tracer_refuses_or_goes_on_without_memory() {
+	stress_read make data 1
+	for_each_allocation true trace_reader tracer_coped
+}

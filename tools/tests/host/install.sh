@@ -53,7 +53,7 @@ use_installed_tools() {
 		"$program"trace 4 t -- sh -c 'for i in 1 2 3 4; do wc -l data; done' >/dev/null
 		"$program" genbps t.dat >t.bps
 		"$program" policy -o t.policy t.dat t.bps
-		"$program" load t.policy
+		"$program" load t.policy >/dev/null
 		grep -c '^partition .* pattern=loop' /proc/amp_partitions
 		"$program" sim --csv -sizes 128 -lru -ampc t.dat t.bps | cut -d, -f1 | xargs
 		rm t.*
