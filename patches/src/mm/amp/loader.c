@@ -23,6 +23,7 @@
 
 #include "context_arch.h"
 #include "loader.h"
+#include "memory.h"
 
 /* Fetches for one rule: enough to scan 250,000 functions that have no index. */
 #define SLEEPING_BUDGET		(1U << 20)
@@ -229,7 +230,7 @@ static struct amp_object *alloc_with_path(const struct source *source)
 	char *buffer __free(kfree) = kmalloc(PATH_MAX, source_gfp(source) | __GFP_NOWARN);
 	const char *path;
 
-	if (!buffer)
+	if (!buffer || amp_alloc_should_fail())
 		return NULL;
 	path = d_path(file_user_path(source->file), buffer, PATH_MAX);
 	return amp_object_alloc(IS_ERR(path) ? "[path too long]" : path, source_gfp(source));

@@ -10,6 +10,7 @@
 #include <linux/seq_file.h>
 #include <linux/string_helpers.h>
 
+#include "memory.h"
 #include "privilege.h"
 #include "trace_drain.h"
 
@@ -372,7 +373,7 @@ static int tracectl_open(struct inode *inode, struct file *file)
 
 	if (!amp_privileged(file))
 		return -EPERM;
-	client = kzalloc(sizeof(*client), GFP_KERNEL);
+	client = amp_alloc_should_fail() ? NULL : kzalloc(sizeof(*client), GFP_KERNEL);
 	if (!client)
 		return -ENOMEM;
 	mutex_init(&client->lock);
