@@ -10,6 +10,21 @@
 #include "lib/table.h"
 #include "lib/units.h"
 
+/* The kernel's name for all faults on the code of programs and libraries. */
+#define CODE_LABEL "[code]"
+
+static bool is_code(const struct trace_frame *frame)
+{
+	return frame->object && !strcmp(frame->object, CODE_LABEL);
+}
+
+const char *stack_command(const struct trace_stack *stack)
+{
+	if (stack->depth && is_code(stack->frames))
+		return "any program";
+	return stack->command ? stack->command : "";
+}
+
 char *frame_describe(const struct trace_frame *frame)
 {
 	if (frame->function)
@@ -30,8 +45,8 @@ char *stack_describe(const struct trace_stack *stack, size_t frames)
 	if (!stack)
 		return NULL;
 	out = xmemstream(&text, &size);
-	if (stack->command && *stack->command)
-		fprintf(out, "%s%s", stack->command, stack->depth ? ": " : "");
+	if (*stack_command(stack))
+		fprintf(out, "%s%s", stack_command(stack), stack->depth ? ": " : "");
 	for (size_t i = 0; i < stack->depth && i < frames; i++) {
 		char *name = frame_describe(&stack->frames[i]);
 

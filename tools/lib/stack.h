@@ -10,6 +10,9 @@
 #define STACK_BRIEF 5
 #define STACK_WHOLE SIZE_MAX
 
+/* The command that first had this stack, unless all programs share it. Raw bytes. */
+const char *stack_command(const struct trace_stack *stack);
+
 /* Both return raw bytes, for the caller to escape and free. */
 
 /* The function, or else "library+0xoffset". */

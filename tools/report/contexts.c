@@ -10,6 +10,7 @@
 #include "report/html.h"
 #include "report/sections.h"
 
+#define OPEN_FRAMES 8
 #define MAX_FRAMES 32
 
 static void put_frames(const struct trace_stack *stack, size_t first, size_t end, FILE *out)
@@ -29,12 +30,12 @@ static void put_stack(const struct trace_stack *stack, FILE *out)
 	size_t depth = stack ? min_t(size_t, stack->depth, MAX_FRAMES) : 0;
 
 	if (depth)
-		put_frames(stack, 0, min_t(size_t, depth, STACK_BRIEF), out);
-	if (depth <= STACK_BRIEF)
+		put_frames(stack, 0, min_t(size_t, depth, OPEN_FRAMES), out);
+	if (depth <= OPEN_FRAMES)
 		return;
 	fprintf(out, "<details><summary class=\"note\">%zu more caller%s</summary>",
-		depth - STACK_BRIEF, plural(depth - STACK_BRIEF));
-	put_frames(stack, STACK_BRIEF, depth, out);
+		depth - OPEN_FRAMES, plural(depth - OPEN_FRAMES));
+	put_frames(stack, OPEN_FRAMES, depth, out);
 	fputs("</details>\n", out);
 }
 
@@ -67,7 +68,7 @@ static void put_context(const struct caching *caching, const struct trace *trace
 
 	fprintf(out, "<section class=\"context\" id=\"context%zu\"><div>\n<h3>%zu. ", rank + 1,
 		rank + 1);
-	html_element(out, "span", stack ? stack->command : "unnamed code");
+	html_element(out, "span", stack ? stack_command(stack) : "unnamed code");
 	fprintf(out, " <span class=\"pattern %s\">%s</span> <code class=\"note\">%s</code></h3>\n",
 		pattern, pattern, format_context(timeline->context).text);
 	put_evidence(caching, context, out);

@@ -5,6 +5,7 @@
 
 #include "lib/alloc.h"
 #include "lib/kernel_compat.h"
+#include "lib/stack.h"
 #include "lib/text.h"
 #include "lib/units.h"
 #include "policy/writer.h"
@@ -43,7 +44,7 @@ static void put_command(const struct caching *caching, const struct trace *trace
 		trace_stack(trace, caching->simulation.workload->context_ids[context]);
 
 	if (stack)
-		html_element(out, "code", stack->command);
+		html_element(out, "code", stack_command(stack));
 	else
 		fputs("unnamed code", out);
 }
@@ -99,6 +100,19 @@ static void put_no_gain(const struct caching *caching, FILE *out)
 		fputs("it finds no loop or scan to treat better than LRU does", out);
 }
 
+static void put_losses(const struct caching *caching, enum curve curve, const char *name, FILE *out)
+{
+	struct sim_change best, worst;
+
+	simulation_compare(&caching->simulation, curve, CURVE_LRU, &best, &worst);
+	if (worst.size == caching->focus || worst.ratio * CACHING_WORTHWHILE < 1)
+		return;
+	fprintf(out, " With %s, %s would miss ",
+		pages_as_size(caching->simulation.sizes[worst.size]).text, name);
+	put_change(worst.ratio, out);
+	fputs(" than LRU.", out);
+}
+
 void section_finding(const struct caching *caching, const struct trace *trace, FILE *out)
 {
 	bool gains = ratio_to_lru(caching, CURVE_AMP) <= CACHING_WORTHWHILE;
@@ -119,7 +133,10 @@ void section_finding(const struct caching *caching, const struct trace *trace, F
 	if (!caching->focus_is_given)
 		fprintf(out, "%s; <code>--cache</code> sets another size",
 			gains ? ", at the size where AMP gains most" : "");
-	fputs(".</p>\n", out);
+	fputc('.', out);
+	put_losses(caching, CURVE_AMP, "AMP", out);
+	put_losses(caching, CURVE_AUTO, "the automatic mode", out);
+	fputs("</p>\n", out);
 }
 
 void section_curves(const struct caching *caching, FILE *out)

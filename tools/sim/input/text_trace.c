@@ -34,19 +34,10 @@ struct text_trace {
 	bool has_first_time;
 };
 
-static int __printf(2, 3) bad_row(const struct text_trace *trace, const char *format, ...)
-{
-	va_list arguments;
-	char *cause;
-
-	va_start(arguments, format);
-	if (vasprintf(&cause, format, arguments) < 0)
-		out_of_memory();
-	va_end(arguments);
-	failure("%s: line %" PRIu64 ": %s", trace->input.name, trace->line_number, cause);
-	free(cause);
-	return -1;
-}
+/* Rows are read ahead, so the number of the last line read is not theirs. */
+#define bad_row(trace, format, ...)                                                         \
+	failure("%s: line %" PRIu64 ": " format, (trace)->input.name, (trace)->line_number, \
+		##__VA_ARGS__)
 
 static int next_line(struct text_trace *trace, char **line, uint64_t *number)
 {

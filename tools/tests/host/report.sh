@@ -65,3 +65,10 @@ test_refusals_lose_nothing() {
 	assert_match 'name the page' "$(assert_fails amp report t.dat 2>&1)"
 	assert_eq "$(<page.html)" older
 }
+
+test_the_example_trace() {
+	amp report -o page.html "$REPO/Documentation/example/glimpse.dat"
+	assert_match 'glimpseindex makes a single pass' "$(finding page.html)"
+	assert_match '^[0-9]+\. any program ' "$(text page.html //body)"
+	assert_match '/scratch/index/' "$(text page.html //body)"
+}

@@ -2,6 +2,7 @@
 # amp sim and amp convert, as they are typed.
 
 samples=$REPO/tools/tests/fuzz/foreign_trace
+example=$REPO/Documentation/example/glimpse
 # The LIRS trace set and its known counts, which are not ours to ship.
 reference=${AMP_REFERENCE_TRACES:-$REPO/../shared/traces}
 
@@ -170,4 +171,21 @@ test_convert_writes_the_next_access() {
 	echo oops >>spc
 	assert_fails amp convert spc out.bin
 	assert_eq "$(stat -c %s out.bin)" 72 'the older output'
+}
+
+test_our_own_trace() {
+	local clean
+
+	amp genbps "$example.dat" >example.bps
+	assert_eq "$(amp sim -size 16 1024 -ampc -arc --csv "$example.dat" example.bps | wc -l)" 15
+	amp convert "$example.dat" out.csv
+	amp convert --to oracleGeneral "$example" -o out.bin
+	clean=$(amp sim -ampc -amp -pcc -dear -sizes 50% --csv "$example.dat" example.bps)
+	assert_eq "$(amp sim -ampc -amp -pcc -dear -sizes 50% --csv out.csv example.bps)" "$clean"
+	assert_eq "$(amp sim -ampc -amp -pcc -dear -sizes 50% --csv --threads 1 "$example" example.bps)" "$clean"
+	assert_eq "$(counts out.bin | grep -v ^amp)" "$(counts "$example" | grep -v ^amp)"
+	assert_le "$(shape --under /scratch/src/ "$example" | cut -d' ' -f3)" \
+		"$(($(shape "$example" | cut -d' ' -f3) - 1))"
+	refuses 'no file under /scratch/sr' --under /scratch/sr "$example"
+	refuses 'not packed or piped' - <"$example.dat"
 }
