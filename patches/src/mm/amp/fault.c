@@ -17,7 +17,7 @@
 #include <linux/userfaultfd_k.h>
 
 #include "../internal.h"
-#include "partition.h"
+#include "sampler.h"
 
 /* The default of fault_around_bytes; only pages that are really mapped count. */
 #define WINDOW_PAGES	(SZ_64K / PAGE_SIZE ?: 1)

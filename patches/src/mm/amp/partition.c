@@ -16,7 +16,6 @@
  * a hit needs no stack walk and writes nothing, unless the page is a sample.
  */
 #include <linux/amp.h>
-#include <linux/backing-dev.h>
 #include <linux/mm.h>
 #include <linux/mm_inline.h>
 #include <linux/ptrace.h>
@@ -24,28 +23,8 @@
 #include <linux/swap.h>
 
 #include "../internal.h"
-#include "context.h"
 #include "partition.h"
-
-static_assert(AMP_COMM_SIZE == TASK_COMM_LEN);
-
-/* The same after the inode has been reclaimed and read again. */
-static u64 file_name(const struct amp_state *state, const struct inode *inode)
-{
-	return (inode->i_ino ^ state->secret) * AMP_GOLDEN_RATIO +
-	       ((u64)inode->i_generation << 32 | inode->i_sb->s_dev);
-}
-
-/* @folio must be locked. */
-u32 amp_page_key(const struct amp_state *state, struct folio *folio, unsigned long page)
-{
-	return amp_sample_key(file_name(state, folio->mapping->host), folio->index + page);
-}
-
-static bool is_fault(const struct amp_use *use)
-{
-	return use->access == AMP_ACCESS_USER_FAULT || use->access == AMP_ACCESS_KERNEL_FAULT;
-}
+#include "sampler.h"
 
 static bool is_sampled(const struct amp_state *state, const struct inode *inode, pgoff_t index)
 {
@@ -55,20 +34,6 @@ static bool is_sampled(const struct amp_state *state, const struct inode *inode,
 static unsigned long user_stack(void)
 {
 	return user_stack_pointer(task_pt_regs(current));
-}
-
-static struct amp_user user_of(const struct amp_state *state, const struct amp_use *use,
-			       struct mem_cgroup *memcg)
-{
-	return (struct amp_user){
-		.context = amp_context_current(use->access == AMP_ACCESS_USER_FAULT ?
-					       AMP_ENTRY_FAULT : AMP_ENTRY_CALL),
-		.cgroup = amp_cgroup_id(memcg),
-		.file = file_name(state, use->inode),
-		.comm = current->comm,
-		.mapped = is_fault(use),
-		.writing = use->access == AMP_ACCESS_WRITE,
-	};
 }
 
 static struct amp_advice get_advice(struct amp_state *state, const struct amp_user *user)
@@ -95,7 +60,7 @@ static noinline void claim_folio(struct amp_state *state, const struct amp_use *
 		return;
 
 	if (covered) {
-		struct amp_user user = user_of(state, use, memcg);
+		struct amp_user user = amp_user_of(state, use, memcg);
 		struct amp_advice advice = get_advice(state, &user);
 
 		value = AMP_TAG_FIRST_STREAM + advice.stream;
@@ -116,68 +81,6 @@ static noinline void claim_folio(struct amp_state *state, const struct amp_use *
 	}
 }
 
-/* Until something is fetched, another hit on the same page tells the engine nothing. */
-static bool just_reported(struct amp_state *state, u32 key)
-{
-	u64 entry = (u64)READ_ONCE(state->engine->streams.clock) << 32 | key;
-
-	if (this_cpu_read(state->recent->hits[key % AMP_RECENT_HITS]) == entry)
-		return true;
-	this_cpu_write(state->recent->hits[key % AMP_RECENT_HITS], entry);
-	return false;
-}
-
-static bool report_hit(struct amp_state *state, u32 key, bool mapped)
-{
-	if (just_reported(state, key))
-		return true;
-
-	guard(spinlock_irqsave)(&state->lock);
-	return amp_engine_hit(state->engine, key, mapped);
-}
-
-static void start_writeback(struct inode *inode)
-{
-	struct backing_dev_info *bdi = inode_to_bdi(inode);
-	struct bdi_writeback *wb = inode_cgwb_enabled(inode) ? wb_find_current(bdi) : &bdi->wb;
-
-	if (wb)
-		wb_start_writeback(wb, WB_REASON_VMSCAN);
-}
-
-static noinline void report_fetch(struct amp_state *state, const struct amp_use *use,
-				  unsigned long page, u32 key)
-{
-	struct amp_outcome outcome = {};
-	struct mem_cgroup *memcg;
-	struct amp_user user;
-	struct amp_load load;
-
-	memcg = folio_memcg(use->folio);
-	user = user_of(state, use, memcg);
-	amp_cgroup_load(memcg, state->engine->shift, &load);
-
-	/* A removal clears the tag before it takes the lock. */
-	scoped_guard(spinlock_irqsave, &state->lock)
-		if (READ_ONCE(use->tags[page]) & AMP_TAG_SAMPLED)
-			outcome = amp_engine_fetch(state->engine, key, folio_pfn(use->folio) + page,
-						   &user, &load);
-
-	this_cpu_write(state->recent->task, outcome.acting ? NULL : current);
-	if (outcome.flush)
-		start_writeback(use->inode);
-	if (outcome.release)
-		amp_release(state, outcome.place, outcome.key);
-}
-
-static void report_sample(struct amp_state *state, const struct amp_use *use, unsigned long page)
-{
-	u32 key = amp_sample_key(file_name(state, use->inode), use->folio->index + page);
-
-	if (!report_hit(state, key, is_fault(use)))
-		report_fetch(state, use, page, key);
-}
-
 void amp_note_use(struct amp_state *state, const struct amp_use *use)
 {
 	if (amp_tag_unclaimed(READ_ONCE(use->tags[use->first])))
@@ -185,17 +88,7 @@ void amp_note_use(struct amp_state *state, const struct amp_use *use)
 
 	for (unsigned long page = use->first; page < use->first + use->nr; page++)
 		if (READ_ONCE(use->tags[page]) & AMP_TAG_SAMPLED)
-			report_sample(state, use, page);
-}
-
-/* Whether we have lately been changing the order of eviction in @folio's cgroup. */
-bool amp_is_acting(struct amp_state *state, struct folio *folio)
-{
-	struct amp_domain *domain;
-
-	guard(spinlock_irqsave)(&state->lock);
-	domain = amp_engine_domain(state->engine, amp_cgroup_id(folio_memcg(folio)));
-	return domain && amp_guard_answerable(&domain->guard, domain->clock);
+			amp_report_use(state, use, page);
 }
 
 static bool take_leaving(struct folio *folio, u16 *tags)
@@ -229,6 +122,14 @@ static __always_inline bool claim_like_last(struct amp_state *state, struct inod
 	       this_cpu_read(state->recent->stack) == user_stack() &&
 	       !is_sampled(state, inode, folio->index) &&
 	       amp_tag_claim(&state->tags, tag, this_cpu_read(state->recent->tag));
+}
+
+static __always_inline bool is_known_hit(struct amp_state *state, struct inode *inode,
+					 struct folio *folio, const u16 *tag)
+{
+	return (READ_ONCE(*tag) & ~AMP_TAG_OWNER_MASK) == AMP_TAG_SAMPLED &&
+	       !folio_test_large(folio) &&
+	       amp_report_hit(state, inode, folio->index, false);
 }
 
 static noinline void note_call(struct amp_state *state, struct inode *inode, struct folio *folio,
@@ -276,7 +177,7 @@ static __always_inline u16 *unsettled_tag(struct amp_state *state, struct folio 
 static noinline void note_read(struct inode *inode, struct folio *folio, size_t offset,
 			       size_t bytes, struct amp_state *state, u16 *tag)
 {
-	if (!claim_like_last(state, inode, folio, tag))
+	if (!claim_like_last(state, inode, folio, tag) && !is_known_hit(state, inode, folio, tag))
 		note_call(state, inode, folio, offset, bytes, true);
 }
 
@@ -367,21 +268,9 @@ void __amp_folio_migrated(struct folio *old, struct folio *new)
 
 		if (to)
 			amp_tag_replace(&state->tags, to + page, tag);
-		if ((tag & AMP_TAG_SAMPLED) && new->mapping && !folio_test_anon(new)) {
-			guard(spinlock_irqsave)(&state->lock);
-			amp_engine_move(state->engine, amp_page_key(state, new, page),
-					folio_pfn(new) + page);
-		}
+		if ((tag & AMP_TAG_SAMPLED) && new->mapping && !folio_test_anon(new))
+			amp_report_move(state, new, page);
 	}
-}
-
-static noinline void report_removal(struct amp_state *state, struct folio *folio, long page,
-				    bool reclaimed)
-{
-	u32 key = amp_page_key(state, folio, page);
-
-	guard(spinlock_irqsave)(&state->lock);
-	amp_engine_remove(state->engine, key, reclaimed);
 }
 
 /* Not to AMP_TAG_OLD: a reader that still holds the folio must not claim it. */
@@ -389,7 +278,7 @@ static __always_inline void remove_page(struct amp_state *state, struct folio *f
 					long page, bool reclaimed)
 {
 	if (amp_tag_replace(&state->tags, tags + page, AMP_TAG_DEFAULT) & AMP_TAG_SAMPLED)
-		report_removal(state, folio, page, reclaimed);
+		amp_report_removal(state, folio, page, reclaimed);
 }
 
 static noinline void remove_pages(struct amp_state *state, struct folio *folio, u16 *tags,

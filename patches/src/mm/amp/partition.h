@@ -22,17 +22,8 @@ struct amp_use {
 	enum amp_access access;
 };
 
-/* The one sampled page in the group of @index. */
-static inline pgoff_t amp_sample_near(const struct amp_state *state, const struct inode *inode,
-				      pgoff_t index)
-{
-	return amp_sampled_index(inode->i_ino ^ state->secret, index, state->engine->shift);
-}
-
 void amp_note_use(struct amp_state *state, const struct amp_use *use);
-u32 amp_page_key(const struct amp_state *state, struct folio *folio, unsigned long page);
 void amp_demote(struct folio *folio);
 void amp_release(struct amp_state *state, unsigned long pfn, u32 key);
-bool amp_is_acting(struct amp_state *state, struct folio *folio);
 
 #endif /* _MM_AMP_PARTITION_H */

@@ -11,7 +11,7 @@
 #include <linux/pagevec.h>
 
 #include "../internal.h"
-#include "partition.h"
+#include "sampler.h"
 
 /* Bound the time under the LRU lock, and the work for one sample. */
 #define MAX_SCANNED	128

@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Tells the engine what happens to sampled pages, and carries out what follows. */
+#include <linux/amp.h>
+#include <linux/backing-dev.h>
+
+#include "context.h"
+#include "sampler.h"
+
+static_assert(AMP_COMM_SIZE == TASK_COMM_LEN);
+
+/* The same after the inode has been reclaimed and read again. */
+static u64 file_name(const struct amp_state *state, const struct inode *inode)
+{
+	return (inode->i_ino ^ state->secret) * AMP_GOLDEN_RATIO +
+	       ((u64)inode->i_generation << 32 | inode->i_sb->s_dev);
+}
+
+/* @folio must be locked. */
+u32 amp_page_key(const struct amp_state *state, struct folio *folio, unsigned long page)
+{
+	return amp_sample_key(file_name(state, folio->mapping->host), folio->index + page);
+}
+
+static bool is_fault(const struct amp_use *use)
+{
+	return use->access == AMP_ACCESS_USER_FAULT || use->access == AMP_ACCESS_KERNEL_FAULT;
+}
+
+struct amp_user amp_user_of(const struct amp_state *state, const struct amp_use *use,
+			    struct mem_cgroup *memcg)
+{
+	return (struct amp_user){
+		.context = amp_context_current(use->access == AMP_ACCESS_USER_FAULT ?
+					       AMP_ENTRY_FAULT : AMP_ENTRY_CALL),
+		.cgroup = amp_cgroup_id(memcg),
+		.file = file_name(state, use->inode),
+		.comm = current->comm,
+		.mapped = is_fault(use),
+		.writing = use->access == AMP_ACCESS_WRITE,
+	};
+}
+
+/* Returns false if the engine does not know the page to be resident. */
+bool amp_report_hit(struct amp_state *state, const struct inode *inode, pgoff_t index, bool mapped)
+{
+	u32 key = amp_sample_key(file_name(state, inode), index);
+	u64 entry = (u64)READ_ONCE(state->engine->streams.clock) << 32 | key;
+
+	/* Until something is fetched, another hit on the same page is no news. */
+	if (this_cpu_read(state->recent->hits[key % AMP_RECENT_HITS]) == entry)
+		return true;
+
+	guard(spinlock_irqsave)(&state->lock);
+	if (!amp_engine_hit(state->engine, key, mapped))
+		return false;
+	this_cpu_write(state->recent->hits[key % AMP_RECENT_HITS], entry);
+	return true;
+}
+
+static void start_writeback(struct inode *inode)
+{
+	struct backing_dev_info *bdi = inode_to_bdi(inode);
+	struct bdi_writeback *wb = inode_cgwb_enabled(inode) ? wb_find_current(bdi) : &bdi->wb;
+
+	if (wb)
+		wb_start_writeback(wb, WB_REASON_VMSCAN);
+}
+
+static noinline void report_fetch(struct amp_state *state, const struct amp_use *use,
+				  unsigned long page)
+{
+	u32 key = amp_sample_key(file_name(state, use->inode), use->folio->index + page);
+	struct mem_cgroup *memcg = folio_memcg(use->folio);
+	struct amp_user user = amp_user_of(state, use, memcg);
+	struct amp_outcome outcome = {};
+	struct amp_load load;
+
+	amp_cgroup_load(memcg, state->engine->shift, &load);
+
+	/* A removal clears the tag before it takes the lock. */
+	scoped_guard(spinlock_irqsave, &state->lock)
+		if (READ_ONCE(use->tags[page]) & AMP_TAG_SAMPLED)
+			outcome = amp_engine_fetch(state->engine, key, folio_pfn(use->folio) + page,
+						   &user, &load);
+
+	this_cpu_write(state->recent->task, outcome.acting ? NULL : current);
+	if (outcome.flush)
+		start_writeback(use->inode);
+	if (outcome.release)
+		amp_release(state, outcome.place, outcome.key);
+}
+
+void amp_report_use(struct amp_state *state, const struct amp_use *use, unsigned long page)
+{
+	if (!amp_report_hit(state, use->inode, use->folio->index + page, is_fault(use)))
+		report_fetch(state, use, page);
+}
+
+void amp_report_move(struct amp_state *state, struct folio *new, long page)
+{
+	u32 key = amp_page_key(state, new, page);
+
+	guard(spinlock_irqsave)(&state->lock);
+	amp_engine_move(state->engine, key, folio_pfn(new) + page);
+}
+
+void amp_report_removal(struct amp_state *state, struct folio *folio, long page, bool reclaimed)
+{
+	u32 key = amp_page_key(state, folio, page);
+
+	guard(spinlock_irqsave)(&state->lock);
+	amp_engine_remove(state->engine, key, reclaimed);
+}
+
+/* Whether we have lately been changing the order of eviction in @folio's cgroup. */
+bool amp_is_acting(struct amp_state *state, struct folio *folio)
+{
+	struct amp_domain *domain;
+
+	guard(spinlock_irqsave)(&state->lock);
+	domain = amp_engine_domain(state->engine, amp_cgroup_id(folio_memcg(folio)));
+	return domain && amp_guard_answerable(&domain->guard, domain->clock);
+}
