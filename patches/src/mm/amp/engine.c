@@ -13,7 +13,7 @@
 
 #define MIN_SHIFT		5
 #define BASE_SAMPLES		(1 << 15)
-#define PAGES_PER_SAMPLE	26
+#define PAGES_PER_SAMPLE	24
 #define MAX_SAMPLES		(1 << 26)
 /* The longest loop that the table must be able to see, in times the memory. */
 #define LONGEST_LOOP		5
