@@ -83,7 +83,7 @@ static noinline void report_fetch(struct amp_state *state, const struct amp_use 
 			outcome = amp_engine_fetch(state->engine, key, folio_pfn(use->folio) + page,
 						   &user, &load);
 
-	this_cpu_write(state->recent->task, outcome.acting ? NULL : current);
+	this_cpu_write(state->recent->task, (outcome.acting ? NULL : current));
 	if (outcome.flush)
 		start_writeback(use->inode);
 	if (outcome.release)
