@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: BSD-3-Clause
-# Program contexts of ordinary programs. STACKS=1048576 tries a million stacks.
+# Program contexts of ordinary programs.
+# With --vm '--env STACKS=1048576', the flood of stacks has a million.
 
 # shellcheck source=../support/contexts.sh
 . "$REPO/tools/tests/support/contexts.sh"
@@ -98,13 +99,26 @@ test_sqlite_scans_and_lookups_are_apart() {
 	assert_one_name_each names
 }
 
-test_many_stacks_have_as_many_names_in_bounded_memory() {
-	local stacks=${STACKS:-4096}
+test_many_stacks_have_as_many_names() {
+	local stacks=1024
 
 	make_data
 	trace bash -c "odd_stacks data/file many 4 1; odd_stacks data/file many $stacks 1" >/dev/null
 	assert_eq "$(accesses | tail -n "$stacks" | sort -u | grep -cv $UNKNOWN)" "$stacks" names
-	assert_memory_bounded
+}
+
+test_a_flood_of_stacks_takes_no_memory() {
+	local stacks=${STACKS:-30000} walks
+
+	make_data
+	echo auto >/proc/amp_partitions
+	walks=$(status_value contexts walks)
+	# Waiting for a context that never comes walks every stack and records none.
+	amp trace --quiet --context 1 16 t -- odd_stacks data/file many "$stacks" 1
+	walks=$(($(status_value contexts walks) - walks))
+	echo off >/proc/amp_partitions
+	assert_le "$stacks" "$walks" walks
+	assert_le "$(status_value 'memory unwind_rules' peak)" $((256 << 10)) 'bytes for rules'
 }
 
 # flood_by USER, while user 1001 holds a library. Its tables then leave the page cache,

@@ -1,6 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-# vm: --kernel debug
-# Program contexts of odd programs, under every checker.
+# Program contexts of odd programs.
 
 # shellcheck source=../support/contexts.sh
 . "$REPO/tools/tests/support/contexts.sh"
@@ -8,11 +7,6 @@
 # Writes "PAGE CONTEXT" for the pages of odd_stacks that must have a name.
 list_names() {
 	accesses | awk '$1' | sort -u >names
-}
-
-test_32_bit_programs() {
-	make_data
-	assert_tells_paths_apart call_paths-32bit
 }
 
 test_generated_code_has_names_that_last() {

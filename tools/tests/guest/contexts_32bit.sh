@@ -1,0 +1,11 @@
+# SPDX-License-Identifier: BSD-3-Clause
+# vm: --kernel debug
+# Program contexts in the one kernel that runs 32-bit programs.
+
+# shellcheck source=../support/contexts.sh
+. "$REPO/tools/tests/support/contexts.sh"
+
+test_32_bit_programs() {
+	make_data
+	assert_tells_paths_apart call_paths-32bit
+}
