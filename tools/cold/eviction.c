@@ -32,7 +32,7 @@ static const struct {
 	[SURVIVAL_MEMORY] = { "tmpfs", "on tmpfs or the like, with no disk behind it" },
 	[SURVIVAL_DIRTY] = { "dirty", "being written" },
 	[SURVIVAL_BUSY] = { "busy", "in use: being read, or mapped by a process out of sight" },
-	[SURVIVAL_UNCHECKED] = { "unchecked", "evicted, but only its owner or a writer may check" },
+	[SURVIVAL_UNCHECKED] = { "unchecked", "tried, but only its owner or a writer may check" },
 	[SURVIVAL_UNREADABLE] = { "unreadable", "not evicted: no permission to read it" },
 };
 
