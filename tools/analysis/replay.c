@@ -118,11 +118,11 @@ static struct file *file_of(struct replay *replay, uint32_t file)
 	return &replay->files[file];
 }
 
-void replay_write(struct replay *replay, uint32_t number, uint64_t page)
+void replay_write(struct replay *replay, uint32_t file, uint64_t page)
 {
-	struct file *file = file_of(replay, number);
+	struct file *written = file_of(replay, file);
 	bool added;
-	uint64_t *slot = map_insert(&file->slots, page, &added);
+	uint64_t *slot = map_insert(&written->slots, page, &added);
 
 	if (!added)
 		end_absorbed(replay, *slot);
@@ -135,10 +135,10 @@ void replay_write(struct replay *replay, uint32_t number, uint64_t page)
 	replay->slots[*slot].time = ++replay->writes;
 	recency_access(&replay->stack, *slot);
 
-	if (!file->listed)
+	if (!written->listed)
 		*ARRAY_APPEND(replay->unsynced, replay->unsynced_count, replay->unsynced_capacity) =
-			number;
-	file->listed = true;
+			file;
+	written->listed = true;
 }
 
 void replay_delete(struct replay *replay, uint32_t file, uint64_t page, uint64_t pages)

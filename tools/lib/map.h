@@ -50,8 +50,8 @@ struct map_entry *map_next(const struct map *map, size_t *cursor);
 void map_take_range(struct map *map, uint64_t first, uint64_t count,
 		    void (*visit)(void *argument, uint64_t value), void *argument);
 
-/* Starts loading the slot of a key that will be needed soon. */
-static inline void map_prefetch(const struct map *map, uint64_t key)
+/* Starts loading a key's slot. Unless it is inlined, GCC drops the call as having no effect. */
+static inline __attribute__((always_inline)) void map_prefetch(const struct map *map, uint64_t key)
 {
 	if (map->capacity)
 		__builtin_prefetch(&map->slots[hash_u64(key) & (map->capacity - 1)]);

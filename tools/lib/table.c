@@ -132,7 +132,7 @@ void table_bar(struct table *table, double ratio)
 
 size_t table_rows(const struct table *table)
 {
-	return table->count / table->width;
+	return table->width ? table->count / table->width : 0;
 }
 
 static bool holds_numbers(const struct table *table, size_t column)

@@ -15,9 +15,9 @@
 #define COMMENT_WIDTH 96
 /* With the most entries, this keeps a policy under AMP_POLICY_MAX_BYTES. */
 #define MAX_STACK_BYTES 640
-/* Contexts this small get no rule, up to one page in so many of all. */
+/* Contexts this small get no rule, if one with a rule is so many times larger. */
 #define SMALL_PAGES 256
-#define NEGLIGIBLE_ONE_IN 20
+#define NEGLIGIBLE_RATIO 8
 
 /* In order of appearance. */
 enum standing { RULE, ALREADY_DEFAULT, NEGLIGIBLE };
@@ -118,13 +118,6 @@ static void write_entry(const struct entry *entry, bool starts_section, FILE *ou
 	write_rule(context->context, context->pattern, out);
 }
 
-static int smallest_first(const void *one, const void *other)
-{
-	const struct entry *a = one, *b = other;
-
-	return COMPARE(a->context->pages, b->context->pages) ?: COMPARE(b->context, a->context);
-}
-
 static int by_standing(const void *one, const void *other)
 {
 	const struct entry *a = one, *b = other;
@@ -140,22 +133,17 @@ static int by_standing(const void *one, const void *other)
  */
 static void mark_negligible(struct entry *entries, size_t count)
 {
-	uint64_t allowance = 0;
+	uint64_t largest = 0;
 
 	for (size_t i = 0; i < count; i++)
-		allowance += entries[i].context->pages;
-	allowance /= NEGLIGIBLE_ONE_IN;
-
-	SORT(entries, count, smallest_first);
+		if (entries[i].standing == RULE)
+			largest = max(largest, entries[i].context->pages);
 	for (size_t i = 0; i < count; i++) {
 		uint64_t pages = entries[i].context->pages;
 
-		if (pages >= SMALL_PAGES || pages > allowance)
-			break;
 		/* A line without evidence was typed, and is meant. */
-		if (pages)
+		if (pages && pages < SMALL_PAGES && pages <= largest / NEGLIGIBLE_RATIO)
 			entries[i].standing = NEGLIGIBLE;
-		allowance -= pages;
 	}
 }
 

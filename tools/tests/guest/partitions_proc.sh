@@ -156,8 +156,8 @@ test_what_auto_learns_is_shown_and_saved() {
 	# shellcheck disable=SC2016
 	sh -c 'echo $$ >$0/cgroup.procs; for _ in 1 2 3 4; do cat data; done' $group >/dev/null
 
-	amp status --json >status
-	assert_json status '.mode == "auto" and .saved_bytes > 16e6 and .memory_bytes > 0' \
+	amp status --json >report
+	assert_json report '.mode == "auto" and .saved_bytes > 16e6 and .memory_bytes > 0' \
 		'.partitions[0] | .pattern == "loop" and .command == "cat" and .cgroup == "/learner"' \
 		'.partitions[0] | .size_bytes > 8e6 and .size_bytes < 17e6 and .returned_bytes > 0' \
 		'.cgroups[0].path == "/learner"'
