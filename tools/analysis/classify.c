@@ -1,13 +1,15 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /*
  * The paper's detector (lib/recency.h) sees one context's pages and nothing
- * else. Real traces need three more things:
+ * else. Real traces need four more things:
  *
  * - Small reads visit a page several times running, between those of other
  *   threads and files. A visit counts once.
  * - A page that a context reads once may be read by other code, so each page is
  *   followed to its next use by anyone.
  * - A loop may also consult a few hot pages, whose recency hides it in the mean.
+ * - A program's own cache hides the recent repeats of random lookups, which
+ *   lowers their mean to that of a loop.
  *
  * Processes play no part, so each pass of a loop may be a new one. Shuffled
  * passes need no rule of their own: their mean recency is 1/4.
@@ -28,6 +30,12 @@
 #define COLD_LOOP_BELOW 0.3
 /* Standard deviation over mean of the wait: 0.41 for a shuffled pass, 0.58 for a reversed one. */
 #define RELAY_SPREAD_BELOW 0.5
+/* A repeat this close in recency to the one before keeps the order of the last pass. */
+#define SAME_ORDER_WITHIN 0.01
+#define MOSTLY_IN_ORDER 0.75
+/* Below this mean, even random lookups come back oldest first. */
+#define SURELY_A_LOOP 0.1
+#define STRAGGLERS_ONE_IN 10
 
 #define THREAD_SLOTS 4096
 /* Accesses wait this long in a queue while their hash slots are being loaded. */
@@ -39,6 +47,7 @@ enum reason {
 	RELAY,
 	ONCE,
 	SHARED,
+	BUFFERED,
 	RANDOM,
 	CLUSTERED,
 	ONE_PAGE,
@@ -57,6 +66,8 @@ static const struct {
 	[ONCE] = { "once", AMP_PATTERN_ONESHOT, "uses pages that nobody uses again" },
 	[SHARED] = { "shared", AMP_PATTERN_DEFAULT,
 		     "uses pages once, but other code uses them too" },
+	[BUFFERED] = { "buffered", AMP_PATTERN_DEFAULT,
+		       "reads at random, behind a cache of its own" },
 	[RANDOM] = { "random", AMP_PATTERN_DEFAULT, "returns to old and new pages alike" },
 	[CLUSTERED] = { "clustered", AMP_PATTERN_DEFAULT, "returns to its newest pages" },
 	[ONE_PAGE] = { "one-page", AMP_PATTERN_DEFAULT, "stays on one page" },
@@ -69,8 +80,9 @@ struct context {
 	struct recency recency;
 	struct map files;
 	uint64_t misses, reused;
-	uint64_t cold_repeats;
-	double cold_sum;
+	/* Of the repeats that are not of hot pages. */
+	uint64_t cold_repeats, in_order;
+	double cold_sum, last_recency;
 	/* From the first use of each reused page to the next, in accesses by anyone. */
 	double wait_sum, wait_squares;
 };
@@ -150,6 +162,8 @@ static void count_oldest_queued(struct classifier *classifier)
 	} else if (recency <= HOT_RECENCY) {
 		context->cold_repeats++;
 		context->cold_sum += recency;
+		context->in_order += fabs(recency - context->last_recency) < SAME_ORDER_WITHIN;
+		context->last_recency = recency;
 	}
 	follow_page(classifier, access, first);
 }
@@ -229,6 +243,47 @@ static bool loops_beside_hot_pages(const struct context *context)
 	       context->cold_sum < COLD_LOOP_BELOW * (double)context->cold_repeats;
 }
 
+static uint64_t tally_of(const struct map *tally, uint64_t accesses)
+{
+	const uint64_t *pages = map_find(tally, accesses);
+
+	return pages ? *pages : 0;
+}
+
+/*
+ * Passes, in any order, leave their pages with one of two adjacent counts of
+ * accesses. Chance leaves many with one more or one less than that.
+ */
+static bool counts_are_scattered(const struct context *context)
+{
+	uint64_t commonest = 0, beside = 0;
+	const struct map_entry *entry;
+	struct map tally = { 0 };
+	size_t cursor = 0;
+
+	recency_tally(&context->recency, &tally);
+	while ((entry = map_next(&tally, &cursor))) {
+		uint64_t pair = entry->value + tally_of(&tally, entry->key + 1);
+
+		if (pair > commonest) {
+			commonest = pair;
+			beside =
+				tally_of(&tally, entry->key - 1) + tally_of(&tally, entry->key + 2);
+		}
+	}
+	map_free(&tally);
+	return beside > commonest / STRAGGLERS_ONE_IN;
+}
+
+static bool is_buffered_random(const struct context *context)
+{
+	double repeats = (double)context->cold_repeats;
+
+	return context->cold_sum > SURELY_A_LOOP * repeats &&
+	       (double)context->in_order < MOSTLY_IN_ORDER * repeats &&
+	       counts_are_scattered(context);
+}
+
 /* All programs share these two contexts, so one trace says nothing about them. */
 static bool loads_code(const struct trace_stack *stack)
 {
@@ -247,13 +302,13 @@ static enum reason judge(const struct context *context)
 	if (pages <= 1)
 		return ONE_PAGE;
 	if (alone == AMP_PATTERN_LOOP)
-		return IN_ORDER;
+		return is_buffered_random(context) ? BUFFERED : IN_ORDER;
 	if (alone == AMP_PATTERN_ONESHOT && context->reused <= pages / REUSED_ONE_IN)
 		return ONCE;
 	if (alone == AMP_PATTERN_ONESHOT)
 		return starts_relay(context) ? RELAY : SHARED;
 	if (loops_beside_hot_pages(context))
-		return BESIDE_HOT;
+		return is_buffered_random(context) ? BUFFERED : BESIDE_HOT;
 	return recency_mean(&context->recency) <= 1 - RECENCY_LOOP_BELOW ? RANDOM : CLUSTERED;
 }
 

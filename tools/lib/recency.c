@@ -14,6 +14,20 @@
 /* Stamps cost 1.5 bits each, so plenty of them is a cheap way to renumber seldom. */
 #define STAMPS_PER_PAGE 8
 
+/* The value in the map of pages. */
+union history {
+	uint64_t value;
+	struct {
+		uint64_t stamp : 36;
+		uint64_t accesses : 28; /* wraps */
+	};
+};
+
+static size_t stamp_of(uint64_t value)
+{
+	return (union history){ value }.stamp;
+}
+
 void recency_free(struct recency *recency)
 {
 	map_free(&recency->stamps);
@@ -74,9 +88,13 @@ static void renumber(struct recency *recency)
 		before[word] = pages;
 		pages += __builtin_popcountll(recency->live[word]);
 	}
-	while ((entry = map_next(&recency->stamps, &cursor)))
-		entry->value = before[entry->value / WORD_BITS] +
-			       live_below_in_word(recency, entry->value);
+	while ((entry = map_next(&recency->stamps, &cursor))) {
+		union history history = { entry->value };
+
+		history.stamp = before[history.stamp / WORD_BITS] +
+				live_below_in_word(recency, history.stamp);
+		entry->value = history.value;
+	}
 
 	free(recency->live);
 	free(recency->tree);
@@ -90,7 +108,8 @@ static void renumber(struct recency *recency)
 
 double recency_access(struct recency *recency, uint64_t page)
 {
-	uint64_t pages = recency_pages(recency), *stamp;
+	uint64_t pages = recency_pages(recency), *value;
+	union history history;
 	double result = RECENCY_FIRST;
 	bool first;
 
@@ -101,23 +120,36 @@ double recency_access(struct recency *recency, uint64_t page)
 
 	if (recency->next_stamp == recency->words * WORD_BITS)
 		renumber(recency);
-	stamp = map_insert(&recency->stamps, page, &first);
+	value = map_insert(&recency->stamps, page, &first);
+	history.value = *value;
 	if (!first) {
-		result = pages > 1 ? (double)position_of(recency, *stamp) / (double)(pages - 1) :
-				     0.5;
+		result = pages > 1 ?
+				 (double)position_of(recency, history.stamp) / (double)(pages - 1) :
+				 0.5;
 		recency->sum += result;
 		recency->repeats++;
-		give_up_stamp(recency, *stamp);
+		give_up_stamp(recency, history.stamp);
 	}
-	*stamp = take_stamp(recency);
+	history.stamp = take_stamp(recency);
+	history.accesses++;
+	*value = history.value;
 	return result;
 }
 
 uint64_t recency_depth(const struct recency *recency, uint64_t page)
 {
-	const uint64_t *stamp = map_find(&recency->stamps, page);
+	const uint64_t *value = map_find(&recency->stamps, page);
 
-	return stamp ? recency_pages(recency) - position_of(recency, *stamp) : 0;
+	return value ? recency_pages(recency) - position_of(recency, stamp_of(*value)) : 0;
+}
+
+void recency_tally(const struct recency *recency, struct map *pages_by_accesses)
+{
+	const struct map_entry *entry;
+	size_t cursor = 0;
+
+	while ((entry = map_next(&recency->stamps, &cursor)))
+		++*map_insert(pages_by_accesses, (union history){ entry->value }.accesses, NULL);
 }
 
 double recency_mean(const struct recency *recency)

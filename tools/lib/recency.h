@@ -28,7 +28,7 @@ struct recency {
 	uint64_t repeats;
 	double sum;
 	/* Private. */
-	struct map stamps; /* page to the time of its last access */
+	struct map stamps; /* page to the time of its last access, and their number */
 	uint64_t last_page;
 	uint64_t *live; /* a bit for each stamp in use */
 	uint32_t *tree; /* Fenwick sums of those bits, a word at a time */
@@ -47,6 +47,9 @@ static inline uint64_t recency_pages(const struct recency *recency)
 {
 	return recency->stamps.count;
 }
+
+/* Adds 1 to @pages_by_accesses for each page, under the number of its accesses. */
+void recency_tally(const struct recency *recency, struct map *pages_by_accesses);
 
 /* NaN before the first repeat. */
 double recency_mean(const struct recency *recency);

@@ -159,17 +159,18 @@ static void shuffled_epochs_are_a_loop(void **state)
 	uint64_t order[PAGES] = { 0 };
 
 	(void)state;
-	for (int epoch = 0; epoch < 4; epoch++) {
+	for (size_t epoch = 0; epoch < 4; epoch++) {
 		for (size_t i = 0; i < PAGES; i++) {
 			size_t other = random_below(i + 1);
 
 			order[i] = order[other];
 			order[other] = i;
 		}
-		for (size_t i = 0; i < PAGES; i++)
+		/* The last is cut short. */
+		for (size_t i = 0; i < PAGES / (1 + epoch / 3); i++)
 			read_page(A, order[i]);
 	}
-	assert_float_equal(expect(A, AMP_PATTERN_LOOP, "oldest-first")->recency, 0.25, 0.02);
+	assert_float_equal(expect(A, AMP_PATTERN_LOOP, "oldest-first")->recency, 0.27, 0.02);
 }
 
 static void a_hot_header_does_not_hide_a_loop(void **state)
@@ -191,6 +192,30 @@ static void lookups_and_a_scan_of_one_table_differ(void **state)
 	}
 	assert_float_equal(expect(A, AMP_PATTERN_LOOP, "oldest-first")->recency, 0, 0);
 	assert_float_equal(expect(B, AMP_PATTERN_DEFAULT, "random")->recency, 0.5, 0.02);
+}
+
+static void a_buffer_pool_does_not_make_lookups_a_loop(void **state)
+{
+	/* A context for each size of pool, in tenths of the table, and length of run. */
+	for (uint64_t tenths = 3; tenths <= 7; tenths++) {
+		for (uint64_t rounds = 3; rounds <= 30; rounds *= 10) {
+			struct recency pool = { .count_consecutive = true };
+
+			start(state);
+			for (uint64_t misses = 0; misses < rounds * PAGES;) {
+				uint64_t page = random_below(PAGES);
+				uint64_t depth = recency_depth(&pool, page);
+
+				recency_access(&pool, page);
+				if (!depth || depth > PAGES * tenths / 10) {
+					read_page(A, page);
+					misses++;
+				}
+			}
+			assert_true(expect(A, AMP_PATTERN_DEFAULT, "buffered")->recency < 0.4);
+			recency_free(&pool);
+		}
+	}
 }
 
 static void skewed_and_reversing_reads_are_no_loops(void **state)
@@ -283,6 +308,7 @@ int main(void)
 		cmocka_unit_test_setup(shuffled_epochs_are_a_loop, start),
 		cmocka_unit_test_setup(a_hot_header_does_not_hide_a_loop, start),
 		cmocka_unit_test_setup(lookups_and_a_scan_of_one_table_differ, start),
+		cmocka_unit_test(a_buffer_pool_does_not_make_lookups_a_loop),
 		cmocka_unit_test_setup(skewed_and_reversing_reads_are_no_loops, start),
 		cmocka_unit_test_setup(a_later_pass_by_other_code_makes_a_loop, start),
 		cmocka_unit_test_setup(a_close_follower_is_neither_loop_nor_oneshot, start),

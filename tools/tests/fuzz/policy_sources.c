@@ -47,14 +47,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	const struct cgroup_paths no_paths = { 0 };
 	struct status status = { 0 };
 	struct bps bps = { 0 };
+	bool is_status = memmem(data, size, "mode:", strlen("mode:"));
 	FILE *out;
 
-	if (!bps_read(&bps, input_path(data, size))) {
+	if (!is_status && !bps_read(&bps, input_path(data, size))) {
 		out = xmemstream(&text, &length);
 		check_policy(policy_from_bps(&bps, AMP_PATTERN_DEFAULT, out), out);
 		check_rewriting(&bps);
 		bps_free(&bps);
-	} else if (!status_read(&status, input_path(data, size))) {
+	} else if (is_status && !status_read(&status, input_path(data, size))) {
 		out = xmemstream(&text, &length);
 		check_policy(policy_from_status(&status, AMP_PATTERN_AUTO, out), out);
 		prometheus_write(&status, &no_paths, stdout);

@@ -112,7 +112,7 @@ test_sqlites_scan_and_lookups_get_different_patterns() {
 		'insert into hot select value, printf("%950d", value) from generate_series(1, 2000)' \
 		'insert into big select value, printf("%950d", value) from generate_series(1, 5000)'
 	{
-		echo 'pragma cache_size = 20;'
+		echo 'pragma cache_size = 170;'
 		for _ in 1 2 3 4; do
 			echo 'select sum((select length(v) from hot where k = 1 + abs(random() + 0 * value) % 2000))
 				from generate_series(1, 600);'
