@@ -165,6 +165,7 @@ start_cold() {
 	unmount_data
 	set_lru "$2"
 	mount_data
+	[[ ! -v this[settle] ]] || (cd "$DATA" && "${this[settle]}") >/dev/null
 	make_cgroups
 }
 

@@ -21,6 +21,7 @@
 #   run_NAME       the work, inside the cgroup
 #   reset_NAME     undoes what an earlier run wrote
 #   preload_NAME   loads what "programs" does not cover
+#   settle_NAME    runs on the freshly mounted disk, outside the cgroup and the count
 #   floor_NAME     prints the fewest KiB that a run can read, given $1 KiB of cache
 #   inspect_NAME   adds numbers to trial[] after a run
 
@@ -51,7 +52,7 @@ describe() {
 		for key in group about image data limit fixed programs swap mapped goal; do
 			[[ ! -v definition[$name.$key] ]] || this[$key]=${definition[$name.$key]}
 		done
-		for step in run reset preload floor inspect; do
+		for step in run reset preload settle floor inspect; do
 			! declare -F "${step}_${name//-/_}" >/dev/null || this[$step]=${step}_${name//-/_}
 		done
 	done

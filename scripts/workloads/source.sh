@@ -34,10 +34,15 @@ make_project() {
 	cp -r "$tree"/scripts/{kconfig,include} "$(gcc -print-prog-name=cc1)" project
 }
 
-workload rg group=gains goal=loop image=source data=source limit=84 fixed=3 programs=rg \
+workload rg group=gains goal=loop image=source data=source limit=84 fixed=1 programs=rg \
 	about='rg 10 times over 118 of C source'
 run_rg() { for _ in {1..10}; do rg -j2 -c no_such_word source || (($? == 1)); done; }
 floor_rg() { loop_floor "$(<source.kib)" 10 "$1"; }
+# Charged to the cgroup, 6,000 inodes would take a tenth of it.
+settle_rg() { du -s source; }
+
+workload rg-inodes like=rg group=programs about='The same rg, its cgroup paying for the inodes too'
+settle_rg_inodes() { :; }
 
 workload cscope group=gains goal=loop image=source data=symbols limit=66 programs=cscope \
 	about='10 cscope queries, database of 95'
