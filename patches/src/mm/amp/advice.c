@@ -35,7 +35,8 @@ static enum amp_pattern pattern_in_force(const struct amp_fetch *fetch,
 		return amp_evidence_bears_out(evidence, pattern) ? pattern : AMP_PATTERN_DEFAULT;
 
 	pattern = amp_evidence_verdict(evidence, amp_domain_capacity(fetch->domain));
-	if (pattern == AMP_PATTERN_ONESHOT && !amp_domain_worth_protecting(fetch->domain))
+	if (pattern == AMP_PATTERN_ONESHOT &&
+	    !amp_domain_worth_protecting(fetch->domain, evidence->unanswered))
 		return AMP_PATTERN_DEFAULT;
 	return pattern;
 }

@@ -95,10 +95,14 @@ bool amp_domain_lately(const struct amp_domain *domain, u64 time)
 	return time && domain->clock - time <= domain->resident / RECENT_SHARE;
 }
 
-/* Where nothing has been used twice, a guess of "one-shot" can only lose. */
-bool amp_domain_worth_protecting(const struct amp_domain *domain)
+/*
+ * A guess of "one-shot" costs the next pass of a new loop as much as it protects.
+ * So a scan of @run samples may first have all but the proven pages and a margin.
+ */
+bool amp_domain_worth_protecting(const struct amp_domain *domain, u32 run)
 {
-	return domain->proven > domain->resident / MIN_PROVEN_SHARE;
+	return domain->proven > domain->resident / MIN_PROVEN_SHARE &&
+	       (u64)run + domain->proven + domain->proven / 3 >= amp_domain_capacity(domain);
 }
 
 /* Pages that were never used under our eyes are idle, but nobody knows since when. */

@@ -49,7 +49,7 @@ void amp_domain_unlink(struct amp_domain *domain, struct amp_samples *samples,
 void amp_domain_empty(struct amp_domain *domain, struct amp_samples *samples);
 
 bool amp_domain_lately(const struct amp_domain *domain, u64 time);
-bool amp_domain_worth_protecting(const struct amp_domain *domain);
+bool amp_domain_worth_protecting(const struct amp_domain *domain, u32 run);
 bool amp_domain_take_unseen_room(struct amp_domain *domain, u32 stale_age);
 struct amp_sample *amp_domain_idlest(struct amp_domain *domain, struct amp_samples *samples);
 void amp_domain_start_over(struct amp_domain *domain, struct amp_samples *samples,

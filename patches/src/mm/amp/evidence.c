@@ -100,7 +100,7 @@ static void note_timing(struct amp_evidence *evidence, u32 stamp, u32 now)
 void amp_evidence_reused(struct amp_evidence *evidence, u32 stamp, u32 now, bool near,
 			 u32 capacity)
 {
-	u32 ceiling = oneshot_run(evidence, capacity) + MIN_RETURNS * REUSE_WEIGHT;
+	u32 ceiling = max(oneshot_run(evidence, capacity), capacity) + MIN_RETURNS * REUSE_WEIGHT;
 	u32 unanswered = min(evidence->unanswered, ceiling);
 
 	evidence->unanswered = unanswered - min_t(u32, unanswered, REUSE_WEIGHT);
