@@ -61,8 +61,8 @@ static u32 key_of(unsigned int page)
 static void touch(struct model *model, u64 context, unsigned int page)
 {
 	struct amp_user user = { .context = context, .cgroup = CGROUP, .file = page / FILE_PAGES };
+	struct amp_load load = { .free = CACHE - model->resident };
 	struct amp_advice advice;
-	struct amp_load load = {};
 
 	if (amp_engine_hit(model->engine, key_of(page), false)) {
 		list_move_tail(&model->pages[page], &model->lru);
@@ -184,6 +184,15 @@ static void scan_spares_a_hot_set(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, loop(model, LOOKUP, 0, CACHE / 2, 1), 0);
 }
 
+static void new_work_may_have_free_memory(struct kunit *test)
+{
+	struct model *model = test->priv;
+
+	loop(model, LOOKUP, 0, CACHE / 8, 3);
+	loop(model, SCAN, FILE_PAGES, CACHE * 3 / 4, 1);
+	KUNIT_EXPECT_EQ(test, stream_of(model, SCAN)->counts.demoted, 0);
+}
+
 static void loop_grows_into_dead_pages(struct kunit *test)
 {
 	struct model *model = test->priv;
@@ -296,6 +305,7 @@ static struct kunit_case engine_cases[] = {
 	KUNIT_CASE(random_reads_are_no_loop),
 	KUNIT_CASE(back_and_forth_is_left_alone),
 	KUNIT_CASE(scan_spares_a_hot_set),
+	KUNIT_CASE(new_work_may_have_free_memory),
 	KUNIT_CASE(loop_grows_into_dead_pages),
 	KUNIT_CASE(loop_leaves_room_for_live_pages),
 	KUNIT_CASE(pinned_loop_follows_its_data),

@@ -69,7 +69,9 @@ static void fetch(struct auto_cache *cache, const struct sim_access *access)
 		.file = name->file,
 		.writing = access->write,
 	};
-	const struct amp_load nothing_unseen = { 0 };
+	const struct amp_load load = {
+		.free = (cache->capacity - cache->pages.size) >> cache->engine->shift,
+	};
 	struct amp_advice advice;
 
 	amp_engine_advise(cache->engine, &user, &advice);
@@ -83,7 +85,7 @@ static void fetch(struct auto_cache *cache, const struct sim_access *access)
 	if (name->index == amp_sampled_index(name->file, name->index, cache->engine->shift)) {
 		cache->nodes[access->page].state = SAMPLED;
 		amp_engine_fetch(cache->engine, key_of(cache, access->page), access->page, &user,
-				 &nothing_unseen);
+				 &load);
 	}
 }
 

@@ -2,8 +2,8 @@
 /*
  * How large the cache is, and what in it is idle.
  *
- * No limit is ever read. The cache is as large as the number of sampled pages
- * that are resident, whether a cgroup, its parent or the machine sets the bound.
+ * The cache is as large as the number of sampled pages that are resident,
+ * whether a cgroup, its parent or the machine sets the bound.
  */
 #include "portable.h"
 #include "domain.h"
@@ -30,6 +30,7 @@ void amp_domain_set_load(struct amp_domain *domain, const struct amp_load *load)
 
 	domain->unseen = load->unmapped_file - min(explained, load->unmapped_file);
 
+	domain->free = load->free;
 	domain->swappable = load->swappable;
 	if (load->swappable < mark - mark / 8 || load->swappable / 2 > mark) {
 		domain->swappable_mark = load->swappable;
@@ -102,7 +103,8 @@ bool amp_domain_lately(const struct amp_domain *domain, u64 time)
 bool amp_domain_worth_protecting(const struct amp_domain *domain, u32 run)
 {
 	return domain->proven > domain->resident / MIN_PROVEN_SHARE &&
-	       (u64)run + domain->proven + domain->proven / 3 >= amp_domain_capacity(domain);
+	       (u64)run + domain->proven + domain->proven / 3 >=
+	       (u64)amp_domain_capacity(domain) + domain->free;
 }
 
 /* Pages that were never used under our eyes are idle, but nobody knows since when. */

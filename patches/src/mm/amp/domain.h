@@ -10,6 +10,7 @@
 struct amp_load {
 	u32 unmapped_file;
 	u32 swappable;
+	u32 free;		/* what it can still take without reclaim */
 };
 
 struct amp_domain {
@@ -24,6 +25,7 @@ struct amp_domain {
 	u32 unseen_credit;	/* how much of it loops may still displace */
 	u64 unseen_granted;
 
+	u32 free;
 	u32 swappable;
 	u32 swappable_mark;
 	u32 swap_wait;		/* evictions since swapping last made room */

@@ -40,6 +40,20 @@ bool amp_scope_covers(const struct amp_scope *scope, struct mem_cgroup *memcg)
 	}
 	return covered;
 }
+
+static unsigned long room_below_limits(struct mem_cgroup *memcg)
+{
+	unsigned long room = ULONG_MAX;
+
+	for (; memcg; memcg = parent_mem_cgroup(memcg)) {
+		struct page_counter *counter = &memcg->memory;
+		unsigned long limit = min(READ_ONCE(counter->max), READ_ONCE(counter->high));
+		unsigned long used = page_counter_read(counter);
+
+		room = min(room, limit - min(limit, used));
+	}
+	return room;
+}
 #else
 static struct cgroup *get_cgroup(const char *path)
 {
@@ -53,6 +67,11 @@ void amp_scope_destroy(struct amp_scope *scope)
 bool amp_scope_covers(const struct amp_scope *scope, struct mem_cgroup *memcg)
 {
 	return true;
+}
+
+static unsigned long room_below_limits(struct mem_cgroup *memcg)
+{
+	return ULONG_MAX;
 }
 #endif
 
@@ -103,6 +122,7 @@ static unsigned long lru_pages(struct lruvec *lruvec, bool file)
 void amp_cgroup_load(struct mem_cgroup *memcg, unsigned int shift, struct amp_load *load)
 {
 	bool can_swap = get_nr_swap_pages() > 0 && mem_cgroup_swappiness(memcg);
+	unsigned long free = global_zone_page_state(NR_FREE_PAGES);
 	unsigned long file = 0, mapped = 0, anon = 0;
 	int node;
 
@@ -118,5 +138,7 @@ void amp_cgroup_load(struct mem_cgroup *memcg, unsigned int shift, struct amp_lo
 		anon = clamp_t(long, mem_cgroup_get_nr_swap_pages(memcg), 0, anon);
 
 	load->unmapped_file = (file - min(file, mapped)) >> shift;
+	free -= min(free, totalreserve_pages);
+	load->free = min(free, room_below_limits(memcg)) >> shift;
 	load->swappable = anon >> shift;
 }
