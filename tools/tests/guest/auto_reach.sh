@@ -1,0 +1,53 @@
+# SPDX-License-Identifier: BSD-3-Clause
+# A loop is found however it reads, on each file system, and whoever sets the limit.
+# vm: --disk ext4 --disk ext4 --disk xfs --cpus 2
+
+SCALE=8
+# shellcheck source=../support/trials.sh
+. "$REPO/tools/tests/support/trials.sh"
+
+workload other-call like=cat programs=read_by about='10 passes by the system call in CALL'
+run_other_call() { for _ in {1..10}; do read_by "$CALL" file200; done; }
+
+test_sendfile() {
+	CALL=sendfile assert_near_floor 15 auto other-call
+}
+
+test_splice() {
+	CALL=splice assert_near_floor 15 auto other-call
+}
+
+test_io_uring() {
+	CALL=io_uring assert_near_floor 15 auto other-call
+}
+
+test_xfs_with_large_folios() {
+	DEVICE=/dev/vdc FILE_SYSTEM=xfs assert_near_floor 15 auto cat
+	echo recount >$PROC
+}
+
+test_overlayfs() {
+	FILE_SYSTEM=overlay assert_near_floor 15 auto cat
+}
+
+test_under_a_parents_limit() {
+	PRESSURE=parent assert_near_floor 15 auto cat
+}
+
+workload large like=cat data=large about='cat 10 times over 200'
+make_large() { patterns fill $((200 * MIB)) large; }
+run_large() { for _ in {1..10}; do cat large; done; }
+
+test_under_global_pressure() {
+	local lru
+
+	# The kernel's own needs vary by megabytes, so the loop must not be tiny.
+	MIB=256
+	begin_trials large
+	for lru in "${LRUS[@]}"; do
+		PRESSURE=global run_trial large auto "$lru"
+		assert_le 1 "$(partition_sum demoted 'pattern=loop.* comm=cat$')"
+		assert_le "${trial[read_kib]}" $((10 * 200 * MIB * 2 / 3)) "$lru"
+	done
+	unmount_data
+}

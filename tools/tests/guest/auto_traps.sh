@@ -1,0 +1,36 @@
+# SPDX-License-Identifier: BSD-3-Clause
+# Where evicting a loop's newest pages would do harm, AMP does none.
+# vm: --disk ext4 --disk ext4 --swap 64
+
+SCALE=8
+# shellcheck source=../support/trials.sh
+. "$REPO/tools/tests/support/trials.sh"
+
+test_auto_is_no_worse_where_the_data_changes() {
+	assert_no_worse 3 auto warm-start new-loop new-file window
+}
+
+test_auto_is_no_worse_where_pages_are_used_again_soon() {
+	assert_no_worse 3 auto two-readers read-twice two-loops crossing
+}
+
+test_auto_lets_idle_memory_be_swapped() {
+	assert_no_worse 3 auto idle-memory
+}
+
+test_auto_is_no_worse_where_recency_is_right() {
+	assert_no_worse 3 auto zipf uniform drifting back-and-forth
+}
+
+test_a_policy_of_loops_is_no_worse_where_the_data_changes() {
+	local name
+
+	for name in warm-start new-loop; do
+		begin_trials "$name"
+		run_trial "$name" auto mglru
+		awk 'BEGIN { print "amp-policy 1" } END { print "end" }
+			/ comm=patterns$/ && !seen[$2]++ { print "context", $2, "loop" }' $PROC >policy
+		assert_no_worse 10 policy "$name"
+		assert_le 1 "$(partition_sum pages 'pattern=loop source=policy')"
+	done
+}

@@ -1,0 +1,64 @@
+# SPDX-License-Identifier: BSD-3-Clause
+# For guest tests that compare disk reads. They boot with a second disk.
+
+# shellcheck source=../../../scripts/lib/trial.sh
+. "$REPO/scripts/lib/trial.sh"
+
+readonly PROC=/proc/amp_partitions LRUS=(classic mglru)
+
+# begin_trials WORKLOAD...
+begin_trials() {
+	local name
+
+	use_disk "${DEVICE:-/dev/vdb}" "${FILE_SYSTEM:-ext4}"
+	for name; do prepare_workload "$name"; done
+}
+
+# status_of KEY: a value of the summary.
+status_of() {
+	sed -n "s/^$1: //p" $PROC
+}
+
+# partition_sum KEY PATTERN: the sum of KEY over the partitions whose line matches.
+partition_sum() {
+	awk -v key="$1=" -v pattern="$2" '$1 == "partition" && $0 ~ pattern {
+		for (i = 3; i <= NF; i++)
+			if (index($i, key) == 1)
+				sum += substr($i, length(key) + 1)
+	} END { print sum + 0 }' $PROC
+}
+
+# assert_near_floor PERCENT MODE WORKLOAD...
+assert_near_floor() {
+	local name lru
+
+	begin_trials "${@:3}"
+	for name in "${@:3}"; do
+		for lru in "${LRUS[@]}"; do
+			run_trial "$name" "$2" "$lru"
+			assert_le "${trial[read_kib]}" $((trial[floor_kib] * (100 + $1) / 100)) "$name, $lru"
+			assert_eq "$(status_of fault)" none
+		done
+	done
+}
+
+# assert_no_worse PERCENT MODE WORKLOAD...
+# Classic LRU acts on statistics that lag, so identical runs differ. A loss counts
+# if each of five runs with AMP reads more than each of five without.
+assert_no_worse() {
+	local name lru round stock best
+
+	begin_trials "${@:3}"
+	for name in "${@:3}"; do
+		for lru in "${LRUS[@]}"; do
+			stock=0 best=$((1 << 40))
+			for ((round = 0; round < 5 && best * 100 > stock * (100 + $1); round++)); do
+				run_trial "$name" stock "$lru"
+				stock=$((trial[read_kib] > stock ? trial[read_kib] : stock))
+				run_trial "$name" "$2" "$lru"
+				best=$((trial[read_kib] < best ? trial[read_kib] : best))
+			done
+			assert_le $((best * 100)) $((stock * (100 + $1))) "$name, $lru"
+		done
+	done
+}
