@@ -31,9 +31,9 @@ static bool is_sampled(const struct amp_state *state, const struct inode *inode,
 	return index == amp_sample_near(state, inode, index);
 }
 
-static unsigned long user_stack(void)
+static unsigned long call_on(const struct inode *inode)
 {
-	return user_stack_pointer(task_pt_regs(current));
+	return user_stack_pointer(task_pt_regs(current)) ^ (unsigned long)inode;
 }
 
 static struct amp_advice get_advice(struct amp_state *state, const struct amp_user *user)
@@ -69,7 +69,7 @@ static noinline void claim_folio(struct amp_state *state, const struct amp_use *
 	}
 
 	if (this_cpu_read(state->recent->task) == current) {
-		this_cpu_write(state->recent->stack, user_stack());
+		this_cpu_write(state->recent->call, call_on(use->inode));
 		this_cpu_write(state->recent->tag, value & AMP_TAG_OWNER_MASK);
 	}
 
@@ -112,14 +112,15 @@ void amp_demote(struct folio *folio)
 
 /*
  * While we are not acting, a page's partition is only bookkeeping, and a call
- * from the same depth as the last is taken for the same context, without a walk.
+ * on the same file and from the same depth as the last is taken for the same
+ * context, without a walk.
  */
 static __always_inline bool claim_like_last(struct amp_state *state, struct inode *inode,
 					    struct folio *folio, u16 *tag)
 {
 	return READ_ONCE(*tag) == AMP_TAG_FRESH && !folio_test_large(folio) &&
 	       this_cpu_read(state->recent->task) == current &&
-	       this_cpu_read(state->recent->stack) == user_stack() &&
+	       this_cpu_read(state->recent->call) == call_on(inode) &&
 	       !is_sampled(state, inode, folio->index) &&
 	       amp_tag_claim(&state->tags, tag, this_cpu_read(state->recent->tag));
 }
@@ -217,13 +218,15 @@ static noinline void mark_tail_fresh(struct amp_state *state, struct folio *foli
 		amp_tag_replace(&state->tags, tags + page, AMP_TAG_FRESH);
 }
 
+/* Neither shmem nor hugetlb comes this way. */
 void __amp_folio_added(struct folio *folio)
 {
 	struct amp_state *state;
 	u16 *tags;
 
 	guard(rcu)();
-	tags = current_tags(folio, &state);
+	state = rcu_dereference(amp_state);
+	tags = state ? amp_tag_at(&state->tags, folio_pfn(folio)) : NULL;
 	if (!tags)
 		return;
 	amp_tag_replace(&state->tags, tags, AMP_TAG_FRESH);
@@ -281,22 +284,24 @@ static __always_inline void remove_page(struct amp_state *state, struct folio *f
 		amp_report_removal(state, folio, page, reclaimed);
 }
 
-static noinline void remove_pages(struct amp_state *state, struct folio *folio, u16 *tags,
-				  bool reclaimed)
+static noinline void remove_pages(struct amp_state *state, struct folio *folio, bool reclaimed)
 {
-	for (long page = 0; page < folio_nr_pages(folio); page++)
+	u16 *tags = amp_folio_tags(&state->tags, folio);
+
+	for (long page = 0; tags && page < folio_nr_pages(folio); page++)
 		remove_page(state, folio, tags, page, reclaimed);
 }
 
 void __amp_folio_removed(struct folio *folio, bool reclaimed)
 {
 	struct amp_state *state;
-	u16 *tags;
+	u16 *tag;
 
 	guard(rcu)();
-	tags = current_tags(folio, &state);
-	if (tags && folio_test_large(folio))
-		remove_pages(state, folio, tags, reclaimed);
-	else if (tags)
-		remove_page(state, folio, tags, 0, reclaimed);
+	state = rcu_dereference(amp_state);
+	tag = state ? amp_tag_at(&state->tags, folio_pfn(folio)) : NULL;
+	if (tag && folio_test_large(folio))
+		remove_pages(state, folio, reclaimed);
+	else if (tag)
+		remove_page(state, folio, tag, 0, reclaimed);
 }

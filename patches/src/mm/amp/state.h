@@ -17,13 +17,13 @@
 /**
  * struct amp_recent - what one CPU has just done; only ever a hint
  * @task: Made the last sampled fetch here, in a cgroup where we are not acting.
- * @stack: Its stack pointer when its context was last looked up.
+ * @call: Its stack pointer and file when its context was last looked up.
  * @tag: The result.
  * @hits: Sampled hits that were reported, each with the time of the last fetch.
  */
 struct amp_recent {
 	const struct task_struct *task;
-	unsigned long stack;
+	unsigned long call;
 	u16 tag;
 	u64 hits[AMP_RECENT_HITS];
 };

@@ -68,10 +68,10 @@ static inline bool amp_tag_settled(u16 tag)
 	return tag >= AMP_TAG_FIRST_STREAM && tag <= AMP_TAG_DEFAULT;
 }
 
-static inline u16 amp_tag_stream(u16 tag)
+static __always_inline u16 amp_tag_stream(u16 tag)
 {
-	return amp_tag_unclaimed(tag) ? AMP_NO_STREAM :
-					(tag & AMP_TAG_OWNER_MASK) - AMP_TAG_FIRST_STREAM;
+	/* An unclaimed tag wraps around. */
+	return min_t(u16, (tag & AMP_TAG_OWNER_MASK) - AMP_TAG_FIRST_STREAM, AMP_NO_STREAM);
 }
 
 /* Before the tag is stored, so that no size is ever seen below zero. */
