@@ -2,7 +2,8 @@
 /*
  * The kernel's own deciding code, over a model of the page cache: one LRU list,
  * in which a demoted page goes to the end that is evicted next. Idle
- * pages gather at that end by themselves, so a release needs no action.
+ * pages gather at that end by themselves, so a release needs no action. Written
+ * pages are clean at once.
  */
 #include "amp/engine.h"
 #include "lib/alloc.h"
@@ -67,7 +68,6 @@ static void fetch(struct auto_cache *cache, const struct sim_access *access)
 		.context = access->context + 1ULL,
 		.cgroup = ONLY_CGROUP,
 		.file = name->file,
-		.writing = access->write,
 	};
 	const struct amp_load load = {
 		.free = (cache->capacity - cache->pages.size) >> cache->engine->shift,

@@ -94,6 +94,11 @@ static bool give_up(struct amp_fetch *fetch, struct amp_sample *idlest)
 	return believed;
 }
 
+static u32 flush_size(const struct amp_domain *domain)
+{
+	return max_t(u32, domain->resident / UNFLUSHED_SHARE, MIN_FLUSH);
+}
+
 /* Whether a loop may grow by one sample's worth of pages. */
 static bool take_room(struct amp_fetch *fetch, u32 stale_age)
 {
@@ -102,7 +107,9 @@ static bool take_room(struct amp_fetch *fetch, u32 stale_age)
 
 	if (idlest && ((u32)domain->clock - idlest->stamp > stale_age || is_spent(fetch, idlest)))
 		return give_up(fetch, idlest);
-	return amp_domain_take_unseen_room(domain, stale_age);
+
+	/* Discarded pages are next to go, but a writer needs some between two flushes. */
+	return domain->spare > flush_size(domain) || amp_domain_take_unseen_room(domain, stale_age);
 }
 
 static bool may_act(const struct amp_fetch *fetch)
@@ -122,6 +129,9 @@ static bool should_demote(struct amp_fetch *fetch, const struct amp_evidence *ev
 	if (pattern == AMP_PATTERN_LOOP && take_room(fetch, amp_evidence_stale_age(evidence)))
 		return false;
 
+	if (pattern == AMP_PATTERN_ONESHOT)
+		amp_domain_reflag(domain, fetch->sample, fetch->sample->flags |
+				  AMP_SAMPLE_DISCARDED | (fetch->written ? AMP_SAMPLE_DIRTY : 0));
 	domain->last_demotion = domain->clock;
 	amp_guard_acted(&domain->guard, domain->clock, amp_evidence_period(evidence),
 			amp_domain_capacity(domain));
@@ -179,7 +189,7 @@ static void make_room(struct amp_fetch *fetch)
 /* Only under pressure: otherwise a file may yet be overwritten or deleted in memory. */
 static bool flush_is_due(struct amp_domain *domain)
 {
-	if (++domain->unflushed < max_t(u32, domain->resident / UNFLUSHED_SHARE, MIN_FLUSH) ||
+	if (++domain->unflushed < flush_size(domain) ||
 	    !amp_domain_lately(domain, domain->last_eviction))
 		return false;
 	domain->unflushed = 0;

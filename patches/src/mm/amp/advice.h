@@ -8,6 +8,7 @@
 struct amp_fetch {
 	struct amp_engine *engine;
 	struct amp_domain *domain;
+	struct amp_sample *sample;
 	struct amp_stream *stream;	/* NULL, like @file, if it is left alone */
 	struct amp_file *file;
 	bool lost;			/* plain LRU would have hit */

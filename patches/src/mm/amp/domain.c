@@ -58,25 +58,38 @@ static struct amp_queue *queue_of(struct amp_domain *domain, struct amp_samples 
 	return sample->flags & AMP_SAMPLE_RESIDENT ? &domain->kept : &samples->ghosts;
 }
 
-/* A sample's flags choose its queue, so they change only while it is unlinked. */
+static void count(struct amp_domain *domain, u8 flags, int sign)
+{
+	if (!(flags & AMP_SAMPLE_RESIDENT))
+		return;
+	domain->resident += sign;
+	if (flags & AMP_SAMPLE_PROVEN)
+		domain->proven += sign;
+	if ((flags & AMP_SAMPLE_DISCARDED) && !(flags & AMP_SAMPLE_DIRTY))
+		domain->spare += sign;
+}
+
+/* A sample's flags choose its queue, and what it counts for. */
 void amp_domain_link(struct amp_domain *domain, struct amp_samples *samples,
 		     struct amp_sample *sample)
 {
 	amp_queue_push(samples, queue_of(domain, samples, sample), sample);
-	if (sample->flags & AMP_SAMPLE_RESIDENT) {
-		domain->resident++;
-		domain->proven += !!(sample->flags & AMP_SAMPLE_PROVEN);
-	}
+	count(domain, sample->flags, 1);
 }
 
 void amp_domain_unlink(struct amp_domain *domain, struct amp_samples *samples,
 		       struct amp_sample *sample)
 {
 	amp_queue_unlink(samples, queue_of(domain, samples, sample), sample);
-	if (sample->flags & AMP_SAMPLE_RESIDENT) {
-		domain->resident--;
-		domain->proven -= !!(sample->flags & AMP_SAMPLE_PROVEN);
-	}
+	count(domain, sample->flags, -1);
+}
+
+/* For a change of flags that leaves @sample on its queue. */
+void amp_domain_reflag(struct amp_domain *domain, struct amp_sample *sample, u8 flags)
+{
+	count(domain, sample->flags, -1);
+	sample->flags = flags;
+	count(domain, flags, 1);
 }
 
 void amp_domain_empty(struct amp_domain *domain, struct amp_samples *samples)
@@ -102,6 +115,9 @@ bool amp_domain_lately(const struct amp_domain *domain, u64 time)
  */
 bool amp_domain_worth_protecting(const struct amp_domain *domain, u32 run)
 {
+	/* Somebody is giving up pages to keep others, which are yet to prove themselves. */
+	if (amp_domain_lately(domain, domain->last_demotion))
+		return true;
 	return domain->proven > domain->resident / MIN_PROVEN_SHARE &&
 	       (u64)run + domain->proven + domain->proven / 3 >=
 	       (u64)amp_domain_capacity(domain) + domain->free;

@@ -20,6 +20,7 @@ struct amp_domain {
 	struct amp_queue kept;	/* resident, though LRU would have let it go */
 	u32 resident;
 	u32 proven;		/* of those, used more than once */
+	u32 spare;		/* or discarded and clean */
 
 	u32 unseen;		/* cached, but never used under our eyes */
 	u32 unseen_credit;	/* how much of it loops may still displace */
@@ -48,6 +49,7 @@ void amp_domain_link(struct amp_domain *domain, struct amp_samples *samples,
 		     struct amp_sample *sample);
 void amp_domain_unlink(struct amp_domain *domain, struct amp_samples *samples,
 		       struct amp_sample *sample);
+void amp_domain_reflag(struct amp_domain *domain, struct amp_sample *sample, u8 flags);
 void amp_domain_empty(struct amp_domain *domain, struct amp_samples *samples);
 
 bool amp_domain_lately(const struct amp_domain *domain, u64 time);

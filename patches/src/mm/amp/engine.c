@@ -274,9 +274,9 @@ void amp_engine_enrol(struct amp_engine *engine, const struct amp_user *user)
 	get_stream(engine, user);
 }
 
-static void charge_fetch(struct amp_fetch *fetch, struct amp_sample *sample,
-			 const struct amp_user *user)
+static void charge_fetch(struct amp_fetch *fetch, const struct amp_user *user)
 {
+	struct amp_sample *sample = fetch->sample;
 	struct amp_engine *engine = fetch->engine;
 	struct amp_stream *stream = get_stream(engine, user);
 	u32 capacity = amp_domain_capacity(fetch->domain);
@@ -346,9 +346,20 @@ struct amp_outcome amp_engine_fetch(struct amp_engine *engine, u32 key, u32 plac
 	WRITE_ONCE(engine->streams.clock, engine->streams.clock + 1);
 	amp_domain_set_load(domain, load);
 	make_newest(engine, domain, sample, user->mapped);
-	charge_fetch(&fetch, sample, user);
+	fetch.sample = sample;
+	charge_fetch(&fetch, user);
 	amp_advice_update(&fetch);
 	return fetch.outcome;
+}
+
+/* Reports that a sampled page has been written back. */
+void amp_engine_clean(struct amp_engine *engine, u32 key)
+{
+	struct amp_sample *sample = amp_samples_find(&engine->samples, key);
+
+	if (sample)
+		amp_domain_reflag(&engine->domains[sample->domain], sample,
+				  sample->flags & ~AMP_SAMPLE_DIRTY);
 }
 
 /* Reports a sampled page's new place. */
@@ -380,9 +391,7 @@ void amp_engine_remove(struct amp_engine *engine, u32 key, bool reclaimed)
 
 	if (reclaimed && (sample->flags & AMP_SAMPLE_IN_REACH)) {
 		/* It keeps its place in the LRU that we compare with. */
-		domain->resident--;
-		domain->proven -= !!(sample->flags & AMP_SAMPLE_PROVEN);
-		sample->flags &= ~AMP_SAMPLE_RESIDENT;
+		amp_domain_reflag(domain, sample, sample->flags & ~AMP_SAMPLE_RESIDENT);
 	} else {
 		amp_domain_unlink(domain, &engine->samples, sample);
 		sample->flags &= ~AMP_SAMPLE_RESIDENT;

@@ -55,6 +55,7 @@ struct amp_engine *amp_engine_init(void *zeroed, u64 memory_pages,
 bool amp_engine_hit(struct amp_engine *engine, u32 key, bool mapped);
 struct amp_outcome amp_engine_fetch(struct amp_engine *engine, u32 key, u32 place,
 				    const struct amp_user *user, const struct amp_load *load);
+void amp_engine_clean(struct amp_engine *engine, u32 key);
 void amp_engine_move(struct amp_engine *engine, u32 key, u32 place);
 void amp_engine_remove(struct amp_engine *engine, u32 key, bool reclaimed);
 

@@ -237,10 +237,17 @@ void __amp_folio_added(struct folio *folio)
 void __amp_folio_cleaned(struct folio *folio)
 {
 	struct amp_state *state;
+	u16 *tags;
 
 	guard(rcu)();
-	if (take_leaving(folio, current_tags(folio, &state)))
-		folio_rotate_reclaimable(folio);
+	tags = current_tags(folio, &state);
+	if (!take_leaving(folio, tags))
+		return;
+
+	folio_rotate_reclaimable(folio);
+	for (long page = 0; page < folio_nr_pages(folio); page++)
+		if ((READ_ONCE(tags[page]) & AMP_TAG_SAMPLED) && folio->mapping)
+			amp_report_clean(state, folio, page);
 }
 
 void __amp_folio_unmapped(struct folio *folio)

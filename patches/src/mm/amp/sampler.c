@@ -15,7 +15,7 @@ static u64 file_name(const struct amp_state *state, const struct inode *inode)
 	       ((u64)inode->i_generation << 32 | inode->i_sb->s_dev);
 }
 
-/* @folio must be locked. */
+/* @folio must be locked or under writeback. */
 u32 amp_page_key(const struct amp_state *state, struct folio *folio, unsigned long page)
 {
 	return amp_sample_key(file_name(state, folio->mapping->host), folio->index + page);
@@ -94,6 +94,14 @@ void amp_report_use(struct amp_state *state, const struct amp_use *use, unsigned
 {
 	if (!amp_report_hit(state, use->inode, use->folio->index + page, is_fault(use)))
 		report_fetch(state, use, page);
+}
+
+void amp_report_clean(struct amp_state *state, struct folio *folio, long page)
+{
+	u32 key = amp_page_key(state, folio, page);
+
+	guard(spinlock_irqsave)(&state->lock);
+	amp_engine_clean(state->engine, key);
 }
 
 void amp_report_move(struct amp_state *state, struct folio *new, long page)

@@ -17,6 +17,7 @@ struct amp_user amp_user_of(const struct amp_state *state, const struct amp_use 
 			    struct mem_cgroup *memcg);
 bool amp_report_hit(struct amp_state *state, const struct inode *inode, pgoff_t index, bool mapped);
 void amp_report_use(struct amp_state *state, const struct amp_use *use, unsigned long page);
+void amp_report_clean(struct amp_state *state, struct folio *folio, long page);
 void amp_report_move(struct amp_state *state, struct folio *new, long page);
 void amp_report_removal(struct amp_state *state, struct folio *folio, long page, bool reclaimed);
 bool amp_is_acting(struct amp_state *state, struct folio *folio);

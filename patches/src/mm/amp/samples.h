@@ -37,6 +37,8 @@ enum amp_sample_flag {
 	AMP_SAMPLE_PENDING	= 1 << 2,	/* not reused since it was fetched */
 	AMP_SAMPLE_PROVEN	= 1 << 3,	/* used more than once */
 	AMP_SAMPLE_MAPPED	= 1 << 4,	/* its hits may be invisible */
+	AMP_SAMPLE_DISCARDED	= 1 << 5,	/* demoted as one-shot */
+	AMP_SAMPLE_DIRTY	= 1 << 6,	/* and waiting for writeback */
 };
 
 /* Links are indices into the table, at half the size of pointers; 0 is none. */
