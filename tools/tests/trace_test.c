@@ -209,7 +209,7 @@ static void later_kinds_and_fields_are_skipped(void **state)
 				     [AMP_FIELD_FILE] = 1,
 				     [AMP_FIELD_BYTES] = 42,
 				     [AMP_MAX_FIELDS - 1] = 9 } };
-	static struct amp_stream stream;
+	static struct amp_record_stream stream;
 	u8 records[3 * AMP_RECORD_MAX] = {}, packed[1024], *end;
 	struct trace_header header;
 	struct trace_event event;

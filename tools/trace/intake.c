@@ -5,6 +5,8 @@
 #include "trace/event.h"
 
 #define MAX_FRAMES 64
+/* Deleting a sparse file of exabytes must not take billions of events. */
+#define MAX_RANGE_BYTES (1024 * AMP_MAX_EVENT_BYTES)
 /* In @table_by_hash: the table is gone, and a later one may have its hash. */
 #define TABLE_ENDED (1ULL << 32)
 
@@ -143,6 +145,7 @@ static int take_cleaning(struct intake *intake, struct trace_event *event, uint6
 	event->file = *file;
 	if (event->kind == TRACE_DISCARD && event->cause == AMP_DISCARD_RANGE)
 		end = min(end, intake->files[*file].dirtied_end);
+	end = min_t(uint64_t, end, event->offset + MAX_RANGE_BYTES);
 	for (; event->offset < end; event->offset += event->bytes) {
 		event->bytes = min_t(uint64_t, end - event->offset, AMP_MAX_EVENT_BYTES);
 		if (put_event(intake, event))

@@ -9,7 +9,7 @@
 struct cpu_stream {
 	u8 *bytes; /* with room for a decoder to overrun @size */
 	size_t size, capacity, next;
-	struct amp_stream state;
+	struct amp_record_stream state;
 	/* Decoded, and not yet delivered. Its payload starts at @next. */
 	bool has_record;
 	unsigned int kind;

@@ -31,7 +31,7 @@ struct trace {
 
 	uint64_t events_read, events_skipped;
 	const u8 *next, *end; /* in @window */
-	struct amp_stream stream;
+	struct amp_record_stream stream;
 	u8 packed[PACKED_SIZE];
 	u8 window[WINDOW_SIZE + AMP_RECORD_MAX];
 };

@@ -41,7 +41,7 @@ struct trace_writer {
 	bool failed;
 	struct map contexts;
 	ZSTD_CCtx *zstd;
-	struct amp_stream stream;
+	struct amp_record_stream stream;
 	size_t used;
 	u8 frame[FRAME_CAPACITY];
 	u8 packed[ZSTD_COMPRESSBOUND(FRAME_CAPACITY)];

@@ -35,6 +35,8 @@ DECLARE_STATIC_KEY_FALSE(amp_fds_key);
 
 void __amp_trace_call(void);
 void __amp_trace_read(struct kiocb *iocb, struct folio_batch *batch, loff_t end, size_t done);
+/* The same while no trace runs, which spares the profile the tracer's tests. */
+void __amp_count_read(struct kiocb *iocb, struct folio_batch *batch, loff_t end, size_t done);
 void __amp_trace_splice(struct file *file, struct folio *folio, loff_t pos, size_t bytes,
 			size_t done);
 void __amp_trace_write(struct kiocb *iocb, struct folio *folio, loff_t pos, size_t bytes,
@@ -51,7 +53,8 @@ void __amp_trace_migrate(struct folio *old, struct folio *new);
 #define amp_trace_call()	amp_hook(latency, __amp_trace_call())
 /* @batch is about to be copied, up to @end at most, by a call that has @done bytes already. */
 #define amp_trace_read(iocb, batch, end, done) \
-	amp_hook(observe, __amp_trace_read(iocb, batch, end, done))
+	amp_hook(observe, (amp_wants(trace) ? __amp_trace_read(iocb, batch, end, done) : \
+					      __amp_count_read(iocb, batch, end, done)))
 #define amp_trace_splice(file, folio, pos, bytes, done) \
 	amp_hook(observe, __amp_trace_splice(file, folio, pos, bytes, done))
 /* Of @bytes, @copied are in the locked @folio, which has yet to be dirtied. */

@@ -240,23 +240,6 @@ u64 amp_context_stack(enum amp_entry entry, struct amp_stack *stack)
 	return AMP_CONTEXT_UNKNOWN;
 }
 
-u64 amp_context_site(bool fault)
-{
-	struct mm_struct *mm = current->mm;
-	struct amp_regs regs;
-	unsigned long top;
-
-	if (!mm)
-		return 0;
-	regs = amp_arch_regs();
-	/* Thread libraries put a thread's own data at the top of its stack. */
-	top = thread_group_leader(current) ? mm->start_stack : amp_arch_thread_pointer();
-
-	/* The size of its code stands for the executable. Randomization moves whole pages. */
-	return (((mm->end_code - mm->start_code) << 36) + ((top - regs.sp) << 12) +
-		(fault ? 0 : regs.ip % SZ_4K)) * GOLDEN_RATIO_64;
-}
-
 static void release_caches(void)
 {
 	int cpu;

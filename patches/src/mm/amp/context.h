@@ -57,13 +57,6 @@ struct amp_stack {
 u64 amp_context_stack(enum amp_entry entry, struct amp_stack *stack);
 
 /*
- * A hash of the executable, the call site and the stack's depth in bytes, the
- * same in every process. It reads no user memory and needs no rules. A
- * recursive context has several sites, and contexts can share one.
- */
-u64 amp_context_site(bool fault);
-
-/*
  * Prints how often each method gave a name, as one line:
  * "contexts eh_frame=N frame_pointers=N call_site=N unknown=N ..."
  */

@@ -46,6 +46,12 @@ void amp_observe_stop(void)
 	amp_free(AMP_MEMORY_TRACE_TABLES, notes, AMP_NOTES * sizeof(*notes));
 }
 
+void amp_notes_clear(void)
+{
+	for (unsigned int i = 0; i < AMP_NOTES; i++)
+		WRITE_ONCE(notes[i].tid, 0);
+}
+
 struct amp_note *amp_note(void)
 {
 	unsigned int tid = current->pid;
@@ -103,8 +109,9 @@ static __always_inline void observe(const struct amp_access *access)
 		amp_profile_access(access);
 }
 
-static noinline void observe_read(struct kiocb *iocb, struct folio_batch *batch, loff_t end,
-				  size_t done)
+/* Inlined into both observers' halves, which stay out of the way of the common case. */
+static __always_inline void observe_read(struct kiocb *iocb, struct folio_batch *batch, loff_t end,
+					 size_t done, void (*observer)(const struct amp_access *))
 {
 	struct folio *last = batch->folios[folio_batch_count(batch) - 1];
 	struct amp_access access = {
@@ -118,13 +125,54 @@ static noinline void observe_read(struct kiocb *iocb, struct folio_batch *batch,
 	};
 
 	if (likely(access.pos < access.end))
-		observe(&access);
+		observer(&access);
+}
+
+static noinline void trace_read(struct kiocb *iocb, struct folio_batch *batch, loff_t end,
+				size_t done)
+{
+	observe_read(iocb, batch, end, done, amp_trace_access);
+}
+
+static noinline void profile_read(struct kiocb *iocb, struct folio_batch *batch, loff_t end,
+				  size_t done)
+{
+	if (IS_ENABLED(CONFIG_AMP_PROFILE))
+		observe_read(iocb, batch, end, done, amp_profile_access);
+}
+
+static __always_inline bool within_page(const struct kiocb *iocb, loff_t end)
+{
+	return !((iocb->ki_pos ^ (end - 1)) >> PAGE_SHIFT);
+}
+
+static __always_inline void offer_to_profile(struct kiocb *iocb, struct folio_batch *batch,
+					     loff_t end, size_t done)
+{
+	if (amp_profiling() &&
+	    !(within_page(iocb, end) && amp_profile_skips(batch->folios[0], iocb->ki_pos)))
+		profile_read(iocb, batch, end, done);
+}
+
+static noinline void offer_to_both(struct kiocb *iocb, struct folio_batch *batch, loff_t end,
+				   size_t done)
+{
+	if (done || !within_page(iocb, end) || !amp_trace_cached_read(iocb, batch->folios[0], end))
+		trace_read(iocb, batch, end, done);
+	offer_to_profile(iocb, batch, end, done);
 }
 
 void __amp_trace_read(struct kiocb *iocb, struct folio_batch *batch, loff_t end, size_t done)
 {
-	if (amp_wants(trace) || !amp_profile_skips(batch->folios[0], iocb->ki_pos, end))
-		observe_read(iocb, batch, end, done);
+	if (amp_trace_spares(AMP_ENTRY_CALL) && this_cpu_dec_return(amp_until_recheck) > 0)
+		offer_to_profile(iocb, batch, end, done);
+	else
+		offer_to_both(iocb, batch, end, done);
+}
+
+void __amp_count_read(struct kiocb *iocb, struct folio_batch *batch, loff_t end, size_t done)
+{
+	offer_to_profile(iocb, batch, end, done);
 }
 
 void __amp_trace_splice(struct file *file, struct folio *folio, loff_t pos, size_t bytes,
@@ -171,8 +219,9 @@ void __amp_trace_fault(struct vm_fault *vmf)
 	guard(rcu)();
 	if (rcu_access_pointer(amp_tracer) || amp_profile_exists())
 		amp_note()->fault_entry = fault_entry(vmf);
-	if (amp_wants(latency) && !(vmf->flags & FAULT_FLAG_TRIED))
-		amp_trace_begin(fault_entry(vmf));
+	if (amp_wants(latency) && !(vmf->flags & FAULT_FLAG_TRIED) &&
+	    !amp_trace_spares(fault_entry(vmf)))
+		amp_trace_begin();
 }
 
 void __amp_trace_map(struct vm_fault *vmf, struct page *page, unsigned int nr,

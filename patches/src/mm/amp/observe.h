@@ -40,6 +40,8 @@ int amp_observe_start(void);
 /* The caller has hidden itself from the hooks, and has waited for RCU since. */
 void amp_observe_stop(void);
 
+/* For an observer that starts: an earlier one may have stopped between two hooks. */
+void amp_notes_clear(void);
 /* The current task's note. For an observer, under the rcu_read_lock() that found it. */
 struct amp_note *amp_note(void);
 /* For a hook that can be reached from a call and from a fault. The same rule applies. */

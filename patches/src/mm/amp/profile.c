@@ -30,10 +30,12 @@ static struct amp_profile *running_profile(void)
 /* The gaps are random, or a loop of the right length would show one context only. */
 static bool sample_is_due(void)
 {
+	int gap;
+
 	if (this_cpu_dec_return(amp_profile_countdown) > 0)
 		return false;
-	this_cpu_write(amp_profile_countdown,
-		       get_random_u32_inclusive(1, 2 * AMP_PROFILE_PERIOD - 1));
+	gap = 1 + reciprocal_scale((u32)get_random_u16() << 16, 2 * AMP_PROFILE_PERIOD - 1);
+	this_cpu_write(amp_profile_countdown, gap);
 	return true;
 }
 

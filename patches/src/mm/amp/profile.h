@@ -25,13 +25,11 @@ DECLARE_PER_CPU(int, amp_profile_countdown);
 #define amp_profiling()		amp_profile_on()
 #define amp_profile_exists()	rcu_access_pointer(amp_profile_pages)
 
-/* The common case, in few instructions: one page, used before, and no sample is due. */
-static __always_inline bool amp_profile_skips(struct folio *folio, loff_t pos, loff_t end)
+/* The common case, in few instructions: the page was used before, and no sample is due. */
+static __always_inline bool amp_profile_skips(struct folio *folio, loff_t pos)
 {
 	struct amp_page_states *pages;
 
-	if ((pos ^ (end - 1)) >> PAGE_SHIFT)
-		return false;
 	guard(rcu)();
 	pages = rcu_dereference(amp_profile_pages);
 	return pages && !amp_page_state(pages, amp_file_pfn(folio, pos >> PAGE_SHIFT)) &&
@@ -40,9 +38,9 @@ static __always_inline bool amp_profile_skips(struct folio *folio, loff_t pos, l
 
 #else
 
-#define amp_profiling()				false
-#define amp_profile_exists()			false
-#define amp_profile_skips(folio, pos, end)	true
+#define amp_profiling()			false
+#define amp_profile_exists()		false
+#define amp_profile_skips(folio, pos)	true
 
 #endif
 

@@ -6,6 +6,7 @@
 #include <linux/sizes.h>
 
 #include "profile_table.h"
+#include "trace_filter.h"
 
 #define PROBES		16
 #define STACK_MAX	SZ_2K

@@ -80,6 +80,7 @@ int amp_tracer_start(struct amp_tracer *tracer)
 		free_buffers(tracer);
 		return -ENOMEM;
 	}
+	amp_notes_clear();
 	get_fs_root(current->fs, &tracer->root);
 	tracer->secret = get_random_u64();
 	tracer->filter.tracer = current->tgid;

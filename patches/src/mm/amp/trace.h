@@ -30,6 +30,13 @@
 #define AMP_COMMAND_SLOTS	4096
 #define AMP_DIRTIED_BITS	19
 
+/* Part of an access, all hits or all misses. */
+struct amp_piece {
+	u64 file, pos, bytes;
+	unsigned long fault_address;
+	unsigned int kind, flags;
+};
+
 /* An event that is held back because the next piece may extend it. No bytes, no event. */
 struct amp_run {
 	u64 time;
@@ -47,7 +54,7 @@ struct amp_trace_cpu {
 	struct amp_run pages;		/* dirtied, written back or discarded */
 	unsigned long kept, dropped;
 	bool reader_called;
-	struct amp_stream stream;
+	struct amp_record_stream stream;
 
 	/* Used in process context, with preemption disabled. */
 	struct amp_stack stack;
@@ -86,6 +93,9 @@ struct amp_trace_totals {
 	u64 size, used, written, kept, dropped;
 };
 
+/* Accesses from spared sites until one is walked after all. */
+DECLARE_PER_CPU(int, amp_until_recheck);
+
 /* The one that runs, or NULL. */
 extern struct amp_tracer __rcu *amp_tracer;
 
@@ -102,12 +112,10 @@ struct amp_trace_totals amp_tracer_totals(struct amp_tracer *tracer);
 void amp_trace_event(struct amp_tracer *tracer, unsigned int kind, u64 field[AMP_EVENT_FIELDS]);
 void amp_trace_pages(struct amp_tracer *tracer, unsigned int kind, u64 file, struct folio *folio,
 		     unsigned int cause);
-void amp_trace_drop(struct amp_tracer *tracer);
-/* Whether the piece could be added to the task's previous one. */
-bool amp_trace_extend(struct amp_tracer *tracer, const struct amp_access *access, u64 file,
-		      loff_t pos, size_t bytes, unsigned int flags);
-void amp_trace_piece(struct amp_tracer *tracer, const struct amp_access *access, u64 file,
-		     loff_t pos, size_t bytes, unsigned int flags, u64 context);
+void amp_trace_drop(struct amp_tracer *tracer, unsigned long events);
+/* Whether @piece could be added to the task's previous one. */
+bool amp_trace_extend(struct amp_tracer *tracer, const struct amp_piece *piece);
+void amp_trace_piece(struct amp_tracer *tracer, const struct amp_piece *piece, u64 context);
 /* A record that is no event. Its length is in @field. */
 bool amp_trace_name(struct amp_tracer *tracer, unsigned int kind, u64 field[AMP_EVENT_FIELDS],
 		    const void *payload);
@@ -115,8 +123,10 @@ bool amp_trace_name(struct amp_tracer *tracer, unsigned int kind, u64 field[AMP_
 void amp_trace_flush(struct amp_tracer *tracer, struct amp_trace_cpu *cpu);
 
 /* trace_cache.c */
-void amp_trace_begin(enum amp_entry entry);
+void amp_trace_begin(void);
 void amp_trace_access(const struct amp_access *access);
+/* Records a read within one page, unless that takes amp_trace_access(). */
+bool amp_trace_cached_read(struct kiocb *iocb, struct folio *folio, loff_t end);
 void amp_trace_added(struct folio *folio);
 void amp_trace_fetched(struct file *file, pgoff_t index, unsigned long nr);
 void amp_trace_migrated(struct folio *old, struct folio *new);
@@ -132,6 +142,17 @@ static __always_inline struct amp_tracer *amp_tracer_of_current(void)
 	struct amp_tracer *tracer = rcu_dereference(amp_tracer);
 
 	return tracer && amp_filter_passes(&tracer->filter) ? tracer : NULL;
+}
+
+/* Whether the task's site leads to no selected context, in as few instructions as can be. */
+static __always_inline bool amp_trace_spares(enum amp_entry entry)
+{
+	struct amp_tracer *tracer;
+
+	guard(rcu)();
+	tracer = rcu_dereference(amp_tracer);
+	return tracer && tracer->selection &&
+	       amp_selection_spares(tracer->selection, amp_context_site(entry));
 }
 
 #endif /* _MM_AMP_TRACE_H */

@@ -13,12 +13,7 @@
 /* A spared site is still walked this rarely, in case a selected context comes to share it. */
 #define RECHECK_PERIOD	1021
 
-static DEFINE_PER_CPU(int, until_recheck);
-
-static __always_inline bool is_spared(struct amp_selection *selection, enum amp_entry entry)
-{
-	return amp_selection_spares(selection, amp_context_site(entry));
-}
+DEFINE_PER_CPU(int, amp_until_recheck);
 
 /* For a trace of selected contexts: whether this is one, and which. */
 static __always_inline bool is_selected(struct amp_selection *selection, enum amp_entry entry,
@@ -27,35 +22,29 @@ static __always_inline bool is_selected(struct amp_selection *selection, enum am
 	u64 site = amp_context_site(entry);
 
 	if (amp_selection_spares(selection, site)) {
-		if (likely(this_cpu_dec_return(until_recheck) > 0))
+		if (likely(this_cpu_dec_return(amp_until_recheck) > 0))
 			return false;
-		this_cpu_write(until_recheck, RECHECK_PERIOD);
+		this_cpu_write(amp_until_recheck, RECHECK_PERIOD);
 		amp_note()->since = 0;
 	}
 	*context = amp_context_current(entry);
 	return amp_selection_learn(selection, *context, site);
 }
 
-static __always_inline void begin(enum amp_entry entry)
+noinline void amp_trace_begin(void)
 {
 	struct amp_tracer *tracer;
 
 	guard(rcu)();
-	tracer = rcu_dereference(amp_tracer);
-	if (!tracer || (tracer->selection && is_spared(tracer->selection, entry)))
-		return;
-	if (amp_filter_passes(&tracer->filter))
+	tracer = amp_tracer_of_current();
+	if (tracer)
 		amp_note()->since = amp_trace_time(tracer);
-}
-
-void amp_trace_begin(enum amp_entry entry)
-{
-	begin(entry);
 }
 
 void __amp_trace_call(void)
 {
-	begin(AMP_ENTRY_CALL);
+	if (!amp_trace_spares(AMP_ENTRY_CALL))
+		amp_trace_begin();
 }
 
 static __always_inline bool name_all(struct amp_tracer *tracer, struct file *file, u64 number,
@@ -64,7 +53,7 @@ static __always_inline bool name_all(struct amp_tracer *tracer, struct file *fil
 	if (likely(amp_name_command(tracer) && amp_name_file(tracer, file, number) &&
 		   amp_name_context(tracer, context, entry)))
 		return true;
-	amp_trace_drop(tracer);
+	amp_trace_drop(tracer, 1);
 	return false;
 }
 
@@ -111,16 +100,22 @@ static __always_inline void record_piece(struct recording *recording, loff_t pos
 	const struct amp_access *access = recording->access;
 	struct amp_tracer *tracer = recording->tracer;
 	bool continued = access->continued || pos != access->pos;
-	unsigned int flags = (miss ? AMP_FLAG_MISS : 0) | (continued ? AMP_FLAG_CONTINUED : 0);
-	u64 file = amp_file_number(access->file->f_mapping->host), context;
+	struct amp_piece piece = {
+		.file = amp_file_number(access->file->f_mapping->host),
+		.pos = pos,
+		.bytes = end - pos,
+		.fault_address = access->fault_address,
+		.kind = access->kind,
+		.flags = (miss ? AMP_FLAG_MISS : 0) | (continued ? AMP_FLAG_CONTINUED : 0),
+	};
+	u64 context;
 
 	/* The piece that a fault was for can come after its neighbours. */
-	if ((continued || access->kind == AMP_RECORD_FAULT) &&
-	    amp_trace_extend(tracer, access, file, pos, end - pos, flags))
+	if ((continued || piece.kind == AMP_RECORD_FAULT) && amp_trace_extend(tracer, &piece))
 		return;
 	context = context_of(recording);
-	if (name_all(tracer, access->file, file, context, access->entry))
-		amp_trace_piece(tracer, access, file, pos, end - pos, flags, context);
+	if (name_all(tracer, access->file, piece.file, context, access->entry))
+		amp_trace_piece(tracer, &piece, context);
 }
 
 /* File systems read the rest of a partly written page by means of their own. */
@@ -144,13 +139,14 @@ static noinline void record_access(struct recording *recording)
 {
 	const struct amp_access *access = recording->access;
 	pgoff_t index = access->pos >> PAGE_SHIFT, last = (access->end - 1) >> PAGE_SHIFT;
+	const struct amp_page_states *pages = &recording->tracer->pages;
 	struct folio *const *folio = access->folios;
 	loff_t start = access->pos;
 	bool missing = false;
 
 	for (;;) {
 		loff_t pos = (loff_t)index << PAGE_SHIFT;
-		bool miss = amp_page_state(&recording->tracer->pages, amp_file_pfn(*folio, index)) &&
+		bool miss = amp_page_state(pages, amp_file_pfn(*folio, index)) &&
 			    first_use_misses(recording, *folio, index);
 
 		if (miss != missing && pos > start) {
@@ -181,6 +177,27 @@ void amp_trace_access(const struct amp_access *access)
 		record_access(&recording);
 	else if (access->kind == AMP_RECORD_WRITE)
 		amp_page_states_fill(&tracer->pages, access->folios[0], AMP_PAGE_USED);
+}
+
+bool amp_trace_cached_read(struct kiocb *iocb, struct folio *folio, loff_t end)
+{
+	struct amp_piece piece = { .pos = iocb->ki_pos, .kind = AMP_RECORD_READ };
+	struct amp_tracer *tracer;
+	u64 context;
+
+	guard(rcu)();
+	tracer = amp_tracer_of_current();
+	if (!tracer || !(tracer->classes & AMP_EVENTS_CACHE))
+		return true;
+	if (tracer->selection ||
+	    amp_page_state(&tracer->pages, amp_file_pfn(folio, piece.pos >> PAGE_SHIFT)))
+		return false;
+	piece.file = amp_file_number(iocb->ki_filp->f_mapping->host);
+	piece.bytes = end - piece.pos;
+	context = amp_context_current(AMP_ENTRY_CALL);
+	if (name_all(tracer, iocb->ki_filp, piece.file, context, AMP_ENTRY_CALL))
+		amp_trace_piece(tracer, &piece, context);
+	return true;
 }
 
 void amp_trace_added(struct folio *folio)

@@ -99,10 +99,9 @@ bool amp_trace_name(struct amp_tracer *tracer, unsigned int kind, u64 field[AMP_
 	return append_now(tracer, this_cpu_ptr(tracer->cpus), kind, field, payload);
 }
 
-void amp_trace_drop(struct amp_tracer *tracer)
+void amp_trace_drop(struct amp_tracer *tracer, unsigned long events)
 {
-	guard(irqsave)();
-	count(this_cpu_ptr(tracer->cpus), false);
+	this_cpu_add(tracer->cpus->dropped, events);
 }
 
 static bool adjoins(const struct amp_run *run, unsigned int kind, u64 file, loff_t pos)
@@ -156,28 +155,27 @@ static __always_inline u64 take_latency(u64 now)
 	return since && since < now ? now - since : 0;
 }
 
-bool amp_trace_extend(struct amp_tracer *tracer, const struct amp_access *access, u64 file,
-		      loff_t pos, size_t bytes, unsigned int flags)
+bool amp_trace_extend(struct amp_tracer *tracer, const struct amp_piece *piece)
 {
 	struct amp_run *run;
-	u64 old;
+	u64 flags;
 
 	guard(irqsave)();
 	run = &this_cpu_ptr(tracer->cpus)->access;
-	old = run->field[AMP_FIELD_FLAGS];
-	if (!adjoins(run, access->kind, file, pos) || run->fault_address != access->fault_address ||
-	    (old ^ flags) & AMP_FLAG_MISS || !((old | flags) & AMP_FLAG_CONTINUED))
+	flags = run->field[AMP_FIELD_FLAGS];
+	if (!adjoins(run, piece->kind, piece->file, piece->pos) ||
+	    run->fault_address != piece->fault_address || (flags ^ piece->flags) & AMP_FLAG_MISS ||
+	    !((flags | piece->flags) & AMP_FLAG_CONTINUED))
 		return false;
 
-	run->field[AMP_FIELD_FLAGS] = old & flags;
-	run->field[AMP_FIELD_BYTES] += bytes;
+	run->field[AMP_FIELD_FLAGS] = flags & piece->flags;
+	run->field[AMP_FIELD_BYTES] += piece->bytes;
 	if (amp_wants(latency))
 		run->field[AMP_FIELD_LATENCY] += take_latency(amp_trace_time(tracer));
 	return true;
 }
 
-void amp_trace_piece(struct amp_tracer *tracer, const struct amp_access *access, u64 file,
-		     loff_t pos, size_t bytes, unsigned int flags, u64 context)
+void amp_trace_piece(struct amp_tracer *tracer, const struct amp_piece *piece, u64 context)
 {
 	struct amp_trace_cpu *cpu;
 	struct amp_run *run;
@@ -185,9 +183,9 @@ void amp_trace_piece(struct amp_tracer *tracer, const struct amp_access *access,
 	guard(irqsave)();
 	cpu = this_cpu_ptr(tracer->cpus);
 	run = &cpu->access;
-	begin_run(tracer, cpu, run, access->kind, file, pos, bytes);
-	run->fault_address = access->fault_address;
-	run->field[AMP_FIELD_FLAGS] = flags;
+	begin_run(tracer, cpu, run, piece->kind, piece->file, piece->pos, piece->bytes);
+	run->fault_address = piece->fault_address;
+	run->field[AMP_FIELD_FLAGS] = piece->flags;
 	run->field[AMP_FIELD_CONTEXT] = context;
 	if (amp_wants(latency))
 		run->field[AMP_FIELD_LATENCY] = take_latency(run->time);

@@ -6,6 +6,9 @@
 
 #include "trace_names.h"
 
+/* Bounds the time under a table's lock; further closes count as dropped. */
+#define MAX_LOCKED_CLOSES	4096
+
 static_assert((int)AMP_BY_CLOSE == AMP_CLOSE_CALL && (int)AMP_BY_RANGE == AMP_CLOSE_RANGE &&
 	      (int)AMP_BY_DUP2 == AMP_CLOSE_REPLACED && (int)AMP_BY_EXEC == AMP_CLOSE_EXEC &&
 	      (int)AMP_BY_EXIT == AMP_CLOSE_EXIT);
@@ -61,7 +64,7 @@ static void record(struct amp_tracer *tracer, unsigned int kind, u64 *field, str
 	    amp_name_context(tracer, field[AMP_FIELD_CONTEXT], AMP_ENTRY_CALL))
 		amp_trace_event(tracer, kind, field);
 	else
-		amp_trace_drop(tracer);
+		amp_trace_drop(tracer, 1);
 }
 
 static void record_descriptor(unsigned int kind, struct files_struct *files, unsigned int fd,
@@ -99,6 +102,7 @@ void __amp_trace_copy_fds(struct files_struct *old, struct files_struct *new, un
 	struct fdtable *table = files_fdtable(old);
 	u64 field[AMP_EVENT_FIELDS] = {};
 	struct amp_tracer *tracer;
+	unsigned int closes = 0;
 
 	guard(rcu)();
 	tracer = amp_tracer_of_current();
@@ -109,8 +113,12 @@ void __amp_trace_copy_fds(struct files_struct *old, struct files_struct *new, un
 	record(tracer, AMP_RECORD_TABLE_COPY, field, NULL);
 
 	/* close_range() does not copy the last descriptors only to close them. */
-	for_each_set_bit_from(nr, table->open_fds, table->max_fds)
-		__amp_trace_close(new, nr, files_lookup_fd_locked(old, nr), AMP_BY_RANGE);
+	for_each_set_bit_from(nr, table->open_fds, table->max_fds) {
+		if (++closes <= MAX_LOCKED_CLOSES)
+			__amp_trace_close(new, nr, files_lookup_fd_locked(old, nr), AMP_BY_RANGE);
+	}
+	if (closes > MAX_LOCKED_CLOSES)
+		amp_trace_drop(tracer, closes - MAX_LOCKED_CLOSES);
 }
 
 static void record_task(unsigned int kind, struct task_struct *child, struct file *file)

@@ -4,9 +4,12 @@
 #define _MM_AMP_TRACE_FILTER_H
 
 #include <linux/cgroup.h>
-#include <linux/sched.h>
+#include <linux/hash.h>
+#include <linux/sched/signal.h>
+#include <linux/sizes.h>
 
 #include "context.h"
+#include "context_arch.h"
 
 #define AMP_MAX_ROOTS		64
 #define AMP_MAX_SELECTED	64
@@ -62,6 +65,27 @@ static inline bool amp_filter_passes(const struct amp_filter *filter)
 int amp_selection_add(struct amp_selection *selection, u64 context, u64 site);
 /* Whether @context, which was reached through @site, is selected. */
 bool amp_selection_learn(struct amp_selection *selection, u64 context, u64 site);
+
+/*
+ * A hash of the executable, the call site and the stack's depth in bytes, the
+ * same in every process. It reads no user memory and needs no rules. A
+ * recursive context has several sites, and contexts can share one.
+ */
+static __always_inline u64 amp_context_site(enum amp_entry entry)
+{
+	struct mm_struct *mm = current->mm;
+	struct amp_regs regs = amp_arch_regs();
+	unsigned long top;
+
+	if (!mm || entry == AMP_ENTRY_CODE_FAULT)
+		return GOLDEN_RATIO_64;
+	/* Thread libraries put a thread's own data at the top of its stack. */
+	top = thread_group_leader(current) ? mm->start_stack : amp_arch_thread_pointer();
+
+	/* The size of its code stands for the executable. Randomization moves whole pages. */
+	return (((mm->end_code - mm->start_code) << 36) + ((top - regs.sp) << 12) +
+		(entry == AMP_ENTRY_CALL ? regs.ip % SZ_4K : 0)) * GOLDEN_RATIO_64;
+}
 
 static inline u8 *amp_selection_site(struct amp_selection *selection, u64 site)
 {

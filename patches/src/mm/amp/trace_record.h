@@ -27,7 +27,7 @@ struct amp_record {
 };
 
 /* What both ends of a stream remember. It starts as zeroes. */
-struct amp_stream {
+struct amp_record_stream {
 	u64 time;
 	struct amp_record last[AMP_RECORD_MAX_KINDS];
 };
@@ -75,7 +75,7 @@ static inline void amp_predict_offset(struct amp_record *last, bool other_file)
  * AMP_RECORD_MAX bytes. Only the first @count fields are looked at, at least up
  * to the offset: use one @count for each kind, and the others decode as 0.
  */
-static __always_inline u8 *amp_record_encode(struct amp_stream *stream, u8 *out,
+static __always_inline u8 *amp_record_encode(struct amp_record_stream *stream, u8 *out,
 					     unsigned int kind, u64 time,
 					     const u64 *field, unsigned int count)
 {
@@ -106,7 +106,7 @@ static __always_inline u8 *amp_record_encode(struct amp_stream *stream, u8 *out,
  * end, or NULL for an impossible kind. AMP_RECORD_MAX bytes must be readable,
  * whatever they hold; the caller checks that the end lies within its data.
  */
-static inline const u8 *amp_record_decode(struct amp_stream *stream, const u8 *in)
+static inline const u8 *amp_record_decode(struct amp_record_stream *stream, const u8 *in)
 {
 	unsigned int mask = get_unaligned_le16(in + 1);
 	struct amp_record *last;
