@@ -69,7 +69,7 @@ test_a_chosen_context_is_traced_whole_and_alone() {
 
 test_hottest_does_both_steps() {
 	cold_file file 1024
-	amp trace --hottest 1 --duration 600s t -- bash -c 'until grep -q picked log; do
+	amp trace --hottest 1 t -- bash -c 'until grep -q picked log || ((SECONDS > 120)); do
 		known_io file mixed 1 5000; done; known_io file mixed 1 1000' >/dev/null 2>log
 	assert_match "picked context $(context_of t busy_read) of known_io" "$(<log)"
 	assert_eq "$(query t '{ print c["context"] }' | uniq)" "$(context_of t busy_read)"
@@ -82,9 +82,10 @@ test_the_live_screen_fits_and_obeys_keys() {
 
 	mkfifo keys
 	script -qec 'stty cols 80 rows 12; amp top --interval 200ms' /dev/null <>keys >screen &
-	until grep -q 'by disk' screen; do sleep 0.1; done
+	await grep -qs 'by disk' screen
 	echo -n s >keys
-	until grep -q 'by accesses' screen && grep -q '^CONTEXT' screen; do sleep 0.1; done
+	await grep -q 'by accesses' screen
+	await grep -q '^CONTEXT' screen
 	echo -n q >keys
 	wait $!
 	screen=$(sed 's/\x1b\[[0-9]*[HJ]//g; s/\r//' screen)

@@ -14,11 +14,6 @@ refused() {
 	[[ $said != *$'\n'* ]] || fail "more than one line: $said"
 }
 
-# await_file PATH
-await_file() {
-	until [[ -s $1 ]]; do sleep 0.1; done
-}
-
 test_a_key_stops_it_and_a_second_tracer_is_told() {
 	local tracer
 
@@ -26,8 +21,8 @@ test_a_key_stops_it_and_a_second_tracer_is_told() {
 	mkfifo keys
 	amptrace 16 trace1 <>keys 2>log &
 	tracer=$!
-	await_file trace1.dat
-	assert_eq "$(($(tracer_status bytes_used) + $(tracer_status bytes_free)))" $((16 << 20))
+	await test -s trace1.dat
+	assert_eq "$(awk '/^bytes_(used|free)/ { sum += $2 } END { print sum }' /proc/tracectl)" $((16 << 20))
 	refused "held by amptrace \(process $tracer\)" amp trace 16 trace1
 	known_io file scan 4096
 	echo -n x >keys
@@ -43,7 +38,7 @@ test_signals_leave_a_whole_trace() {
 	cold_file file 64
 	amp trace -q 1 t </dev/null &
 	tracer=$!
-	await_file t.dat
+	await test -s t.dat
 	known_io file scan 4096
 	kill -INT $tracer
 	wait $tracer
@@ -51,7 +46,7 @@ test_signals_leave_a_whole_trace() {
 
 	amp trace -q 1 u -- bash -c 'known_io file scan 4096; echo >ready; exec sleep 600' &
 	tracer=$!
-	await_file ready
+	await test -s ready
 	kill -TERM $tracer
 	wait $tracer || status=$?
 	assert_eq "$status $(tally u file read 2>&1)" '143 16 65536 0'
@@ -59,7 +54,7 @@ test_signals_leave_a_whole_trace() {
 
 test_a_killed_tracer_frees_its_buffer() {
 	amp trace -q 32 t </dev/null &
-	await_file t.dat
+	await test -s t.dat
 	assert_le $((32 << 20)) "$(held_memory)"
 	kill -KILL $!
 	wait $! 2>/dev/null || true
@@ -123,12 +118,13 @@ test_commands_by_hand() {
 	local bad
 
 	exec 3<>/proc/tracectl
-	for bad in frobnicate 'size' 'size 1' 'size 65536 7' 'events some' 'pid x' 'context xyz' \
-		"$(printf '%5000s' '')"; do
-		assert_fails printf '%s' "$bad" >&3 2>/dev/null
+	for bad in frobnicate 'size' 'size 1' 'size 65536 7' 'events some' 'pid x' 'context xyz'; do
+		assert_fails printf '%s' "$bad" >&3
 		[[ $(tracer_status refusal) != none ]] || fail "no cause for '$bad'"
 	done
-	assert_fails echo start >/proc/tracectl 2>/dev/null
+	assert_fails dd if="$BASH" bs=5000 count=1 status=none >&3
+	assert_match 'at most 4096 bytes' "$(tracer_status refusal)"
+	assert_fails echo start >/proc/tracectl
 	printf 'SIZE\t1048576\r\n\nevents fds latency\nstart' >&3
 	assert_eq "$(tracer_status state): $(tracer_status events)" 'tracing: cache fds latency'
 	echo stop >/proc/tracectl

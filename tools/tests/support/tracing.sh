@@ -38,15 +38,15 @@ tracer_status() {
 	done </proc/tracectl
 }
 
-# await_tracer STATE
-await_tracer() {
-	local tries
+# await COMMAND...: until it succeeds. What runs in the background ends with the test.
+await() {
+	local deadline=$((SECONDS + 120))
 
-	for ((tries = 0; tries < 600; tries++)); do
-		[[ $(tracer_status state) != "$1" ]] || return 0
+	trap 'jobs -p | xargs -r kill -KILL 2>/dev/null || true; wait' EXIT
+	until "$@"; do
+		((SECONDS < deadline)) || fail "this never held: $*"
 		sleep 0.1
 	done
-	fail "the tracer never became $1"
 }
 
 # The bytes that the tracer and the profile hold.
