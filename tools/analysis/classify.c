@@ -46,6 +46,7 @@ enum reason {
 	BESIDE_HOT,
 	RELAY,
 	ONCE,
+	CROSSING,
 	SHARED,
 	BUFFERED,
 	RANDOM,
@@ -64,6 +65,7 @@ static const struct {
 	[BESIDE_HOT] = { "beside-hot", AMP_PATTERN_LOOP, "loops, apart from a few hot pages" },
 	[RELAY] = { "relay", AMP_PATTERN_LOOP, "makes one pass, and other code makes the next" },
 	[ONCE] = { "once", AMP_PATTERN_ONESHOT, "uses pages that nobody uses again" },
+	[CROSSING] = { "crossing", AMP_PATTERN_ONESHOT, "adds pages that nobody uses again" },
 	[SHARED] = { "shared", AMP_PATTERN_DEFAULT,
 		     "uses pages once, but other code uses them too" },
 	[BUFFERED] = { "buffered", AMP_PATTERN_DEFAULT,
@@ -80,6 +82,7 @@ struct context {
 	struct recency recency;
 	struct map files;
 	uint64_t misses, reused;
+	uint64_t introduced, introduced_reused; /* pages that it was the first of all to use */
 	/* Of the repeats that are not of hot pages. */
 	uint64_t cold_repeats, in_order;
 	double cold_sum, last_recency;
@@ -91,9 +94,10 @@ struct context {
 union last_use {
 	uint64_t value;
 	struct {
-		uint64_t time : 37;
+		uint64_t time : 36;
 		uint64_t context : 26;
 		uint64_t first : 1; /* that context had not used the page before */
+		uint64_t introduced : 1; /* nor had any other */
 	};
 };
 
@@ -131,10 +135,12 @@ struct classifier *classifier_new(void)
 
 static void follow_page(struct classifier *classifier, const struct access *access, bool first)
 {
-	uint64_t *place = map_insert(&classifier->last_uses, access->page, NULL);
+	bool introduced;
+	uint64_t *place = map_insert(&classifier->last_uses, access->page, &introduced);
 	union last_use now = { .time = classifier->time,
 			       .context = access->context,
-			       .first = first };
+			       .first = first,
+			       .introduced = introduced };
 	union last_use before = { .value = *place };
 
 	if (before.first) {
@@ -143,9 +149,11 @@ static void follow_page(struct classifier *classifier, const struct access *acce
 		double wait = (double)elapsed.time;
 
 		user->reused++;
+		user->introduced_reused += before.introduced;
 		user->wait_sum += wait;
 		user->wait_squares += wait * wait;
 	}
+	classifier->contexts[access->context].introduced += introduced;
 	*place = now.value;
 }
 
@@ -237,6 +245,13 @@ static bool starts_relay(const struct context *context)
 	       variance < pow(mean * RELAY_SPREAD_BELOW, 2);
 }
 
+/* Like a backup that crosses hot files. The kernel gives up only pages that a scan brought in. */
+static bool crosses_shared_pages(const struct context *context)
+{
+	return context->introduced > recency_pages(&context->recency) / 2 &&
+	       context->introduced_reused <= context->introduced / REUSED_ONE_IN;
+}
+
 static bool loops_beside_hot_pages(const struct context *context)
 {
 	return context->cold_repeats > recency_pages(&context->recency) / 2 &&
@@ -305,6 +320,8 @@ static enum reason judge(const struct context *context)
 		return is_buffered_random(context) ? BUFFERED : IN_ORDER;
 	if (alone == AMP_PATTERN_ONESHOT && context->reused <= pages / REUSED_ONE_IN)
 		return ONCE;
+	if (alone == AMP_PATTERN_ONESHOT && crosses_shared_pages(context))
+		return CROSSING;
 	if (alone == AMP_PATTERN_ONESHOT)
 		return starts_relay(context) ? RELAY : SHARED;
 	if (loops_beside_hot_pages(context))

@@ -248,6 +248,22 @@ static void a_close_follower_is_neither_loop_nor_oneshot(void **state)
 	expect(A, AMP_PATTERN_DEFAULT, "shared");
 }
 
+static void a_scan_is_oneshot_only_if_most_pages_are_its_own(void **state)
+{
+	for (int hot = PAGES / 5; hot <= PAGES; hot += PAGES * 4 / 5) {
+		start(state);
+		for (int i = 0; i < 20 * hot; i++) {
+			read_page(B, random_below(hot));
+			if (i == 10 * hot)
+				scan(A);
+		}
+		if (hot < PAGES)
+			expect(A, AMP_PATTERN_ONESHOT, "crossing");
+		else
+			expect(A, AMP_PATTERN_DEFAULT, "shared");
+	}
+}
+
 static void a_reversed_pass_is_no_relay(void **state)
 {
 	(void)state;
@@ -312,6 +328,7 @@ int main(void)
 		cmocka_unit_test_setup(skewed_and_reversing_reads_are_no_loops, start),
 		cmocka_unit_test_setup(a_later_pass_by_other_code_makes_a_loop, start),
 		cmocka_unit_test_setup(a_close_follower_is_neither_loop_nor_oneshot, start),
+		cmocka_unit_test(a_scan_is_oneshot_only_if_most_pages_are_its_own),
 		cmocka_unit_test_setup(a_reversed_pass_is_no_relay, start),
 		cmocka_unit_test_setup(two_readers_at_once_are_left_alone, start),
 		cmocka_unit_test_setup(unknown_stacks_and_single_pages_are_left_alone, start),
