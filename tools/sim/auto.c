@@ -11,7 +11,11 @@
 
 #define ONLY_CGROUP 1
 
-enum page_state { ABSENT, RESIDENT, SAMPLED };
+/* Reads of a page that are no further apart, in accesses, consume it together. */
+#define SAME_VISIT 64
+
+/* The rest of a page's state is the position of its last access, cut short. */
+enum page_flags { RESIDENT = 1, SAMPLED = 2, DEMOTED = 4, FLAGS = 7, FLAG_BITS = 3 };
 
 struct auto_cache {
 	struct page_node *nodes;
@@ -55,9 +59,14 @@ static void evict(struct auto_cache *cache)
 {
 	uint32_t page = page_list_pop_oldest(&cache->pages, cache->nodes);
 
-	if (cache->nodes[page].state == SAMPLED)
+	if (cache->nodes[page].state & SAMPLED)
 		amp_engine_remove(cache->engine, key_of(cache, page), true);
-	cache->nodes[page].state = ABSENT;
+	cache->nodes[page].state = 0;
+}
+
+static uint32_t stamp(const struct sim_access *access)
+{
+	return (uint32_t)access->position << FLAG_BITS;
 }
 
 static void fetch(struct auto_cache *cache, const struct sim_access *access)
@@ -81,9 +90,9 @@ static void fetch(struct auto_cache *cache, const struct sim_access *access)
 	else
 		page_list_push(&cache->pages, cache->nodes, access->page);
 
-	cache->nodes[access->page].state = RESIDENT;
+	cache->nodes[access->page].state = RESIDENT | (advice.demote ? DEMOTED : 0) | stamp(access);
 	if (name->index == amp_sampled_index(name->file, name->index, cache->engine->shift)) {
-		cache->nodes[access->page].state = SAMPLED;
+		cache->nodes[access->page].state |= SAMPLED;
 		amp_engine_fetch(cache->engine, key_of(cache, access->page), access->page, &user,
 				 &load);
 	}
@@ -92,17 +101,22 @@ static void fetch(struct auto_cache *cache, const struct sim_access *access)
 static bool auto_access(void *state, const struct sim_access *access)
 {
 	struct auto_cache *cache = state;
-	enum page_state found = cache->nodes[access->page].state;
+	uint32_t *found = &cache->nodes[access->page].state;
 
-	if (found == ABSENT) {
+	if (!*found) {
 		if (cache->pages.size == cache->capacity)
 			evict(cache);
 		fetch(cache, access);
 		return false;
 	}
 
-	page_list_renew(&cache->pages, cache->nodes, access->page);
-	if (found == SAMPLED)
+	/* The kernel demotes a page only after the last of the small reads that consume it. */
+	if (!(*found & DEMOTED) || stamp(access) - (*found & ~FLAGS) > SAME_VISIT << FLAG_BITS) {
+		*found &= ~DEMOTED;
+		page_list_renew(&cache->pages, cache->nodes, access->page);
+	}
+	*found = (*found & FLAGS) | stamp(access);
+	if (*found & SAMPLED)
 		amp_engine_hit(cache->engine, key_of(cache, access->page), false);
 	return true;
 }

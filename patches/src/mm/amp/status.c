@@ -54,6 +54,7 @@ static void show_default(struct seq_file *seq, struct amp_state *state)
 	for (unsigned int slot = 0; state && slot < AMP_NR_STREAMS; slot++) {
 		const struct amp_stream *stream = &state->engine->streams.slots[slot];
 
+		/* A slot that changes hands now only shifts pages between two lines. */
 		if (data_race(stream->context))
 			pages -= amp_tags_size(&state->tags, READ_ONCE(stream->id));
 	}
@@ -94,6 +95,7 @@ static void show_partitions(struct seq_file *seq, struct amp_state *state)
 	for (unsigned int i = 0; i < state->policy.nr_rules; i++) {
 		const struct amp_rule *rule = &state->policy.rules[i];
 
+		/* It only ever turns true. */
 		if (data_race(state->engine->rule_matched[i]))
 			continue;
 		stream = (struct amp_stream){
