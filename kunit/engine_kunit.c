@@ -156,6 +156,18 @@ static void shuffled_passes_are_a_loop(struct kunit *test)
 	KUNIT_EXPECT_GT(test, model->engine->saved, 0);
 }
 
+static void loop_recovers_from_a_burst_of_near_reuses(struct kunit *test)
+{
+	struct amp_evidence evidence = {};
+
+	for (u32 stamp = 0; stamp < 200; stamp++)
+		amp_evidence_reused(&evidence, stamp, stamp + 400, stamp >= 100, CACHE);
+	KUNIT_EXPECT_EQ(test, amp_evidence_verdict(&evidence, CACHE), AMP_PATTERN_DEFAULT);
+	for (unsigned int i = 0; i < 8; i++)
+		amp_evidence_refetched(&evidence);
+	KUNIT_EXPECT_EQ(test, amp_evidence_verdict(&evidence, CACHE), AMP_PATTERN_LOOP);
+}
+
 static void random_reads_are_no_loop(struct kunit *test)
 {
 	struct model *model = test->priv;
@@ -302,6 +314,7 @@ static struct kunit_case engine_cases[] = {
 	KUNIT_CASE(loop_comes_close_to_its_floor),
 	KUNIT_CASE(loop_that_fits_is_left_alone),
 	KUNIT_CASE(shuffled_passes_are_a_loop),
+	KUNIT_CASE(loop_recovers_from_a_burst_of_near_reuses),
 	KUNIT_CASE(random_reads_are_no_loop),
 	KUNIT_CASE(back_and_forth_is_left_alone),
 	KUNIT_CASE(scan_spares_a_hot_set),

@@ -274,7 +274,7 @@ void amp_engine_enrol(struct amp_engine *engine, const struct amp_user *user)
 	get_stream(engine, user);
 }
 
-static void charge_fetch(struct amp_fetch *fetch, const struct amp_user *user)
+static void charge_fetch(struct amp_fetch *fetch, const struct amp_user *user, bool seen_before)
 {
 	struct amp_sample *sample = fetch->sample;
 	struct amp_engine *engine = fetch->engine;
@@ -293,6 +293,10 @@ static void charge_fetch(struct amp_fetch *fetch, const struct amp_user *user)
 	stream->counts.fetched++;
 	amp_evidence_fetched(&stream->evidence, capacity);
 	amp_evidence_fetched(&fetch->file->evidence, capacity);
+	if (seen_before && !fetch->lost) {
+		amp_evidence_refetched(&stream->evidence);
+		amp_evidence_refetched(&fetch->file->evidence);
+	}
 }
 
 /* With the tables full, no guard would be watching. */
@@ -347,7 +351,7 @@ struct amp_outcome amp_engine_fetch(struct amp_engine *engine, u32 key, u32 plac
 	amp_domain_set_load(domain, load);
 	make_newest(engine, domain, sample, user->mapped);
 	fetch.sample = sample;
-	charge_fetch(&fetch, user);
+	charge_fetch(&fetch, user, sample->flags & AMP_SAMPLE_PROVEN);
 	amp_advice_update(&fetch);
 	return fetch.outcome;
 }

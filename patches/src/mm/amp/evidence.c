@@ -122,6 +122,18 @@ void amp_evidence_left_reach(struct amp_evidence *evidence)
 	evidence->near_share = follow(evidence->near_share, 0, MEMORY);
 }
 
+/*
+ * A page came back from beyond LRU's reach. Where passes differ in order, a burst of
+ * near reuses can look like data that fits, and this is the first sign that it does not.
+ */
+void amp_evidence_refetched(struct amp_evidence *evidence)
+{
+	if (amp_evidence_fits_lru(evidence))
+		amp_evidence_left_reach(evidence);
+	else if (evidence->near_share >= FEW && evidence->returns < MIN_RETURNS)
+		evidence->returns++;
+}
+
 bool amp_evidence_may_be_scan(const struct amp_evidence *evidence)
 {
 	return evidence->unanswered && evidence->near_share < FEW && !evidence->returns;

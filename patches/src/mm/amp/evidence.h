@@ -22,6 +22,7 @@ struct amp_evidence {
 void amp_evidence_fetched(struct amp_evidence *evidence, u32 capacity);
 void amp_evidence_reused(struct amp_evidence *evidence, u32 stamp, u32 now, bool near,
 			 u32 capacity);
+void amp_evidence_refetched(struct amp_evidence *evidence);
 void amp_evidence_left_reach(struct amp_evidence *evidence);
 
 enum amp_pattern amp_evidence_verdict(const struct amp_evidence *evidence, u32 capacity);
