@@ -49,7 +49,6 @@ check_file_systems() {
 check_recovery() {
 	local pair
 
-	mkdir -p "$WORK"/{layers,ext4,xfs,overlay}
 	for pair; do
 		attach "${pair%=*}"
 		env -C "$WORK/${pair%=*}" stress_sync check synced "${pair#*=}"

@@ -2,7 +2,7 @@
 # The workloads of the stress run. Every one of them checks what it reads.
 # shellcheck disable=SC2034,SC2154 # Variables are shared with ./guest.
 
-readonly FILE_SYSTEMS=(ext4 xfs overlay) CORPUS_MIB=14
+readonly FILE_SYSTEMS=(ext4 xfs overlay)
 declare -rA DISKS=([ext4]=/dev/vda [xfs]=/dev/vdb [overlay]=/dev/vdc)
 
 # attach TYPE: mounts it as $WORK/TYPE.
@@ -22,30 +22,6 @@ attach() {
 detach() {
 	/run/vm/busybox umount "$WORK/$1"
 	[[ $1 != overlay ]] || /run/vm/busybox umount "$WORK/layers"
-}
-
-# The programs run from the disks too, so that their unwind tables come and go.
-fill_folder() {
-	[[ ! -e $1/ready ]] || return 0
-	cp "$REPO"/build/programs/stress_{model,read,sync} "$1"
-	env -C "$1" stress_read make corpus "$CORPUS_MIB"
-	: >"$1/synced"
-	: >"$1/ready"
-}
-
-prepare_files() {
-	local type
-
-	mkdir -p "$WORK"/{layers,ext4,xfs,overlay}
-	/run/vm/busybox mount -t ext4 "${DISKS[overlay]}" "$WORK/layers"
-	mkdir -p "$WORK"/layers/{lower,upper,work}
-	fill_folder "$WORK/layers/lower"
-	/run/vm/busybox umount "$WORK/layers"
-	for type in ext4 xfs; do
-		attach "$type"
-		fill_folder "$WORK/$type"
-		detach "$type"
-	done
 }
 
 # start_job CGROUP COMMAND...
