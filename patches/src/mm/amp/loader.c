@@ -17,7 +17,6 @@
 #include <linux/secretmem.h>
 #include <linux/shmem_fs.h>
 #include <linux/sizes.h>
-#include <linux/slab.h>
 #include <linux/user_namespace.h>
 #include <linux/userfaultfd_k.h>
 
@@ -227,13 +226,16 @@ static gfp_t source_gfp(const struct source *source)
 
 static struct amp_object *alloc_with_path(const struct source *source)
 {
-	char *buffer __free(kfree) = kmalloc(PATH_MAX, source_gfp(source) | __GFP_NOWARN);
+	char *buffer = amp_alloc(AMP_MEMORY_UNWIND_RULES, PATH_MAX, source_gfp(source));
+	struct amp_object *object;
 	const char *path;
 
-	if (!buffer || amp_alloc_should_fail())
+	if (!buffer)
 		return NULL;
 	path = d_path(file_user_path(source->file), buffer, PATH_MAX);
-	return amp_object_alloc(IS_ERR(path) ? "[path too long]" : path, source_gfp(source));
+	object = amp_object_alloc(IS_ERR(path) ? "[path too long]" : path, source_gfp(source));
+	amp_free(AMP_MEMORY_UNWIND_RULES, buffer, PATH_MAX);
+	return object;
 }
 
 /* Device numbers change between boots, so they have no part in it. */

@@ -72,11 +72,14 @@ void *amp_alloc(enum amp_memory purpose, size_t size, gfp_t gfp)
 	if (amp_alloc_should_fail())
 		return NULL;
 
+	/* A hook can run inside reclaim, whose reserves are not for us. */
+	gfp |= __GFP_NOMEMALLOC | __GFP_NOWARN;
+
 	/* kmalloc() would round a large table up to a power of two. */
 	if (size > KMALLOC_MAX_CACHE_SIZE && !is_power_of_2(size) && gfpflags_allow_blocking(gfp))
-		memory = __vmalloc(size, gfp | __GFP_ZERO | __GFP_NOWARN);
+		memory = __vmalloc(size, gfp | __GFP_ZERO);
 	else
-		memory = kvzalloc(size, gfp | __GFP_NOWARN);
+		memory = kvzalloc(size, gfp);
 	if (memory)
 		amp_memory_charge(purpose, size);
 	return memory;
