@@ -124,7 +124,7 @@ test_a_flood_of_stacks_takes_no_memory() {
 # flood_by USER, while user 1001 holds a library. Its tables then leave the page cache,
 # so the next read through it is unknown if the flood has pushed its rules out.
 flood_by() {
-	start_holding setpriv --reuid 1001 --regid 1001 --clear-groups
+	start_holding 1001
 	env -C "$libraries" setpriv --reuid "$1" --regid "$1" --clear-groups \
 		"$PWD/odd_stacks" 1.so load ./{1..600}.so
 	dd if=held.so iflag=nocache count=0 status=none

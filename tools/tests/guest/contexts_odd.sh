@@ -60,7 +60,7 @@ test_corrupt_tables() {
 }
 
 test_a_library_that_is_replaced_keeps_its_names() {
-	start_holding
+	start_holding 0
 	cp "$PROGRAMS/relay-small.so" new.so
 	mv new.so held.so
 	finish_holding
@@ -69,7 +69,7 @@ test_a_library_that_is_replaced_keeps_its_names() {
 }
 
 test_a_library_that_loses_its_tables_still_has_a_name() {
-	start_holding
+	start_holding 0
 	truncate -s $(($(readelf -lW held.so | awk '/GNU_EH_FRAME/ { print $2 }') + 100)) held.so
 	finish_holding
 	assert_match '^[0-9a-f]{16}$' "$(name_of_page 3)"

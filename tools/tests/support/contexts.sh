@@ -60,14 +60,15 @@ assert_memory_bounded() {
 	assert_le $((rules + walks)) $((2 << 20)) 'bytes for rules and walks'
 }
 
-# start_holding [PREFIX...]: "odd_stacks hold" has read page 1 through held.so, and waits.
+# start_holding USER: "odd_stacks hold" has read page 1 through held.so, and waits.
 start_holding() {
 	make_data
 	cp "$PROGRAMS/odd_stacks" .
 	cp "$PROGRAMS/relay-huge.so" held.so
 	sync held.so
 	mkfifo ready go
-	amp trace --quiet --events cache --all 16 t -- "$@" ./odd_stacks data/file hold ./held.so >ready <go &
+	amp trace --quiet --events cache --all 16 t -- setpriv --reuid "$1" \
+		./odd_stacks data/file hold ./held.so >ready <go &
 	holder=$!
 	exec 4<ready 5>go
 	read -r _ <&4
