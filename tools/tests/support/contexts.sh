@@ -38,12 +38,16 @@ assert_one_name_each() {
 	[[ -z $problem ]] || fail "$problem"
 }
 
-# assert_tells_paths_apart PROGRAM: two processes of a call_paths agree on a name for each path.
+# assert_tells_paths_apart PROGRAM [PATH...]: two processes of a call_paths agree on a name
+# for each path, or for those given.
 assert_tells_paths_apart() {
+	local paths=("${@:2}")
+
+	(($# > 1)) || paths=("${CALL_PATHS[@]}")
 	trace bash -c "$1 data/file && $1 data/file"
-	contexts_of_paths >names
+	contexts_of_paths | grep -f <(printf '^%s \n' "${paths[@]}") >names
 	assert_one_name_each names
-	assert_eq "$(wc -l <names)" ${#CALL_PATHS[@]} "paths of $1"
+	assert_eq "$(wc -l <names)" ${#paths[@]} "paths of $1"
 }
 
 # status_value LINE KEY, from /proc/amp_partitions.
