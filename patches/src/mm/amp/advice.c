@@ -163,7 +163,7 @@ static bool update_stream(struct amp_fetch *fetch)
 static bool scan_takes_wrong_pages(const struct amp_fetch *fetch, const struct amp_sample *idlest)
 {
 	return fetch->stream && fetch->stream->rule == AMP_PATTERN_AUTO && may_act(fetch) &&
-	       amp_evidence_may_be_scan(&fetch->stream->evidence) &&
+	       !fetch->lost && amp_evidence_may_be_scan(&fetch->stream->evidence) &&
 	       amp_domain_lately(fetch->domain, fetch->domain->last_blunder) &&
 	       !(idlest->flags & AMP_SAMPLE_MAPPED);
 }

@@ -91,7 +91,8 @@ static void note_timing(struct amp_evidence *evidence, u32 stamp, u32 now)
 	evidence->period = follow(evidence->period, time, weight);
 	distance = max(time, evidence->period) - min(time, evidence->period);
 	evidence->deviation = follow(evidence->deviation, distance, weight);
-	if (weight > 1)
+	/* Pages that were fetched within one tick have no order. */
+	if (weight > 1 && stamp != evidence->last_stamp)
 		evidence->back_share = follow(evidence->back_share, back ? SHARE_ONE : 0,
 					      weight - 1);
 	evidence->last_stamp = stamp;

@@ -21,7 +21,8 @@
 
 /* The default of fault_around_bytes; only pages that are really mapped count. */
 #define WINDOW_PAGES	(SZ_64K / PAGE_SIZE ?: 1)
-#define GROUPS_REARMED	3
+/* On each side of the fault. */
+#define GROUPS_REARMED	2
 
 /* Indices into the file; @end is exclusive. */
 struct page_range {
@@ -136,11 +137,8 @@ static void unmap_range(struct vm_area_struct *vma, pgoff_t end, unsigned long n
 			      (range.end - range.start) << PAGE_SHIFT, &keep_private_copies);
 }
 
-/* One window stays mapped behind the fault, for code that looks back a little. */
-static void unmap_leaving(struct vm_fault *vmf, const struct window *window)
+static void unmap_leaving_in(struct vm_fault *vmf, pgoff_t end, unsigned long nr)
 {
-	pgoff_t end = window->range.start - min_t(pgoff_t, window->range.start, WINDOW_PAGES);
-	unsigned long nr = 2 * max_t(unsigned long, window->largest_folio, WINDOW_PAGES);
 	struct page_range leaving = { .start = ULONG_MAX };
 
 	for_each_mapped(vmf, within_vma(vmf->vma, end, nr), find_leaving, &leaving);
@@ -148,26 +146,39 @@ static void unmap_leaving(struct vm_fault *vmf, const struct window *window)
 		unmap_range(vmf->vma, leaving.end, leaving.end - leaving.start);
 }
 
-/* The sampled page so many groups before the window's, or ULONG_MAX. */
-static pgoff_t sample_behind(struct vm_fault *vmf, const struct window *window, pgoff_t groups)
+/* One window stays mapped behind the fault, for code that looks back a little. */
+static void unmap_leaving(struct vm_fault *vmf, const struct window *window)
+{
+	unsigned long nr = 2 * max_t(unsigned long, window->largest_folio, WINDOW_PAGES);
+	const struct page_range *range = &window->range;
+
+	unmap_leaving_in(vmf, range->start - min_t(pgoff_t, range->start, WINDOW_PAGES), nr);
+
+	/* A walk backwards enters a window at its end. */
+	if (vmf->pgoff + 1 == range->end)
+		unmap_leaving_in(vmf, range->end + WINDOW_PAGES + window->largest_folio + nr, nr);
+}
+
+/* The sampled page so many groups from the window's. Below zero it wraps to no page. */
+static pgoff_t sample_at(struct vm_fault *vmf, const struct window *window, long groups)
 {
 	struct amp_state *state;
 
 	guard(rcu)();
 	state = rcu_dereference(amp_state);
-	if (!state || window->range.start >> state->engine->shift < groups)
-		return ULONG_MAX;
+	if (!state)
+		return window->range.start;
 	return amp_sample_near(state, vmf->vma->vm_file->f_mapping->host,
-			       window->range.start - (groups << state->engine->shift));
+			       window->range.start + groups * BIT(state->engine->shift));
 }
 
 static void rearm_samples(struct vm_fault *vmf, const struct window *window)
 {
-	for (pgoff_t groups = 0; groups < GROUPS_REARMED; groups++) {
-		pgoff_t index = sample_behind(vmf, window, groups);
+	for (long groups = -GROUPS_REARMED; groups <= GROUPS_REARMED; groups++) {
+		pgoff_t index = sample_at(vmf, window, groups);
 		bool mapped = false;
 
-		if (index < window->range.start)
+		if (index < window->range.start || index >= window->range.end)
 			for_each_mapped(vmf, within_vma(vmf->vma, index + 1, 1), find_sample,
 					&mapped);
 		if (mapped)

@@ -133,6 +133,26 @@ static __always_inline bool is_known_hit(struct amp_state *state, struct inode *
 	       amp_report_hit(state, inode, folio->index, false);
 }
 
+/* Its reader may never reach a folio's end. After many others, it is done with this one. */
+static void demote_later(struct amp_state *state, struct folio *unfinished)
+{
+	unsigned int slot = this_cpu_inc_return(state->recent->next_unfinished) %
+			    AMP_UNFINISHED_READS;
+	unsigned long pfn = this_cpu_xchg(state->recent->unfinished[slot], folio_pfn(unfinished));
+	const u16 *tag = amp_tag_at(&state->tags, pfn);
+	struct folio *folio;
+
+	if (!tag || !(READ_ONCE(*tag) & AMP_TAG_LEAVING))
+		return;
+	folio = amp_folio_try_get(pfn);
+	if (!folio)
+		return;
+	if (folio_test_lru(folio) && !folio_mapped(folio) && !folio_test_dirty(folio) &&
+	    take_leaving(folio, amp_folio_tags(&state->tags, folio)))
+		amp_demote(folio);
+	folio_put(folio);
+}
+
 static noinline void note_call(struct amp_state *state, struct inode *inode, struct folio *folio,
 			       size_t offset, size_t bytes, bool read)
 {
@@ -145,14 +165,19 @@ static noinline void note_call(struct amp_state *state, struct inode *inode, str
 		.access = read ? AMP_ACCESS_READ : AMP_ACCESS_WRITE,
 	};
 	size_t end = offset + bytes;
+	bool first_use;
 
 	if (!use.tags || !bytes)
 		return;
+	first_use = amp_tag_unclaimed(READ_ONCE(*use.tags));
 	amp_note_use(state, &use);
-
-	if (!read || (end < folio_size(folio) && folio_pos(folio) + end < i_size_read(inode)))
+	if (!read || !(READ_ONCE(*use.tags) & AMP_TAG_LEAVING))
 		return;
-	if (take_leaving(folio, use.tags)) {
+
+	if (end < folio_size(folio) && folio_pos(folio) + end < i_size_read(inode)) {
+		if (first_use)
+			demote_later(state, folio);
+	} else if (take_leaving(folio, use.tags)) {
 		if (!folio_test_lru(folio))
 			lru_add_drain();
 		amp_demote(folio);

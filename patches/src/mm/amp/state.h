@@ -12,7 +12,8 @@
 #include "scope.h"
 #include "tags.h"
 
-#define AMP_RECENT_HITS	32
+#define AMP_RECENT_HITS		32
+#define AMP_UNFINISHED_READS	64
 
 /**
  * struct amp_recent - what one CPU has just done; only ever a hint
@@ -20,12 +21,16 @@
  * @call: Its stack pointer and file when its context was last looked up.
  * @tag: The result.
  * @hits: Sampled hits that were reported, each with the time of the last fetch.
+ * @unfinished: Frames of leaving folios that were read only in part; a ring.
+ * @next_unfinished: Its oldest entry.
  */
 struct amp_recent {
 	const struct task_struct *task;
 	unsigned long call;
 	u16 tag;
 	u64 hits[AMP_RECENT_HITS];
+	unsigned long unfinished[AMP_UNFINISHED_READS];
+	unsigned int next_unfinished;
 };
 
 /**
