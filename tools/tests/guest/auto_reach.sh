@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # A loop is found however it reads, on each file system, and whoever sets the limit.
+# At this scale the readahead and the sample's grain take a tenth of the cache.
 # vm: --disk ext4 --disk ext4 --disk xfs --cpus 2
 
 SCALE=8
@@ -10,28 +11,37 @@ workload other-call like=cat programs=read_by about='10 passes by the system cal
 run_other_call() { for _ in {1..10}; do read_by "$CALL" file200; done; }
 
 test_sendfile() {
-	CALL=sendfile assert_near_floor 15 auto other-call
+	CALL=sendfile assert_near_floor 25 auto other-call
 }
 
 test_splice() {
-	CALL=splice assert_near_floor 15 auto other-call
+	CALL=splice assert_near_floor 25 auto other-call
 }
 
 test_io_uring() {
-	CALL=io_uring assert_near_floor 15 auto other-call
+	CALL=io_uring assert_near_floor 25 auto other-call
+}
+
+workload backwards like=cat programs=patterns about='10 passes backwards over a mapping'
+run_backwards() { patterns mapped-turning 10 1 file200; }
+workload headers like=cat programs=patterns about='10 passes that never read a page to its end'
+run_headers() { patterns headers 10 file200; }
+
+test_passes_backwards_and_partial_reads() {
+	assert_near_floor 35 auto backwards headers
 }
 
 test_xfs_with_large_folios() {
-	DEVICE=/dev/vdc FILE_SYSTEM=xfs assert_near_floor 15 auto cat
+	DEVICE=/dev/vdc FILE_SYSTEM=xfs assert_near_floor 25 auto cat
 	echo recount >$PROC
 }
 
 test_overlayfs() {
-	FILE_SYSTEM=overlay assert_near_floor 15 auto cat
+	FILE_SYSTEM=overlay assert_near_floor 25 auto cat
 }
 
 test_under_a_parents_limit() {
-	PRESSURE=parent assert_near_floor 15 auto cat
+	PRESSURE=parent assert_near_floor 25 auto cat
 }
 
 workload large like=cat data=large about='cat 10 times over 200'

@@ -18,8 +18,11 @@ test_auto_lets_idle_memory_be_swapped() {
 	assert_no_worse 3 auto idle-memory
 }
 
+workload mapped-turning like=back-and-forth about='10 passes over a mapping, back and forth'
+run_mapped_turning() { patterns mapped-turning 10 2 file96; }
+
 test_auto_is_no_worse_where_recency_is_right() {
-	assert_no_worse 3 auto zipf uniform drifting back-and-forth
+	assert_no_worse 3 auto zipf uniform drifting back-and-forth mapped-turning
 }
 
 test_a_policy_of_loops_is_no_worse_where_the_data_changes() {

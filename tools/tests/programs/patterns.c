@@ -253,6 +253,26 @@ STREAM void mapped(char **arguments)
 			(void)map[offset];
 }
 
+STREAM void mapped_turning(char **arguments)
+{
+	struct file file = open_file(arguments[2], POSIX_FADV_NORMAL);
+	const volatile char *map = map_file(file);
+	long passes = number(arguments[0]), every = number(arguments[1]);
+
+	for (long pass = 1; pass <= passes; pass++)
+		for (long offset = 0; offset < file.size; offset += PAGE)
+			(void)map[pass % every ? offset : file.size - PAGE - offset];
+}
+
+STREAM void headers(char **arguments)
+{
+	struct file file = open_file(arguments[1], POSIX_FADV_NORMAL);
+
+	for (long pass = number(arguments[0]); pass; pass--)
+		for (long page = 0; page < file.size / PAGE; page++)
+			read_block(file, page * 16, PAGE / 16);
+}
+
 STREAM void idle_memory(char **arguments)
 {
 	long size = number(arguments[0]) * KIB;
@@ -371,6 +391,8 @@ static const struct pattern {
 	{ "shuffled", shuffled, 2, "PASSES FILE: each pass in a new order" },
 	{ "back-and-forth", back_and_forth, 2, "PASSES FILE: every other pass backwards" },
 	{ "mapped", mapped, 2, "PASSES FILE: a loop over one mapping" },
+	{ "mapped-turning", mapped_turning, 3, "PASSES N FILE: every Nth pass backwards" },
+	{ "headers", headers, 2, "PASSES FILE: reads only the start of each page" },
 	{ "idle-memory", idle_memory, 3, "KIB PASSES FILE...: a loop beside unused memory" },
 	{ "scan-and-look-up", scan_and_look_up, 3, "PASSES SCANNED TABLE: 64 lookups a MiB" },
 	{ "loop-and-log", loop_and_log, 3, "PASSES FILE LOG: appends half of what it reads" },

@@ -62,8 +62,7 @@ static struct page_range mapped_by(struct vm_fault *vmf)
 typedef void visit_fn(struct amp_state *state, struct amp_use *use, void *data);
 
 /* Visits the part in @range of each mapped folio. */
-static void for_each_mapped(struct vm_fault *vmf, struct page_range range, visit_fn *visit,
-			    void *data)
+static void visit_mapped(struct vm_fault *vmf, struct page_range range, visit_fn *visit, void *data)
 {
 	struct address_space *mapping = vmf->vma->vm_file->f_mapping;
 	struct amp_use use = {
@@ -141,7 +140,7 @@ static void unmap_leaving_in(struct vm_fault *vmf, pgoff_t end, unsigned long nr
 {
 	struct page_range leaving = { .start = ULONG_MAX };
 
-	for_each_mapped(vmf, within_vma(vmf->vma, end, nr), find_leaving, &leaving);
+	visit_mapped(vmf, within_vma(vmf->vma, end, nr), find_leaving, &leaving);
 	if (leaving.end)
 		unmap_range(vmf->vma, leaving.end, leaving.end - leaving.start);
 }
@@ -179,8 +178,7 @@ static void rearm_samples(struct vm_fault *vmf, const struct window *window)
 		bool mapped = false;
 
 		if (index < window->range.start || index >= window->range.end)
-			for_each_mapped(vmf, within_vma(vmf->vma, index + 1, 1), find_sample,
-					&mapped);
+			visit_mapped(vmf, within_vma(vmf->vma, index + 1, 1), find_sample, &mapped);
 		if (mapped)
 			unmap_range(vmf->vma, index + 1, 1);
 	}
@@ -196,7 +194,7 @@ void __amp_file_fault_done(struct vm_fault *vmf, vm_fault_t result)
 		return;
 
 	window.range = mapped_by(vmf);
-	for_each_mapped(vmf, window.range, use_folio, &window);
+	visit_mapped(vmf, window.range, use_folio, &window);
 
 	/* Whoever asked the kernel to populate a range wants it to stay mapped. */
 	if (!(vmf->flags & FAULT_FLAG_USER))
