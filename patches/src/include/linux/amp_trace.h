@@ -25,7 +25,7 @@ DECLARE_STATIC_KEY_FALSE(amp_writeback_key);
 DECLARE_STATIC_KEY_FALSE(amp_fds_key);
 #define amp_wants(what)	static_branch_unlikely(&amp_##what##_key)
 #else
-#define amp_wants(what)	false
+#define amp_wants(...)	false
 #endif
 
 #define amp_hook(what, call) do {	\
@@ -93,7 +93,6 @@ void __amp_trace_writeback(struct folio *folio);
 #define amp_trace_writepages(wbc)	amp_hook(writeback, __amp_trace_writepages(wbc))
 #define amp_trace_writeback(folio)	amp_hook(writeback, __amp_trace_writeback(folio))
 
-/* ABI, as enum amp_close_cause of the trace format. */
 enum amp_closer {
 	AMP_BY_CLOSE,
 	AMP_BY_RANGE,

@@ -76,7 +76,8 @@ bool amp_write_reads_page(const struct amp_access *access, pgoff_t index)
 	loff_t start = (loff_t)index << PAGE_SHIFT;
 	loff_t end = min_t(loff_t, start + PAGE_SIZE, i_size_read(access->file->f_mapping->host));
 
-	return start < end && (access->pos > start || access->end < end);
+	return access->kind == AMP_RECORD_WRITE && start < end &&
+	       (access->pos > start || access->end < end);
 }
 
 size_t amp_stack_pack(const struct amp_stack *stack, u8 *out, size_t size)

@@ -47,7 +47,7 @@ struct amp_note *amp_note(void);
 /* For a hook that can be reached from a call and from a fault. The same rule applies. */
 enum amp_entry amp_current_entry(void);
 
-/* Whether a write had to read the page at @index first, if that was not cached. */
+/* Whether this is a write that had to read the page at @index first, if that was not cached. */
 bool amp_write_reads_page(const struct amp_access *access, pgoff_t index);
 
 /*

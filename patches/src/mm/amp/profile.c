@@ -7,6 +7,7 @@
  * the rest, and accesses to pages that were used before are sampled.
  */
 
+#include <linux/backing-dev.h>
 #include <linux/pagemap.h>
 #include <linux/random.h>
 
@@ -71,7 +72,7 @@ static bool count_pages(struct amp_profile *profile, const struct amp_access *ac
 			count[AMP_COUNT_READAHEAD]++;
 		} else if (state == AMP_PAGE_DEMANDED) {
 			count[AMP_COUNT_MISSES]++;
-		} else if (access->kind == AMP_RECORD_WRITE && amp_write_reads_page(access, index)) {
+		} else if (amp_write_reads_page(access, index)) {
 			count[AMP_COUNT_MISSES]++;
 			count[AMP_COUNT_DISK_BYTES] += PAGE_SIZE;
 		}
@@ -136,8 +137,11 @@ void amp_profile_fetched(struct file *file, pgoff_t index, unsigned long nr, boo
 
 void __amp_profile_missed(struct address_space *mapping, pgoff_t index, unsigned long nr)
 {
+	struct backing_dev_info *bdi = inode_to_bdi(mapping->host);
 	struct amp_profile *profile;
 
+	/* No more was read at once, however large the access is. */
+	nr = min(nr, max3(bdi->ra_pages, bdi->io_pages, 1UL));
 	guard(rcu)();
 	profile = running_profile();
 	if (profile)
@@ -167,14 +171,13 @@ u64 __amp_profile_wait(struct folio *folio, int bit)
 
 void __amp_profile_waited(u64 token)
 {
+	enum amp_counter wait = token & WAIT_FOR_IO ? AMP_COUNT_IO_WAIT_NS : AMP_COUNT_LOCK_WAIT_NS;
 	struct amp_profile *profile;
 
 	guard(rcu)();
 	profile = running_profile();
 	if (profile && token)
-		count_for_current(profile,
-				  token & WAIT_FOR_IO ? AMP_COUNT_IO_WAIT_NS : AMP_COUNT_LOCK_WAIT_NS,
-				  ktime_get_ns() - (token & ~WAIT_FOR_IO));
+		count_for_current(profile, wait, ktime_get_ns() - (token & ~WAIT_FOR_IO));
 }
 
 static void free_profile(struct amp_profile *profile)
@@ -207,5 +210,7 @@ void amp_profile_stop(struct amp_profile *profile)
 	static_branch_disable(&amp_profile_key);
 	synchronize_rcu();
 	amp_observe_stop();
+	/* Replaced entries count as our memory until they are gone. */
+	rcu_barrier();
 	free_profile(profile);
 }

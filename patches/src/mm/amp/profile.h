@@ -38,9 +38,13 @@ static __always_inline bool amp_profile_skips(struct folio *folio, loff_t pos)
 
 #else
 
-#define amp_profiling()			false
-#define amp_profile_exists()		false
-#define amp_profile_skips(folio, pos)	true
+#define amp_profiling()		false
+#define amp_profile_exists()	false
+
+static inline bool amp_profile_skips(struct folio *folio, loff_t pos)
+{
+	return true;
+}
 
 #endif
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finds the counters of a context, and makes them at its first use. */
 
+#include <linux/cred.h>
 #include <linux/hash.h>
 #include <linux/jiffies.h>
 #include <linux/sizes.h>
@@ -10,7 +11,6 @@
 
 #define PROBES		16
 #define STACK_MAX	SZ_2K
-/* Only a context that has been idle for this long gives way to a new one. */
 #define IDLE_JIFFIES	(60 * HZ)
 
 static struct amp_profiled *create(size_t stack_size, gfp_t gfp)
@@ -53,6 +53,7 @@ static noinline_for_stack struct amp_profiled *describe_current(u64 context, enu
 		return NULL;
 	amp_stack_pack(&stack, profiled->stack, profiled->stack_size);
 	profiled->context = context;
+	profiled->user = current_uid();
 	profiled->site = amp_context_site(entry);
 	strscpy(profiled->command, current->group_leader->comm);
 	return profiled;
@@ -76,27 +77,63 @@ static struct amp_profiled *install(struct amp_profiled __rcu **slot, struct amp
 	return new;
 }
 
+static unsigned int share_of(struct amp_profiled *const *window, kuid_t user)
+{
+	unsigned int share = 0;
+
+	for (unsigned int i = 0; i < PROBES; i++)
+		share += uid_eq(window[i]->user, user);
+	return share;
+}
+
+/*
+ * The stalest entry of the user who has most of the window, if it is idle or that
+ * user has more than the newcomer's would. So nobody can crowd the others out.
+ */
+static int choose_victim(struct amp_profiled *const *window)
+{
+	unsigned int victim = 0, most = 0;
+
+	for (unsigned int i = 0; i < PROBES; i++) {
+		unsigned int share = share_of(window, window[i]->user);
+
+		if (share > most || (share == most &&
+				     time_before(READ_ONCE(window[i]->last_used),
+						 READ_ONCE(window[victim]->last_used)))) {
+			victim = i;
+			most = share;
+		}
+	}
+	if (most > share_of(window, current_uid()) + 1 ||
+	    time_is_before_jiffies(READ_ONCE(window[victim]->last_used) + IDLE_JIFFIES))
+		return victim;
+	return -ENOSPC;
+}
+
+static struct amp_profiled __rcu **slot_at(struct amp_profile *profile, u64 context,
+					   unsigned int probe)
+{
+	return &profile->slots[(hash_64(context, AMP_PROFILE_BITS) + probe) % AMP_PROFILE_CONTEXTS];
+}
+
 /* A slot never becomes empty again, so an empty one ends the search. */
 static struct amp_profiled *find(struct amp_profile *profile, u64 context, enum amp_entry entry)
 {
-	struct amp_profiled __rcu **idle_slot = NULL;
-	struct amp_profiled *idle = NULL;
+	struct amp_profiled *window[PROBES];
+	int probe;
 
-	for (unsigned int probe = 0; probe < PROBES; probe++) {
-		unsigned int index = (hash_64(context, AMP_PROFILE_BITS) + probe) %
-				     AMP_PROFILE_CONTEXTS;
-		struct amp_profiled *profiled = rcu_dereference(profile->slots[index]);
-
-		if (!profiled)
-			return install(&profile->slots[index], NULL, context, entry);
-		if (profiled->context == context)
-			return profiled;
-		if (!idle && time_is_before_jiffies(READ_ONCE(profiled->last_used) + IDLE_JIFFIES)) {
-			idle_slot = &profile->slots[index];
-			idle = profiled;
-		}
+	for (probe = 0; probe < PROBES; probe++) {
+		window[probe] = rcu_dereference(*slot_at(profile, context, probe));
+		if (!window[probe])
+			break;
+		if (window[probe]->context == context)
+			return window[probe];
 	}
-	return idle ? install(idle_slot, idle, context, entry) : NULL;
+	if (probe == PROBES)
+		probe = choose_victim(window);
+	if (probe < 0)
+		return NULL;
+	return install(slot_at(profile, context, probe), window[probe], context, entry);
 }
 
 /* These are shared between CPUs, so each is written only when it changes. */

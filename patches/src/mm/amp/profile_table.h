@@ -34,6 +34,7 @@ struct amp_profiled {
 	struct amp_counters __percpu *counters;
 	unsigned long last_used;		/* in jiffies, to the second */
 	struct rcu_head rcu;
+	kuid_t user;				/* who came first */
 	char command[TASK_COMM_LEN];
 	u32 threads[AMP_PROFILE_THREADS];	/* by thread ID: the jiffy of its last use, or 0 */
 	size_t stack_size;

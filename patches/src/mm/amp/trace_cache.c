@@ -128,7 +128,7 @@ static noinline bool first_use_misses(struct recording *recording, struct folio 
 
 	if (state != AMP_PAGE_BLANK)
 		return state != AMP_PAGE_USED;
-	if (access->kind != AMP_RECORD_WRITE || !amp_write_reads_page(access, index))
+	if (!amp_write_reads_page(access, index))
 		return false;
 	record_fetch(tracer, access->file, index, 1, context_of(recording), access->entry);
 	return true;

@@ -9,9 +9,13 @@
 /* Bounds the time under a table's lock; further closes count as dropped. */
 #define MAX_LOCKED_CLOSES	4096
 
-static_assert((int)AMP_BY_CLOSE == AMP_CLOSE_CALL && (int)AMP_BY_RANGE == AMP_CLOSE_RANGE &&
-	      (int)AMP_BY_DUP2 == AMP_CLOSE_REPLACED && (int)AMP_BY_EXEC == AMP_CLOSE_EXEC &&
-	      (int)AMP_BY_EXIT == AMP_CLOSE_EXIT);
+static const u8 close_causes[] = {
+	[AMP_BY_CLOSE] = AMP_CLOSE_CALL,
+	[AMP_BY_RANGE] = AMP_CLOSE_RANGE,
+	[AMP_BY_DUP2] = AMP_CLOSE_REPLACED,
+	[AMP_BY_EXEC] = AMP_CLOSE_EXEC,
+	[AMP_BY_EXIT] = AMP_CLOSE_EXIT,
+};
 
 /* The reader replaces these with small numbers; even it does not see the address. */
 static u64 disguise(struct amp_tracer *tracer, const void *address)
@@ -94,7 +98,7 @@ void __amp_trace_close(struct files_struct *files, unsigned int fd, struct file 
 		       enum amp_closer closer)
 {
 	if (file)
-		record_descriptor(AMP_RECORD_CLOSE, files, fd, file, closer);
+		record_descriptor(AMP_RECORD_CLOSE, files, fd, file, close_causes[closer]);
 }
 
 void __amp_trace_copy_fds(struct files_struct *old, struct files_struct *new, unsigned int nr)

@@ -155,7 +155,7 @@ static int start(struct file *file, struct client *client, char **words)
 		return refuse(-EBUSY, "the tracer is held by %s (process %d)", owner_command,
 			      pid_vnr(owner_pid));
 	if (!(file->f_mode & FMODE_READ))
-		return refuse(-EBADF, "start needs a descriptor that can read the events");
+		return refuse(-EBADF, "this descriptor could not read the events");
 	if (size >> PAGE_SHIFT > si_mem_available() || amp_tracer_start(client->tracer))
 		return refuse(-ENOMEM, "no memory for a buffer of %zu KiB", size / SZ_1K);
 	owner = client;
