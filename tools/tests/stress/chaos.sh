@@ -80,6 +80,7 @@ kill_tracer_after() {
 use_tracer() {
 	pause $((RANDOM % 6))
 	running || return 0
+	: >"$WORK/tracing"
 	pick 1 4 16
 	if ((RANDOM % 3)); then
 		unless_starved trace_for "$picked" $((2 + RANDOM % 6))
@@ -88,6 +89,7 @@ use_tracer() {
 		kill_tracer_after "$picked" $((2 + RANDOM % 6))
 		tally killed-tracers
 	fi
+	rm "$WORK/tracing"
 }
 
 replug_processor() {

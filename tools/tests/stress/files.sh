@@ -18,10 +18,20 @@ attach() {
 	fi
 }
 
-# It fails if AMP still holds a file.
+# amp trace opens programs for their symbols, and Linux may close a dead process's
+# files a little late. Anything else that holds a file is a fault.
+unmount() {
+	local tries=10
+
+	until /run/vm/busybox umount "$1" 2>/dev/null; do
+		[[ -e $WORK/tracing && ! -e $WORK/failed ]] || ((--tries)) || fail "$1 stays busy"
+		pause 1
+	done
+}
+
 detach() {
-	/run/vm/busybox umount "$WORK/$1"
-	[[ $1 != overlay ]] || /run/vm/busybox umount "$WORK/layers"
+	unmount "$WORK/$1"
+	[[ $1 != overlay ]] || unmount "$WORK/layers"
 }
 
 # start_job CGROUP COMMAND...
