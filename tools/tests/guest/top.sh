@@ -54,6 +54,21 @@ test_samples_threads_and_lock_waits() {
 	assert_match 'the profile is off' "$(assert_fails amp top --total 2>&1)"
 }
 
+test_one_user_cannot_crowd_the_others_out() {
+	cp "$REPO/build/programs/odd_stacks" .
+	truncate -s 16M holes
+	cold_file picked 64
+	amp top --on
+	setpriv --reuid 65534 --regid 65534 --clear-groups ./odd_stacks holes many 4096 4096 >/dev/null
+	known_io picked pick
+	grep '^context' /proc/amp_profile >contexts
+	assert_le "$(held_memory)" $((8 << 20))
+	amp top --off
+	assert_le 2000 "$(wc -l <contexts)"
+	assert_match ' misses=8 readahead=0 disk_bytes=32768 .* comm=known_io$' "$(grep known_io contexts)"
+	assert_eq "$(held_memory)" 0
+}
+
 test_a_chosen_context_is_traced_whole_and_alone() {
 	local function
 
