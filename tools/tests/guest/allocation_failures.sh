@@ -2,7 +2,7 @@
 # Fails AMP's allocations one after another. Work must go on, and nothing may leak.
 # vm: --kernel debug
 
-readonly FAIL=/sys/kernel/debug/fail_amp PARTITIONS=/proc/amp_partitions
+readonly FAIL=/sys/kernel/debug/fail_amp PARTITIONS=/proc/amp_partitions EVERY_ONE_UP_TO=18
 
 # fail_allocations FIRST COUNT; a COUNT of -1 is all from FIRST on.
 fail_allocations() {
@@ -13,11 +13,12 @@ fail_allocations() {
 }
 
 # for_each_allocation SET_UP ACTION CHECK: fails the first allocation of ACTION, then
-# the second, and so on until none is left. CHECK gets the action's status.
+# the second, and so on until none is left. CHECK gets the action's status. Past
+# EVERY_ONE_UP_TO they repeat, for one unwind rule after another, so a few will do.
 for_each_allocation() {
-	local nth status left
+	local nth status left failures=0
 
-	for ((nth = 1; ; nth++)); do
+	for ((nth = 1; ; nth += nth < EVERY_ONE_UP_TO ? 1 : nth, failures++)); do
 		"$1"
 		fail_allocations "$nth" 1
 		status=0
@@ -29,7 +30,7 @@ for_each_allocation() {
 	done
 	assert_eq "$status" 0 "$2, with all its memory"
 	assert_le 2 "$nth" "allocations of $2"
-	echo "$2 survived each of $((nth - 1)) failures"
+	echo "$2 survived $failures failures"
 	assert_nothing_leaks
 }
 

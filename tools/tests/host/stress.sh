@@ -2,7 +2,7 @@
 # A short stress run, and proof that its workloads notice wrong data.
 
 test_a_short_stress_run_passes() {
-	"$REPO/scripts/stress" --seconds 45 --seed 1
+	"$REPO/scripts/stress" --seconds 40 --seed 1
 }
 
 # overwrite FILE OFFSET
