@@ -24,6 +24,15 @@ struct release {
 	int refs;	/* of the sample; hotter folios stay */
 };
 
+static int mglru_refs(struct folio *folio)
+{
+#ifdef CONFIG_LRU_GEN
+	return folio_lru_refs(folio);
+#else
+	return 0;
+#endif
+}
+
 /* Under either LRU, the head of a list lies inside the lruvec. */
 static bool is_list_head(const struct lruvec *lruvec, const struct list_head *node)
 {
@@ -52,7 +61,7 @@ static bool gather_peers(struct release *release, struct lruvec *lruvec, struct 
 			continue;
 		if (has_sample(folio, tags))
 			break;
-		if (folio_lru_refs(folio) <= release->refs && folio_try_get(folio) &&
+		if (mglru_refs(folio) <= release->refs && folio_try_get(folio) &&
 		    !folio_batch_add(&release->batch, folio))
 			return true;
 	}
@@ -129,6 +138,6 @@ void amp_release(struct amp_state *state, unsigned long pfn, u32 key)
 	}
 
 	folio_batch_init(&release.batch);
-	release.refs = folio_lru_refs(folio);
+	release.refs = mglru_refs(folio);
 	release_from(&release, folio);
 }
