@@ -140,7 +140,7 @@ static void loop_that_fits_is_left_alone(struct kunit *test)
 static void shuffled_passes_are_a_loop(struct kunit *test)
 {
 	struct model *model = test->priv;
-	u16 order[400];
+	static u16 order[400];
 
 	for (unsigned int i = 0; i < ARRAY_SIZE(order); i++)
 		order[i] = i;

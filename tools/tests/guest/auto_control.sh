@@ -100,6 +100,15 @@ test_the_guard_backs_off_from_a_wrong_policy_and_says_so() {
 	assert_eq "$(status_of guard)" 'backing off'
 }
 
+test_a_programs_own_pages_join_no_partition() {
+	cp "$(type -P bash)" shell_copy
+	amp evict shell_copy
+	echo auto >$PROC
+	./shell_copy -c 'help; declare -p' >/dev/null
+	# The loader does read a few headers.
+	assert_le "$(partition_sum pages 'comm=shell_copy$')" 16
+}
+
 test_memory_protection_holds() {
 	local kept
 

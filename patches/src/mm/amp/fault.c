@@ -37,10 +37,34 @@ struct window {
 	bool watched;	/* it has a sample, and we are demoting */
 };
 
+static bool maps_file_otherwise(struct vm_area_struct *vma, unsigned long address)
+{
+	struct vm_area_struct *other;
+
+	guard(rcu)();
+	other = vma_lookup(vma->vm_mm, address);
+	return other && READ_ONCE(other->vm_file) == vma->vm_file &&
+	       ((READ_ONCE(other->vm_flags) ^ vma->vm_flags) & VM_ACCESS_FLAGS);
+}
+
+/*
+ * The constants and variables of a program or library lie next to its code. Stock
+ * reclaim sees their hits and we do not, and each sample that we unmapped and it
+ * evicted would cost a whole readaround.
+ */
+static bool is_part_of_program(struct vm_area_struct *vma)
+{
+	if (vma->vm_flags & VM_EXEC)
+		return true;
+	return !(vma->vm_flags & VM_MAYSHARE) && (maps_file_otherwise(vma, vma->vm_start - 1) ||
+						  maps_file_otherwise(vma, vma->vm_end));
+}
+
 static bool is_plain_data(struct vm_area_struct *vma)
 {
 	return vma->vm_file && vma->vm_ops->map_pages && !vma_is_shmem(vma) &&
-	       !(vma->vm_flags & (VM_EXEC | VM_LOCKED | VM_SPECIAL)) && !userfaultfd_armed(vma);
+	       !(vma->vm_flags & (VM_LOCKED | VM_SPECIAL)) && !userfaultfd_armed(vma) &&
+	       !is_part_of_program(vma);
 }
 
 static struct page_range within_vma(struct vm_area_struct *vma, pgoff_t end, unsigned long nr)
