@@ -62,7 +62,8 @@ static void an_object_with_too_many_rules_starts_afresh(struct kunit *test)
 
 	KUNIT_ASSERT_EQ(test, add(test, 1, 7), 0);
 	for (u32 offset = 0; offset < AMP_OBJECT_MAX_RULES; offset++)
-		KUNIT_ASSERT_EQ(test, amp_object_add_rule(&cache, &key, offset, &rule, GFP_KERNEL), 0);
+		KUNIT_ASSERT_EQ(test, 0,
+				amp_object_add_rule(&cache, &key, offset, &rule, GFP_KERNEL));
 	KUNIT_EXPECT_FALSE(test, has(1, 7));
 	KUNIT_EXPECT_EQ(test, cache.bytes, 0);
 }

@@ -77,7 +77,7 @@ static inline struct sample_elf *sample_elf_create(struct kunit *test)
 	struct sample_elf *elf = kunit_kzalloc(test, sizeof(*elf), GFP_KERNEL);
 
 	KUNIT_ASSERT_NOT_NULL(test, elf);
-	elf->header = (Elf64_Ehdr){
+	elf->header = (Elf64_Ehdr) {
 		.e_ident = { ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB },
 		.e_machine = EM_X86_64,
 		.e_phoff = offsetof(struct sample_elf, segments),
