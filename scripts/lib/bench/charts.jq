@@ -39,8 +39,8 @@ def reads_panel($lru; $left; $top):
     (read("policy/\($lru)") | values / $stock | dot(x; $y; colours.policy)));
 
 def reads_chart:
-  main_rows(.group != "sweep" and (read("stock/classic") or read("stock/mglru"))) |
-  sort_by([.goal == "", .group]) |
+  def compared: lrus as $lru | read("stock/\($lru)") and (read("auto/\($lru)") or read("policy/\($lru)"));
+  main_rows(.group != "sweep" and any(compared; .)) |
   picture(900; 20 * length + 120;
     heading(16; 24; "Disk reads with AMP, as a share of the same kernel's without (less is better)"),
     bar(16; 44; 24; colours.auto), text(46; 48; "start"; "auto"),
