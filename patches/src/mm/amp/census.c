@@ -29,10 +29,14 @@ static u16 next_tagged(struct amp_state *state, unsigned long *pfn)
 static bool is_loop(struct amp_state *state, u16 id)
 {
 	struct amp_stream *stream;
+	unsigned long flags;
+	bool loop;
 
-	guard(spinlock_irqsave)(&state->lock);
+	spin_lock_irqsave(&state->lock, flags);
 	stream = amp_stream_by_id(&state->engine->streams, id);
-	return stream && stream->verdict == AMP_PATTERN_LOOP;
+	loop = stream && stream->verdict == AMP_PATTERN_LOOP;
+	spin_unlock_irqrestore(&state->lock, flags);
+	return loop;
 }
 
 /* Pages that are dirty, mapped or busy stay. */

@@ -314,7 +314,8 @@ void amp_context_show(struct seq_file *seq)
 		   sum.names[AMP_METHOD_CALL_SITE], sum.names[AMP_METHOD_UNKNOWN]);
 	seq_printf(seq, " walks=%lu deferred=%lu", sum.walks, sum.deferrals);
 
-	guard(spinlock)(&amp_objects.lock);
+	spin_lock(&amp_objects.lock);
 	seq_printf(seq, " objects=%lu rules=%lu evicted=%lu\n", amp_objects.object_count,
 		   amp_objects.rule_count, amp_objects.evictions);
+	spin_unlock(&amp_objects.lock);
 }

@@ -41,8 +41,8 @@ static struct amp_advice get_advice(struct amp_state *state, const struct amp_us
 	struct amp_advice advice;
 
 	if (!amp_engine_advise(state->engine, user, &advice)) {
-		guard(spinlock_irqsave)(&state->lock);
-		amp_engine_enrol(state->engine, user);
+		scoped_guard(spinlock_irqsave, &state->lock)
+			amp_engine_enrol(state->engine, user);
 		amp_engine_advise(state->engine, user, &advice);
 	}
 	return advice;

@@ -45,16 +45,19 @@ bool amp_report_hit(struct amp_state *state, const struct inode *inode, pgoff_t 
 {
 	u32 key = amp_sample_key(file_name(state, inode), index);
 	u64 entry = (u64)READ_ONCE(state->engine->streams.clock) << 32 | key;
+	unsigned long flags;
+	bool known;
 
 	/* Until something is fetched, another hit on the same page is no news. */
 	if (this_cpu_read(state->recent->hits[key % AMP_RECENT_HITS]) == entry)
 		return true;
 
-	guard(spinlock_irqsave)(&state->lock);
-	if (!amp_engine_hit(state->engine, key, mapped))
-		return false;
-	this_cpu_write(state->recent->hits[key % AMP_RECENT_HITS], entry);
-	return true;
+	spin_lock_irqsave(&state->lock, flags);
+	known = amp_engine_hit(state->engine, key, mapped);
+	spin_unlock_irqrestore(&state->lock, flags);
+	if (known)
+		this_cpu_write(state->recent->hits[key % AMP_RECENT_HITS], entry);
+	return known;
 }
 
 static void start_writeback(struct inode *inode)
@@ -100,32 +103,36 @@ void amp_report_clean(struct amp_state *state, struct folio *folio, long page)
 {
 	u32 key = amp_page_key(state, folio, page);
 
-	guard(spinlock_irqsave)(&state->lock);
-	amp_engine_clean(state->engine, key);
+	scoped_guard(spinlock_irqsave, &state->lock)
+		amp_engine_clean(state->engine, key);
 }
 
 void amp_report_move(struct amp_state *state, struct folio *new, long page)
 {
 	u32 key = amp_page_key(state, new, page);
 
-	guard(spinlock_irqsave)(&state->lock);
-	amp_engine_move(state->engine, key, folio_pfn(new) + page);
+	scoped_guard(spinlock_irqsave, &state->lock)
+		amp_engine_move(state->engine, key, folio_pfn(new) + page);
 }
 
 void amp_report_removal(struct amp_state *state, struct folio *folio, long page, bool reclaimed)
 {
 	u32 key = amp_page_key(state, folio, page);
 
-	guard(spinlock_irqsave)(&state->lock);
-	amp_engine_remove(state->engine, key, reclaimed);
+	scoped_guard(spinlock_irqsave, &state->lock)
+		amp_engine_remove(state->engine, key, reclaimed);
 }
 
 /* Whether we have lately been changing the order of eviction in @folio's cgroup. */
 bool amp_is_acting(struct amp_state *state, struct folio *folio)
 {
 	struct amp_domain *domain;
+	unsigned long flags;
+	bool acting;
 
-	guard(spinlock_irqsave)(&state->lock);
+	spin_lock_irqsave(&state->lock, flags);
 	domain = amp_engine_domain(state->engine, amp_cgroup_id(folio_memcg(folio)));
-	return domain && amp_guard_answerable(&domain->guard, domain->clock);
+	acting = domain && amp_guard_answerable(&domain->guard, domain->clock);
+	spin_unlock_irqrestore(&state->lock, flags);
+	return acting;
 }
