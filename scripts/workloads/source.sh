@@ -41,9 +41,9 @@ floor_rg() { loop_floor "$(<source.kib)" 10 "$1"; }
 # Charged to the cgroup, 6,000 inodes would take a tenth of it.
 settle_rg() { du -s source; }
 
-# Threads, heap and page tables take 4 of the limit.
-workload rg-70 like=rg group=programs goal= limit=88 fixed=5 \
-	about='The same rg, with a cache of 70% of the source'
+# Two threads take the files in another order each time, which gives stock some hits by chance.
+workload rg-single like=rg group=programs goal= about='The same rg with one thread, as on one CPU'
+run_rg_single() { for _ in {1..10}; do rg -j1 -c no_such_word source || (($? == 1)); done; }
 
 workload rg-inodes like=rg group=programs about='The same rg, its cgroup paying for the inodes too'
 settle_rg_inodes() { :; }
