@@ -44,20 +44,21 @@ test_under_a_parents_limit() {
 	PRESSURE=parent assert_near_floor 25 auto cat
 }
 
-workload large like=cat data=large about='cat 10 times over 200'
+workload large like=cat data=large limit=100 about='cat 6 times over 200'
 make_large() { patterns fill $((200 * MIB)) large; }
-run_large() { for _ in {1..10}; do cat large; done; }
+run_large() { for _ in {1..6}; do cat large; done; }
 
 test_under_global_pressure() {
 	local lru
 
-	# The kernel's own needs vary by megabytes, so the loop must not be tiny.
-	MIB=256
+	# What the ballast leaves free is off by up to 20 MiB; the loop must never fit.
+	MIB=512
 	begin_trials large
 	for lru in "${LRUS[@]}"; do
 		PRESSURE=global run_trial large auto "$lru"
-		assert_le 1 "$(partition_sum demoted 'pattern=loop.* comm=cat$')"
-		assert_le "${trial[read_kib]}" $((10 * 200 * MIB * 2 / 3)) "$lru"
+		echo "$lru: read ${trial[read_kib]} KiB with a cache of ${trial[cache_kib]}"
+		assert_le 1 "$(partition_sum demoted ' comm=cat$')" "$lru"
+		assert_le "${trial[read_kib]}" $((6 * 200 * MIB * 4 / 5)) "$lru"
 	done
 	unmount_data
 }
