@@ -8,15 +8,15 @@
 #define MAX_STANDING	(1 << 10)
 #define FAIR_WAYS	2
 
+/* Never 0. Mixed first, or names that differ only in their last bit would be one. */
 static u64 stream_key(u64 context, u64 cgroup)
 {
-	return (context + cgroup * AMP_GOLDEN_RATIO) | 1;
+	return (context + cgroup * AMP_GOLDEN_RATIO) * AMP_GOLDEN_RATIO | 1;
 }
 
 static unsigned int first_way(u64 key)
 {
-	return (key * AMP_GOLDEN_RATIO >> 48) % (AMP_NR_STREAMS / AMP_STREAM_WAYS) *
-	       AMP_STREAM_WAYS;
+	return (key >> 48) % (AMP_NR_STREAMS / AMP_STREAM_WAYS) * AMP_STREAM_WAYS;
 }
 
 struct amp_stream *amp_stream_find(struct amp_streams *streams, u64 context, u64 cgroup)
