@@ -61,5 +61,6 @@ typedef int64_t s64;
 #define get_unaligned_le16(address) GET_UNALIGNED(u16, address)
 #define get_unaligned_le32(address) GET_UNALIGNED(u32, address)
 #define get_unaligned_le64(address) GET_UNALIGNED(u64, address)
+#define put_unaligned_le64(value, address) memcpy(address, &(u64){ value }, sizeof(u64))
 
 #endif

@@ -238,6 +238,19 @@ static void later_kinds_and_fields_are_skipped(void **state)
 	trace_close(trace);
 }
 
+static void both_varint_writers_agree(void **state)
+{
+	(void)state;
+	for (uint64_t i = 0; i < 10000; i++) {
+		uint8_t plain[AMP_VARINT_MAX], fast[AMP_VARINT_MAX];
+		uint64_t value = (i < 64 ? UINT64_MAX : hash_u64(i)) >> i % 64;
+		size_t size = amp_put_varint(plain, value) - plain;
+
+		assert_int_equal(amp_put_long_varint(fast, value) - fast, size);
+		assert_memory_equal(fast, plain, size);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -247,6 +260,7 @@ int main(void)
 		cmocka_unit_test(a_changed_byte_is_noticed),
 		cmocka_unit_test(a_failed_write_leaves_a_prefix),
 		cmocka_unit_test(later_kinds_and_fields_are_skipped),
+		cmocka_unit_test(both_varint_writers_agree),
 	};
 
 	return cmocka_run_group_tests(tests, enter_directory, remove_directory);

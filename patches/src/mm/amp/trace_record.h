@@ -54,6 +54,21 @@ static inline u8 *amp_put_varint(u8 *out, u64 value)
 	return out;
 }
 
+/* The same, with eight bytes at once for the distance between two hashes. */
+static __always_inline u8 *amp_put_long_varint(u8 *out, u64 value)
+{
+	if (value >> 56) {
+		u64 bytes = (value & 0xfffffff) | (value & 0xfffffff0000000) << 4;
+
+		bytes = (bytes & 0x00003fff00003fff) | (bytes & 0x0fffc0000fffc000) << 2;
+		bytes += bytes & 0x3f803f803f803f80;
+		put_unaligned_le64(bytes | 0x8080808080808080, out);
+		out += 8;
+		value >>= 56;
+	}
+	return amp_put_varint(out, value);
+}
+
 static inline const u8 *amp_get_varint(const u8 *in, u64 *value)
 {
 	u64 result = *in & 0x7f;
@@ -93,7 +108,11 @@ static __always_inline u8 *amp_record_encode(struct amp_record_stream *stream, u
 			continue;
 		last->field[i] = field[i];
 		mask |= 1U << i;
-		end = amp_put_varint(end, distance << 1 ^ -(distance >> 63));
+		distance = distance << 1 ^ -(distance >> 63);
+		if (i == AMP_FIELD_FILE || i == AMP_FIELD_CONTEXT)
+			end = amp_put_long_varint(end, distance);
+		else
+			end = amp_put_varint(end, distance);
 	}
 	out[0] = (u8)kind;
 	out[1] = (u8)mask;
