@@ -20,6 +20,7 @@ struct model {
 	struct list_head lru;	/* the next victim first */
 	unsigned int resident;
 	unsigned int misses;
+	unsigned int releases;
 	struct rnd_state random;
 };
 
@@ -58,10 +59,18 @@ static u32 key_of(unsigned int page)
 	return amp_sample_key(page / FILE_PAGES, page % FILE_PAGES);
 }
 
+static void evict(struct model *model, unsigned int page)
+{
+	amp_engine_remove(model->engine, key_of(page), true);
+	list_del_init(&model->pages[page]);
+	model->resident--;
+}
+
 static void touch(struct model *model, u64 context, unsigned int page)
 {
 	struct amp_user user = { .context = context, .cgroup = CGROUP, .file = page / FILE_PAGES };
 	struct amp_load load = { .free = CACHE - model->resident };
+	struct amp_outcome outcome;
 	struct amp_advice advice;
 
 	if (amp_engine_hit(model->engine, key_of(page), false)) {
@@ -70,15 +79,16 @@ static void touch(struct model *model, u64 context, unsigned int page)
 	}
 
 	model->misses++;
-	if (model->resident < CACHE) {
-		model->resident++;
-	} else {
-		amp_engine_remove(model->engine, key_of(model->lru.next - model->pages), true);
-		list_del_init(model->lru.next);
-	}
+	if (model->resident == CACHE)
+		evict(model, model->lru.next - model->pages);
+	model->resident++;
 	amp_engine_advise(model->engine, &user, &advice);
 	list_add(&model->pages[page], advice.demote ? &model->lru : model->lru.prev);
-	amp_engine_fetch(model->engine, key_of(page), page, &user, &load);
+	outcome = amp_engine_fetch(model->engine, key_of(page), page, &user, &load);
+	if (outcome.release) {
+		list_move(&model->pages[outcome.place], &model->lru);
+		model->releases++;
+	}
 }
 
 /* Returns the misses. */
@@ -95,6 +105,16 @@ static unsigned int loop(struct model *model, u64 context, unsigned int first, u
 static unsigned int pick(struct model *model, unsigned int below)
 {
 	return prandom_u32_state(&model->random) % below;
+}
+
+/* Returns the misses. */
+static unsigned int look_up(struct model *model, unsigned int pages, unsigned int count)
+{
+	unsigned int before = model->misses;
+
+	while (count--)
+		touch(model, LOOKUP, FILE_PAGES + pick(model, pages));
+	return model->misses - before;
 }
 
 static struct amp_stream *stream_of(struct model *model, u64 context)
@@ -196,6 +216,27 @@ static void scan_spares_a_hot_set(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, loop(model, LOOKUP, 0, CACHE / 2, 1), 0);
 }
 
+static void scan_gives_way_early_to_pages_in_demand(struct kunit *test)
+{
+	struct model *model = test->priv;
+	unsigned int hot = CACHE * 7 / 8, hot_misses = 0;
+
+	look_up(model, hot, 10 * hot);
+	for (unsigned int page = 0; page < 4 * CACHE; page++) {
+		touch(model, SCAN, page);
+		hot_misses += look_up(model, hot, 1);
+	}
+	KUNIT_EXPECT_LE(test, hot_misses, CACHE / 16);
+}
+
+static void second_pass_by_other_code_finds_what_the_first_left(struct kunit *test)
+{
+	struct model *model = test->priv;
+
+	loop(model, SCAN, 0, 400, 1);
+	KUNIT_EXPECT_LE(test, loop(model, LOOKUP, 0, 400, 1), 400 - CACHE * 3 / 4);
+}
+
 static void new_work_may_have_free_memory(struct kunit *test)
 {
 	struct model *model = test->priv;
@@ -224,6 +265,39 @@ static void loop_leaves_room_for_live_pages(struct kunit *test)
 		hot_misses = loop(model, LOOKUP, FILE_PAGES, CACHE / 2, 2);
 	}
 	KUNIT_EXPECT_LE(test, hot_misses, CACHE / 32);
+}
+
+static void page_that_returns_within_a_period_takes_room_from_the_loop(struct kunit *test)
+{
+	struct model *model = test->priv;
+	unsigned int releases;
+
+	loop(model, SCAN, 0, 400, 4);
+	releases = model->releases;
+	touch(model, LOOKUP, FILE_PAGES);
+	evict(model, FILE_PAGES);
+	loop(model, SCAN, 0, 400, 1);
+	KUNIT_EXPECT_EQ(test, model->releases, releases);
+
+	touch(model, LOOKUP, FILE_PAGES);
+	KUNIT_EXPECT_EQ(test, model->releases, releases + 1);
+	KUNIT_EXPECT_LT(test, model->lru.next - model->pages, FILE_PAGES);
+}
+
+static void idleness_counts_for_less_while_written_off_pages_return(struct kunit *test)
+{
+	struct amp_domain domain = { .clock = 1000, .resident = CACHE, .loop_period = 400 };
+	struct amp_sample idle = { .stamp = 0 }, taken = { .stamp = 1000 - CACHE };
+
+	KUNIT_EXPECT_TRUE(test, amp_domain_is_stale(&domain, &idle, 500));
+	for (unsigned int i = 0; i < CACHE; i++) {
+		amp_domain_write_off(&domain, &taken);
+		amp_domain_note_comeback(&domain, &taken);
+	}
+	KUNIT_EXPECT_FALSE(test, amp_domain_is_stale(&domain, &idle, 500));
+	for (unsigned int i = 0; i < CACHE; i++)
+		amp_domain_write_off(&domain, &taken);
+	KUNIT_EXPECT_TRUE(test, amp_domain_is_stale(&domain, &idle, 500));
 }
 
 static void pinned_loop_follows_its_data(struct kunit *test)
@@ -258,6 +332,16 @@ static void observing_predicts_and_changes_nothing(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, loop(model, SCAN, 0, 400, 10), 4000);
 	KUNIT_EXPECT_EQ(test, stream_of(model, SCAN)->verdict, AMP_PATTERN_LOOP);
 	KUNIT_EXPECT_LE(test, abs(model->engine->saved - 9 * CACHE), CACHE / 2);
+}
+
+static void contexts_with_neighbouring_names_stay_apart(struct kunit *test)
+{
+	struct model *model = test->priv;
+
+	for (u64 context = 1; context <= 8; context++) {
+		touch(model, context, context);
+		KUNIT_EXPECT_EQ(test, stream_of(model, context)->context, context);
+	}
 }
 
 static void flood_of_contexts_spares_a_busy_one(struct kunit *test)
@@ -318,12 +402,17 @@ static struct kunit_case engine_cases[] = {
 	KUNIT_CASE(random_reads_are_no_loop),
 	KUNIT_CASE(back_and_forth_is_left_alone),
 	KUNIT_CASE(scan_spares_a_hot_set),
+	KUNIT_CASE(scan_gives_way_early_to_pages_in_demand),
+	KUNIT_CASE(second_pass_by_other_code_finds_what_the_first_left),
 	KUNIT_CASE(new_work_may_have_free_memory),
 	KUNIT_CASE(loop_grows_into_dead_pages),
 	KUNIT_CASE(loop_leaves_room_for_live_pages),
+	KUNIT_CASE(page_that_returns_within_a_period_takes_room_from_the_loop),
+	KUNIT_CASE(idleness_counts_for_less_while_written_off_pages_return),
 	KUNIT_CASE(pinned_loop_follows_its_data),
 	KUNIT_CASE(file_that_fits_outweighs_its_context),
 	KUNIT_CASE(observing_predicts_and_changes_nothing),
+	KUNIT_CASE(contexts_with_neighbouring_names_stay_apart),
 	KUNIT_CASE(flood_of_contexts_spares_a_busy_one),
 	KUNIT_CASE(dropped_pages_are_forgotten),
 	KUNIT_CASE(guard_backs_off_for_ever_longer),

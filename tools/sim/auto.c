@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /*
  * The kernel's own deciding code, over a model of the page cache: one LRU list,
- * in which a demoted page goes to the end that is evicted next. Idle
- * pages gather at that end by themselves, so a release needs no action. Written
- * pages are clean at once.
+ * in which a demoted page goes to the end that is evicted next. Written pages
+ * are clean at once.
  */
 #include "amp/engine.h"
 #include "lib/alloc.h"
@@ -13,12 +12,15 @@
 
 /* Reads of a page that are no further apart, in accesses, consume it together. */
 #define SAME_VISIT 64
+/* How far a release looks for the pages that a sample stands for, as in the kernel. */
+#define MAX_SCANNED 128
 
 /* The rest of a page's state is the position of its last access, cut short. */
 enum page_flags { RESIDENT = 1, SAMPLED = 2, DEMOTED = 4, FLAGS = 7, FLAG_BITS = 3 };
 
 struct auto_cache {
 	struct page_node *nodes;
+	uint16_t *partitions; /* of each resident page */
 	struct page_list pages;
 	uint32_t capacity;
 	const struct workload *workload;
@@ -31,6 +33,7 @@ static void *auto_create(const struct sim_setup *setup)
 	struct auto_cache *cache = xcalloc(1, sizeof(*cache));
 
 	cache->nodes = page_nodes_new(setup);
+	cache->partitions = xcalloc(setup->workload->pages, sizeof(*cache->partitions));
 	cache->capacity = setup->cache_pages;
 	cache->workload = setup->workload;
 	cache->policy.mode = AMP_MODE_AUTO;
@@ -45,6 +48,7 @@ static void auto_destroy(void *state)
 	struct auto_cache *cache = state;
 
 	free(cache->engine);
+	free(cache->partitions);
 	page_nodes_destroy(cache);
 }
 
@@ -69,6 +73,30 @@ static uint32_t stamp(const struct sim_access *access)
 	return (uint32_t)access->position << FLAG_BITS;
 }
 
+static void push_for_eviction(struct auto_cache *cache, uint32_t page)
+{
+	page_list_insert(&cache->pages, cache->nodes, page, NO_PAGE,
+			 cache->pages.size ? cache->pages.oldest : NO_PAGE);
+}
+
+/* Demotes a sample, and the newer pages of its partition up to the next one. */
+static void release(struct auto_cache *cache, uint32_t sample)
+{
+	uint32_t page = sample;
+
+	for (int scanned = 0; scanned < MAX_SCANNED && page != NO_PAGE; scanned++) {
+		uint32_t newer = cache->nodes[page].newer;
+
+		if (cache->partitions[page] == cache->partitions[sample]) {
+			if (page != sample && (cache->nodes[page].state & SAMPLED))
+				return;
+			page_list_remove(&cache->pages, cache->nodes, page);
+			push_for_eviction(cache, page);
+		}
+		page = newer;
+	}
+}
+
 static void fetch(struct auto_cache *cache, const struct sim_access *access)
 {
 	const struct page_name *name = &cache->workload->page_names[access->page];
@@ -84,17 +112,21 @@ static void fetch(struct auto_cache *cache, const struct sim_access *access)
 	struct amp_advice advice;
 
 	amp_engine_advise(cache->engine, &user, &advice);
-	if (advice.demote && cache->pages.size)
-		page_list_insert(&cache->pages, cache->nodes, access->page, NO_PAGE,
-				 cache->pages.oldest);
+	cache->partitions[access->page] = advice.stream;
+	if (advice.demote)
+		push_for_eviction(cache, access->page);
 	else
 		page_list_push(&cache->pages, cache->nodes, access->page);
 
 	cache->nodes[access->page].state = RESIDENT | (advice.demote ? DEMOTED : 0) | stamp(access);
-	if (name->index == amp_sampled_index(name->file, name->index, cache->engine->shift)) {
+	if (amp_index_is_sampled(name->file, name->index, cache->engine->shift)) {
+		struct amp_outcome outcome;
+
 		cache->nodes[access->page].state |= SAMPLED;
-		amp_engine_fetch(cache->engine, key_of(cache, access->page), access->page, &user,
-				 &load);
+		outcome = amp_engine_fetch(cache->engine, key_of(cache, access->page), access->page,
+					   &user, &load);
+		if (outcome.release && cache->nodes[outcome.place].state)
+			release(cache, outcome.place);
 	}
 }
 

@@ -5,12 +5,12 @@
  * A loop that evicts only its own newest pages would keep its size for ever, and
  * everything else would stay with it, dead or not. So sizes follow marginal gain.
  * A page of a loop earns one hit each period, and the loop takes the room of any
- * page that has been idle for longer. A miss that plain LRU would have hit shows
- * a page that earns more, and the loop gives up room for it.
+ * page that has been idle for longer. A miss on a page that was used more lately
+ * shows one that earns more, and the loop gives up room for it.
  *
- * The page that makes room is always the idlest sample. If we are why it is
- * still there, it is released with its peers, since stock reclaim may by now
- * take it for hot. Otherwise stock reclaim chooses.
+ * The page that makes room is a sample that plain LRU would have let go, mostly
+ * the idlest. If we are why it is still there, it is released with its peers,
+ * since stock reclaim may by now take it for hot. Otherwise stock reclaim chooses.
  */
 #include "portable.h"
 #include "advice.h"
@@ -19,11 +19,31 @@
 #define LARGE_FILE_SHARE	4
 /* A stream's pages are ours to release once we demoted this share of its fetches. */
 #define MANAGED_SHARE		8
+/* A scan that is costing hits gives way after this share of the cache. */
+#define SHORT_RUN_SHARE		12
+#define MIN_SHORT_RUN		16
 /* A mapped page that looks idle is believed one time in so many. */
 #define MAPPED_DOUBT		8
 /* The share of the cache that may wait for writeback before it can leave. */
 #define UNFLUSHED_SHARE		16
 #define MIN_FLUSH		4
+
+/*
+ * While the oldest pages of a full cache are being asked for, each new page costs
+ * a hit, and a scan gets less time to show that it earns any. Once it gives way,
+ * that demand is out of sight, so it goes on until its own pages are reused.
+ */
+static bool scan_costs_hits(const struct amp_fetch *fetch, const struct amp_evidence *evidence)
+{
+	const struct amp_domain *domain = fetch->domain;
+	u32 run = max_t(u32, amp_domain_capacity(domain) / SHORT_RUN_SHARE, MIN_SHORT_RUN);
+
+	if (domain->free > run || evidence->unanswered <= run + amp_evidence_patience(evidence) ||
+	    !amp_evidence_bears_out(evidence, AMP_PATTERN_ONESHOT))
+		return false;
+	return (amp_domain_in_demand(domain) && evidence->dry_run > run) ||
+	       (fetch->stream->demoting && evidence == &fetch->stream->evidence);
+}
 
 /* The pattern to act on now, which may be less than the one that is expected. */
 static enum amp_pattern pattern_in_force(const struct amp_fetch *fetch,
@@ -35,6 +55,8 @@ static enum amp_pattern pattern_in_force(const struct amp_fetch *fetch,
 		return amp_evidence_bears_out(evidence, pattern) ? pattern : AMP_PATTERN_DEFAULT;
 
 	pattern = amp_evidence_verdict(evidence, amp_domain_capacity(fetch->domain));
+	if (pattern != AMP_PATTERN_LOOP && scan_costs_hits(fetch, evidence))
+		return AMP_PATTERN_ONESHOT;
 	if (pattern == AMP_PATTERN_ONESHOT &&
 	    !amp_domain_worth_protecting(fetch->domain, evidence->unanswered))
 		return AMP_PATTERN_DEFAULT;
@@ -100,13 +122,19 @@ static u32 flush_size(const struct amp_domain *domain)
 }
 
 /* Whether a loop may grow by one sample's worth of pages. */
-static bool take_room(struct amp_fetch *fetch, u32 stale_age)
+static bool take_room(struct amp_fetch *fetch, const struct amp_evidence *evidence)
 {
 	struct amp_domain *domain = fetch->domain;
 	struct amp_sample *idlest = amp_domain_idlest(domain, &fetch->engine->samples);
+	u32 stale_age = amp_evidence_stale_age(evidence);
 
-	if (idlest && ((u32)domain->clock - idlest->stamp > stale_age || is_spent(fetch, idlest)))
+	domain->loop_period = amp_evidence_period(evidence);
+	if (idlest && is_spent(fetch, idlest))
 		return give_up(fetch, idlest);
+	if (idlest && amp_domain_is_stale(domain, idlest, stale_age)) {
+		amp_domain_write_off(domain, idlest);
+		return give_up(fetch, idlest);
+	}
 
 	/* Discarded pages are next to go, but a writer needs some between two flushes. */
 	return domain->spare > flush_size(domain) || amp_domain_take_unseen_room(domain, stale_age);
@@ -126,7 +154,7 @@ static bool should_demote(struct amp_fetch *fetch, const struct amp_evidence *ev
 	if (pattern == AMP_PATTERN_DEFAULT || !may_act(fetch))
 		return false;
 
-	if (pattern == AMP_PATTERN_LOOP && take_room(fetch, amp_evidence_stale_age(evidence)))
+	if (pattern == AMP_PATTERN_LOOP && take_room(fetch, evidence))
 		return false;
 
 	if (pattern == AMP_PATTERN_ONESHOT)
@@ -165,7 +193,27 @@ static bool scan_takes_wrong_pages(const struct amp_fetch *fetch, const struct a
 	return fetch->stream && fetch->stream->rule == AMP_PATTERN_AUTO && may_act(fetch) &&
 	       !fetch->lost && amp_evidence_may_be_scan(&fetch->stream->evidence) &&
 	       amp_domain_lately(fetch->domain, fetch->domain->last_blunder) &&
-	       !(idlest->flags & AMP_SAMPLE_MAPPED);
+	       !amp_domain_in_demand(fetch->domain) && !(idlest->flags & AMP_SAMPLE_MAPPED);
+}
+
+static bool is_loop(const struct amp_stream *stream)
+{
+	return stream && stream->verdict == AMP_PATTERN_LOOP;
+}
+
+/*
+ * A page that is back within about a loop's period earns as much as one of the loop's.
+ * Its room comes from the loop, or it would only push out another of its own kind.
+ */
+static void take_from_loop(struct amp_fetch *fetch)
+{
+	struct amp_domain *domain = fetch->domain;
+	const struct amp_sample *victim = amp_queue_newest(&fetch->engine->samples, &domain->kept);
+
+	if (fetch->absence < domain->loop_period + domain->loop_period / 4 && may_act(fetch) &&
+	    !is_loop(fetch->stream) && is_loop(owner_of(fetch, victim)) &&
+	    is_managed(fetch, victim))
+		release(fetch, victim);
 }
 
 static void make_room(struct amp_fetch *fetch)
@@ -180,9 +228,11 @@ static void make_room(struct amp_fetch *fetch)
 		amp_guard_acted(&domain->guard, domain->clock, 0, amp_domain_capacity(domain));
 		release(fetch, idlest);
 		give_up(fetch, idlest);
-	} else if (amp_guard_answerable(&domain->guard, domain->clock) &&
-		   (is_spent(fetch, idlest) || (fetch->lost && is_managed(fetch, idlest)))) {
-		give_up(fetch, idlest);
+	} else if (amp_guard_answerable(&domain->guard, domain->clock)) {
+		if (is_spent(fetch, idlest) || (fetch->lost && is_managed(fetch, idlest)))
+			give_up(fetch, idlest);
+		else
+			take_from_loop(fetch);
 	}
 }
 

@@ -15,6 +15,23 @@
 #define MIN_PROVEN_SHARE	16
 #define RECENT_SHARE		4
 
+/* Demand rises with each use of a cold page, and falls by one with each tick. */
+#define DEMAND_STEP		16
+#define HIGH_DEMAND		DEMAND_STEP
+#define MAX_DEMAND		(3 * DEMAND_STEP)
+#define COLD_SHARE		4
+
+/* At full regret, a share of the cache, a page may idle this many times longer. */
+#define REGRET_SHARE		8
+#define MAX_EXTRA_IDLING	3
+
+void amp_domain_tick(struct amp_domain *domain)
+{
+	domain->clock++;
+	if (domain->demand)
+		domain->demand--;
+}
+
 /* What stock reclaim could give to the files that are in use. */
 u32 amp_domain_capacity(const struct amp_domain *domain)
 {
@@ -109,6 +126,25 @@ bool amp_domain_lately(const struct amp_domain *domain, u64 time)
 	return time && domain->clock - time <= domain->resident / RECENT_SHARE;
 }
 
+/* Whether @sample, which is in reach, is among the next that plain LRU would let go. */
+bool amp_domain_is_cold(const struct amp_domain *domain, const struct amp_samples *samples,
+			const struct amp_sample *sample)
+{
+	u32 oldest = amp_queue_oldest(samples, &domain->reach)->stamp;
+
+	return sample->stamp - oldest <= ((u32)domain->clock - oldest) / COLD_SHARE;
+}
+
+void amp_domain_note_demand(struct amp_domain *domain)
+{
+	domain->demand = min_t(u32, domain->demand + DEMAND_STEP, MAX_DEMAND);
+}
+
+bool amp_domain_in_demand(const struct amp_domain *domain)
+{
+	return domain->demand > HIGH_DEMAND;
+}
+
 /*
  * A guess of "one-shot" costs the next pass of a new loop as much as it protects.
  * So a scan of @run samples may first have all but the proven pages and a margin.
@@ -135,6 +171,37 @@ bool amp_domain_take_unseen_room(struct amp_domain *domain, u32 stale_age)
 		return false;
 	domain->unseen_credit--;
 	return true;
+}
+
+static s32 full_regret(const struct amp_domain *domain)
+{
+	return domain->resident / REGRET_SHARE + 1;
+}
+
+/*
+ * Among pages that are read at random, an idle one is as likely to be needed as
+ * any other. So while written-off pages keep coming back, idleness counts for less.
+ */
+bool amp_domain_is_stale(const struct amp_domain *domain, const struct amp_sample *sample,
+			 u32 stale_age)
+{
+	u32 regret = min(max(domain->regret, 0), full_regret(domain));
+	u32 sixteenths = 16 + 16 * MAX_EXTRA_IDLING * regret / full_regret(domain);
+
+	return (u32)domain->clock - sample->stamp > (u64)stale_age * sixteenths / 16;
+}
+
+void amp_domain_write_off(struct amp_domain *domain, struct amp_sample *sample)
+{
+	sample->flags |= AMP_SAMPLE_WRITTEN_OFF;
+	domain->regret = max(domain->regret - 1, -full_regret(domain));
+}
+
+/* For a written-off sample, whose stamp amp_domain_start_over() has set a cache's turn back. */
+void amp_domain_note_comeback(struct amp_domain *domain, const struct amp_sample *sample)
+{
+	if ((u32)domain->clock - sample->stamp <= domain->loop_period + domain->resident)
+		domain->regret = min(domain->regret + 2, full_regret(domain));
 }
 
 /* Returns NULL unless the cache holds something that plain LRU would have let go. */

@@ -34,12 +34,16 @@ struct amp_domain {
 	u64 last_eviction;
 	u64 last_blunder;	/* of reclaim: a proven page went, and much older ones stayed */
 	u64 last_demotion;
+	u32 demand;		/* for the pages that plain LRU is about to evict */
+	s32 regret;		/* written-off pages that were soon needed, less the others */
+	u32 loop_period;	/* of the loop that fetched last */
 	u32 unflushed;		/* written pages that wait to be demoted */
 
 	struct amp_guard guard;
 	s64 saved;
 };
 
+void amp_domain_tick(struct amp_domain *domain);
 u32 amp_domain_capacity(const struct amp_domain *domain);
 void amp_domain_set_load(struct amp_domain *domain, const struct amp_load *load);
 void amp_domain_note_eviction(struct amp_domain *domain, const struct amp_samples *samples,
@@ -53,8 +57,16 @@ void amp_domain_reflag(struct amp_domain *domain, struct amp_sample *sample, u8 
 void amp_domain_empty(struct amp_domain *domain, struct amp_samples *samples);
 
 bool amp_domain_lately(const struct amp_domain *domain, u64 time);
+bool amp_domain_is_cold(const struct amp_domain *domain, const struct amp_samples *samples,
+			const struct amp_sample *sample);
+void amp_domain_note_demand(struct amp_domain *domain);
+bool amp_domain_in_demand(const struct amp_domain *domain);
 bool amp_domain_worth_protecting(const struct amp_domain *domain, u32 run);
 bool amp_domain_take_unseen_room(struct amp_domain *domain, u32 stale_age);
+bool amp_domain_is_stale(const struct amp_domain *domain, const struct amp_sample *sample,
+			 u32 stale_age);
+void amp_domain_write_off(struct amp_domain *domain, struct amp_sample *sample);
+void amp_domain_note_comeback(struct amp_domain *domain, const struct amp_sample *sample);
 struct amp_sample *amp_domain_idlest(struct amp_domain *domain, struct amp_samples *samples);
 void amp_domain_start_over(struct amp_domain *domain, struct amp_samples *samples,
 			   struct amp_sample *idlest);

@@ -166,6 +166,20 @@ static void note_first_reuse(struct amp_engine *engine, struct amp_domain *domai
 		predict_saving(engine, domain, stream, now - sample->stamp);
 }
 
+/* Whether an access to @sample shows that the oldest pages in the cache will be needed. */
+static bool shows_demand(struct amp_engine *engine, struct amp_domain *domain,
+			 const struct amp_sample *sample)
+{
+	const struct amp_stream *stream = owner_of(engine, sample);
+
+	if (sample->flags & AMP_SAMPLE_IN_REACH)
+		return amp_domain_is_cold(domain, &engine->samples, sample);
+
+	/* Other code is going over what a finished scan read, and will come to what is left. */
+	return (sample->flags & AMP_SAMPLE_PENDING) && stream && !stream->demoting &&
+	       amp_evidence_in_order(&stream->evidence);
+}
+
 /* Draws the lessons from an access to a known sample, and unlinks it. */
 static void revisit(struct amp_engine *engine, struct amp_sample *sample)
 {
@@ -174,6 +188,10 @@ static void revisit(struct amp_engine *engine, struct amp_sample *sample)
 	keep_score(engine, domain, sample);
 	if (sample->flags & AMP_SAMPLE_PENDING)
 		note_first_reuse(engine, domain, sample);
+	if (sample->flags & AMP_SAMPLE_WRITTEN_OFF)
+		amp_domain_note_comeback(domain, sample);
+	if (shows_demand(engine, domain, sample))
+		amp_domain_note_demand(domain);
 	amp_domain_unlink(domain, &engine->samples, sample);
 	sample->flags = (sample->flags & AMP_SAMPLE_IN_REACH) | AMP_SAMPLE_PROVEN;
 }
@@ -209,7 +227,7 @@ static void make_newest(struct amp_engine *engine, struct amp_domain *domain,
 			struct amp_sample *sample, bool mapped)
 {
 	if (!(sample->flags & AMP_SAMPLE_IN_REACH))
-		domain->clock++;
+		amp_domain_tick(domain);
 	sample->stamp = domain->clock;
 	sample->domain = domain - engine->domains;
 	sample->flags |= AMP_SAMPLE_RESIDENT | AMP_SAMPLE_IN_REACH;
@@ -335,6 +353,7 @@ struct amp_outcome amp_engine_fetch(struct amp_engine *engine, u32 key, u32 plac
 	if (sample && (sample->flags & AMP_SAMPLE_RESIDENT))
 		return (struct amp_outcome){ .acting = true };
 
+	fetch.absence = sample ? (u32)domain->clock - sample->stamp : U32_MAX;
 	if (sample) {
 		revisit(engine, sample);
 		if (domain != &engine->domains[sample->domain])

@@ -55,17 +55,52 @@ u32 amp_evidence_stale_age(const struct amp_evidence *evidence)
 	return (evidence->period + evidence->period / 4 + 4 * evidence->deviation) >> TIME_SHIFT;
 }
 
+bool amp_evidence_fits_lru(const struct amp_evidence *evidence)
+{
+	return evidence->near_share > MOST;
+}
+
+/* Whether the facts allow acting on a pattern that a policy, or we, expect. */
+bool amp_evidence_bears_out(const struct amp_evidence *evidence, enum amp_pattern claim)
+{
+	if (claim == AMP_PATTERN_ONESHOT)
+		return evidence->near_share < FEW;
+
+	/* Back and forth, the newest pages are due first: LRU is optimal. */
+	return claim == AMP_PATTERN_LOOP && evidence->returns &&
+	       !amp_evidence_fits_lru(evidence) && evidence->back_share < REVERSED;
+}
+
+bool amp_evidence_in_order(const struct amp_evidence *evidence)
+{
+	return evidence->returns >= MIN_RETURNS && evidence->back_share < IN_ORDER;
+}
+
+static bool is_loop(const struct amp_evidence *evidence)
+{
+	if (evidence->returns < MIN_RETURNS || !amp_evidence_bears_out(evidence, AMP_PATTERN_LOOP))
+		return false;
+	if (evidence->back_share < IN_ORDER && evidence->near_share < FEW)
+		return true;
+	return evidence->reuses >= MIN_REUSES_FOR_SPREAD &&
+	       evidence->deviation < evidence->period / 100 * MAX_SPREAD_PERCENT;
+}
+
+/* Code whose pages come back gets time for that to happen; a few strays do not count. */
+u32 amp_evidence_patience(const struct amp_evidence *evidence)
+{
+	bool many = evidence->returns >= MIN_RETURNS && evidence->reuses >= MIN_REUSES_FOR_SPREAD;
+
+	return many || is_loop(evidence) ? 2 * amp_evidence_period(evidence) : 0;
+}
+
 /*
  * Waiting for pages to leave LRU's reach would be proof, but by then a scan has
  * emptied the cache. A third of it leaves a hot set of more than half intact.
  */
-static u32 oneshot_run(const struct amp_evidence *evidence, u32 capacity)
+static u32 oneshot_run(u32 capacity)
 {
-	u32 run = max_t(u32, capacity / 3, MIN_ONESHOT_RUN);
-
-	if (evidence->returns >= MIN_RETURNS)
-		run += 2 * amp_evidence_period(evidence);
-	return run;
+	return max_t(u32, capacity / 3, MIN_ONESHOT_RUN);
 }
 
 void amp_evidence_fetched(struct amp_evidence *evidence, u32 capacity)
@@ -74,8 +109,10 @@ void amp_evidence_fetched(struct amp_evidence *evidence, u32 capacity)
 		evidence->fetches++;
 	if (evidence->unanswered < U32_MAX)
 		evidence->unanswered++;
+	if (evidence->dry_run < U32_MAX)
+		evidence->dry_run++;
 	if (evidence->returns >= MIN_RETURNS &&
-	    evidence->unanswered > oneshot_run(evidence, capacity)) {
+	    evidence->unanswered > oneshot_run(capacity) + 2 * amp_evidence_period(evidence)) {
 		evidence->returns = 0;
 		evidence->reuses = 0;
 	}
@@ -101,10 +138,12 @@ static void note_timing(struct amp_evidence *evidence, u32 stamp, u32 now)
 void amp_evidence_reused(struct amp_evidence *evidence, u32 stamp, u32 now, bool near,
 			 u32 capacity)
 {
-	u32 ceiling = max(oneshot_run(evidence, capacity), capacity) + MIN_RETURNS * REUSE_WEIGHT;
+	u32 run = oneshot_run(capacity) + amp_evidence_patience(evidence);
+	u32 ceiling = max(run, capacity) + MIN_RETURNS * REUSE_WEIGHT;
 	u32 unanswered = min(evidence->unanswered, ceiling);
 
 	evidence->unanswered = unanswered - min_t(u32, unanswered, REUSE_WEIGHT);
+	evidence->dry_run = 0;
 	if (evidence->reuses < MIN_REUSES_FOR_SPREAD)
 		evidence->reuses++;
 	note_timing(evidence, stamp, now);
@@ -140,37 +179,11 @@ bool amp_evidence_may_be_scan(const struct amp_evidence *evidence)
 	return evidence->unanswered && evidence->near_share < FEW && !evidence->returns;
 }
 
-bool amp_evidence_fits_lru(const struct amp_evidence *evidence)
-{
-	return evidence->near_share > MOST;
-}
-
-/* Whether the facts allow acting on a pattern that a policy, or we, expect. */
-bool amp_evidence_bears_out(const struct amp_evidence *evidence, enum amp_pattern claim)
-{
-	if (claim == AMP_PATTERN_ONESHOT)
-		return evidence->near_share < FEW;
-
-	/* Back and forth, the newest pages are due first: LRU is optimal. */
-	return claim == AMP_PATTERN_LOOP && evidence->returns &&
-	       !amp_evidence_fits_lru(evidence) && evidence->back_share < REVERSED;
-}
-
-static bool is_loop(const struct amp_evidence *evidence)
-{
-	if (evidence->returns < MIN_RETURNS || !amp_evidence_bears_out(evidence, AMP_PATTERN_LOOP))
-		return false;
-	if (evidence->back_share < IN_ORDER && evidence->near_share < FEW)
-		return true;
-	return evidence->reuses >= MIN_REUSES_FOR_SPREAD &&
-	       evidence->deviation < evidence->period / 100 * MAX_SPREAD_PERCENT;
-}
-
 enum amp_pattern amp_evidence_verdict(const struct amp_evidence *evidence, u32 capacity)
 {
 	if (is_loop(evidence))
 		return AMP_PATTERN_LOOP;
-	if (evidence->unanswered >= oneshot_run(evidence, capacity) &&
+	if (evidence->unanswered >= oneshot_run(capacity) + amp_evidence_patience(evidence) &&
 	    amp_evidence_bears_out(evidence, AMP_PATTERN_ONESHOT))
 		return AMP_PATTERN_ONESHOT;
 	return AMP_PATTERN_DEFAULT;

@@ -9,6 +9,7 @@
 struct amp_evidence {
 	u32 fetches;
 	u32 unanswered;	/* fetches, less a multiple of the reuses */
+	u32 dry_run;	/* fetches since the last reuse */
 	u32 last_stamp;	/* when the page that was last reused had been fetched */
 	u32 period;	/* mean time to the first reuse, in fixed point */
 	u32 deviation;	/* mean distance from it, likewise */
@@ -28,8 +29,10 @@ void amp_evidence_left_reach(struct amp_evidence *evidence);
 enum amp_pattern amp_evidence_verdict(const struct amp_evidence *evidence, u32 capacity);
 bool amp_evidence_bears_out(const struct amp_evidence *evidence, enum amp_pattern claim);
 bool amp_evidence_may_be_scan(const struct amp_evidence *evidence);
+bool amp_evidence_in_order(const struct amp_evidence *evidence);
 bool amp_evidence_fits_lru(const struct amp_evidence *evidence);
 u32 amp_evidence_period(const struct amp_evidence *evidence);
+u32 amp_evidence_patience(const struct amp_evidence *evidence);
 u32 amp_evidence_stale_age(const struct amp_evidence *evidence);
 
 #endif /* _MM_AMP_EVIDENCE_H */

@@ -26,6 +26,13 @@ static inline u64 amp_sampled_index(u64 inode, u64 index, unsigned int shift)
 	return (index & ~mask) | ((amp_mix(inode, index | mask) >> 48) & mask);
 }
 
+static inline bool amp_index_is_sampled(u64 inode, u64 index, unsigned int shift)
+{
+	u64 mask = (1ULL << shift) - 1;
+
+	return !((amp_mix(inode, index | mask) >> 48 ^ index) & mask);
+}
+
 static inline u32 amp_sample_key(u64 file, u64 index)
 {
 	return amp_mix(file, index) >> 32;
@@ -39,6 +46,7 @@ enum amp_sample_flag {
 	AMP_SAMPLE_MAPPED	= 1 << 4,	/* its hits may be invisible */
 	AMP_SAMPLE_DISCARDED	= 1 << 5,	/* demoted as one-shot */
 	AMP_SAMPLE_DIRTY	= 1 << 6,	/* and waiting for writeback */
+	AMP_SAMPLE_WRITTEN_OFF	= 1 << 7,	/* a loop took its room, since it was idle */
 };
 
 /* Links are indices into the table, at half the size of pointers; 0 is none. */
@@ -86,6 +94,12 @@ static inline struct amp_sample *amp_queue_oldest(const struct amp_samples *samp
 						  const struct amp_queue *queue)
 {
 	return queue->oldest ? &samples->table[queue->oldest] : NULL;
+}
+
+static inline struct amp_sample *amp_queue_newest(const struct amp_samples *samples,
+						  const struct amp_queue *queue)
+{
+	return queue->newest ? &samples->table[queue->newest] : NULL;
 }
 
 #endif /* _MM_AMP_SAMPLES_H */
