@@ -145,7 +145,8 @@ static void remember(enum amp_entry entry, unsigned int generation, const struct
 		amp_walk_cache_add(cache, &key, generation, walk);
 }
 
-static bool walk_current(enum amp_entry entry, struct amp_stack *stack, struct amp_walk *walk)
+static bool walk_current(enum amp_entry entry, bool may_defer, struct amp_stack *stack,
+			 struct amp_walk *walk)
 {
 	struct amp_walk_request request = { .entry = entry, .stack = stack };
 	unsigned int generation;
@@ -162,18 +163,19 @@ static bool walk_current(enum amp_entry entry, struct amp_stack *stack, struct a
 	generation = amp_mappings_generation(current->mm);
 	this_cpu_inc(context_cpus.walks);
 	if (amp_walk(&request, walk)) {
-		defer(&request);
+		if (may_defer)
+			defer(&request);
 		return false;
 	}
 	remember(entry, generation, walk);
 	return true;
 }
 
-static noinline u64 name_by_walking(enum amp_entry entry)
+static noinline u64 name_by_walking(enum amp_entry entry, bool may_defer)
 {
 	struct amp_walk walk;
 
-	if (!walk_current(entry, NULL, &walk)) {
+	if (!walk_current(entry, may_defer, NULL, &walk)) {
 		walk.name = AMP_CONTEXT_UNKNOWN;
 		walk.method = AMP_METHOD_UNKNOWN;
 	}
@@ -192,7 +194,8 @@ static __always_inline u64 name_of_recent(struct amp_walk_entry *recent)
 	return name;
 }
 
-static noinline u64 name_by_probing(enum amp_entry entry, struct amp_walk_cache *cache, u64 probe)
+static noinline u64 name_by_probing(enum amp_entry entry, struct amp_walk_cache *cache, u64 probe,
+				    bool may_defer)
 {
 	struct amp_walk_key key = amp_walk_current_key(entry);
 	struct amp_walk_entry *recent = amp_walk_cache_find(cache, &key, probe);
@@ -200,11 +203,11 @@ static noinline u64 name_by_probing(enum amp_entry entry, struct amp_walk_cache 
 	if (recent)
 		return name_of_recent(recent);
 	preempt_enable();
-	return name_by_walking(entry);
+	return name_by_walking(entry, may_defer);
 }
 
 /* The first probe is apart from the others, so that it has few registers to save. */
-u64 amp_context_current(enum amp_entry entry)
+static __always_inline u64 name_current(enum amp_entry entry, bool may_defer)
 {
 	struct amp_walk_entry *recent;
 	struct amp_walk_cache *cache;
@@ -226,7 +229,17 @@ u64 amp_context_current(enum amp_entry entry)
 		probe = amp_walk_next_probe(probe, word);
 	else if (likely(amp_walk_entry_is_fresh(recent)))
 		return name_of_recent(recent);
-	return name_by_probing(entry, cache, probe);
+	return name_by_probing(entry, cache, probe, may_defer);
+}
+
+u64 amp_context_current(enum amp_entry entry)
+{
+	return name_current(entry, true);
+}
+
+u64 amp_context_without_io(enum amp_entry entry)
+{
+	return name_current(entry, false);
 }
 
 u64 amp_context_stack(enum amp_entry entry, struct amp_stack *stack)
@@ -234,7 +247,7 @@ u64 amp_context_stack(enum amp_entry entry, struct amp_stack *stack)
 	struct amp_walk walk;
 
 	RCU_LOCKDEP_WARN(!rcu_read_lock_held(), "the frames' strings need rcu_read_lock()");
-	if (walk_current(entry, stack, &walk))
+	if (walk_current(entry, true, stack, &walk))
 		return walk.name;
 	stack->depth = 0;
 	return AMP_CONTEXT_UNKNOWN;

@@ -27,6 +27,8 @@ void amp_context_stop(void);
  * for a sleeping lock. For process context, with interrupts enabled.
  */
 u64 amp_context_current(enum amp_entry entry);
+/* The same, but rules that would have to come from disk are not sent for. */
+u64 amp_context_without_io(enum amp_entry entry);
 
 /**
  * struct amp_frame - a place in an executable or library

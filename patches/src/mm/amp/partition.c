@@ -18,8 +18,6 @@
 #include <linux/amp.h>
 #include <linux/mm.h>
 #include <linux/mm_inline.h>
-#include <linux/ptrace.h>
-#include <linux/sched/task_stack.h>
 #include <linux/swap.h>
 
 #include "../internal.h"
@@ -28,12 +26,7 @@
 
 static bool is_sampled(const struct amp_state *state, const struct inode *inode, pgoff_t index)
 {
-	return index == amp_sample_near(state, inode, index);
-}
-
-static unsigned long call_on(const struct inode *inode)
-{
-	return user_stack_pointer(task_pt_regs(current)) ^ (unsigned long)inode;
+	return amp_index_is_sampled(inode->i_ino ^ state->secret, index, state->engine->shift);
 }
 
 static struct amp_advice get_advice(struct amp_state *state, const struct amp_user *user)
@@ -48,29 +41,29 @@ static struct amp_advice get_advice(struct amp_state *state, const struct amp_us
 	return advice;
 }
 
-static noinline void claim_folio(struct amp_state *state, const struct amp_use *use)
+/* Returns the context, if it came to know it. */
+static noinline u64 claim_folio(struct amp_state *state, const struct amp_use *use)
 {
 	struct mem_cgroup *memcg = folio_memcg(use->folio);
 	bool covered = !state->scope.nr_rules || amp_scope_covers(&state->scope, memcg);
 	unsigned long nr = folio_nr_pages(use->folio);
+	u64 context = AMP_CONTEXT_UNKNOWN;
 	u16 value = AMP_TAG_DEFAULT;
 
 	/* It left the cache before the last reset, so its tag never heard of that. */
 	if (!READ_ONCE(use->folio->mapping))
-		return;
+		return context;
 
 	if (covered) {
-		struct amp_user user = amp_user_of(state, use, memcg);
-		struct amp_advice advice = get_advice(state, &user);
+		struct amp_advice advice;
+		struct amp_user user;
 
+		context = amp_context_without_io(amp_use_entry(use));
+		user = amp_user_of(state, use, memcg, context);
+		advice = get_advice(state, &user);
 		value = AMP_TAG_FIRST_STREAM + advice.stream;
 		if (advice.demote && READ_ONCE(*use->tags) == AMP_TAG_FRESH)
 			value |= AMP_TAG_LEAVING;
-	}
-
-	if (this_cpu_read(state->recent->task) == current) {
-		this_cpu_write(state->recent->call, call_on(use->inode));
-		this_cpu_write(state->recent->tag, value & AMP_TAG_OWNER_MASK);
 	}
 
 	for (unsigned long page = 0; page < nr; page++) {
@@ -79,16 +72,19 @@ static noinline void claim_folio(struct amp_state *state, const struct amp_use *
 		amp_tag_claim(&state->tags, use->tags + page,
 			      sampled ? value | AMP_TAG_SAMPLED : value);
 	}
+	return context;
 }
 
 void amp_note_use(struct amp_state *state, const struct amp_use *use)
 {
+	u64 context = AMP_CONTEXT_UNKNOWN;
+
 	if (amp_tag_unclaimed(READ_ONCE(use->tags[use->first])))
-		claim_folio(state, use);
+		context = claim_folio(state, use);
 
 	for (unsigned long page = use->first; page < use->first + use->nr; page++)
 		if (READ_ONCE(use->tags[page]) & AMP_TAG_SAMPLED)
-			amp_report_use(state, use, page);
+			amp_report_use(state, use, page, context);
 }
 
 static bool take_leaving(struct folio *folio, u16 *tags)
@@ -111,18 +107,20 @@ void amp_demote(struct folio *folio)
 }
 
 /*
- * While we are not acting, a page's partition is only bookkeeping, and a call
- * on the same file and from the same depth as the last is taken for the same
- * context, without a walk.
+ * While we are not acting, a page's partition is only bookkeeping. The page then
+ * joins that of the last sample which this task fetched from the same stack
+ * depth, without a walk. Where contexts share a depth, sizes are right on average.
  */
 static __always_inline bool claim_like_last(struct amp_state *state, struct inode *inode,
 					    struct folio *folio, u16 *tag)
 {
+	unsigned long call = amp_current_call();
+	unsigned int slot = amp_call_slot(call);
+
 	return READ_ONCE(*tag) == AMP_TAG_FRESH && !folio_test_large(folio) &&
-	       this_cpu_read(state->recent->task) == current &&
-	       this_cpu_read(state->recent->call) == call_on(inode) &&
+	       this_cpu_read(state->recent->calls[slot]) == call &&
 	       !is_sampled(state, inode, folio->index) &&
-	       amp_tag_claim(&state->tags, tag, this_cpu_read(state->recent->tag));
+	       amp_tag_claim(&state->tags, tag, this_cpu_read(state->recent->call_tags[slot]));
 }
 
 static __always_inline bool is_known_hit(struct amp_state *state, struct inode *inode,
@@ -194,16 +192,23 @@ static __always_inline u16 *unsettled_tag(struct amp_state *state, struct folio 
 		return NULL;
 	tag = amp_tag_at(&state->tags, folio_pfn(folio) + (offset >> PAGE_SHIFT));
 	if (!tag || likely(amp_tag_settled(READ_ONCE(*tag)) &&
-			   offset_in_page(offset) + bytes <= PAGE_SIZE))
+			   (offset ^ (offset + bytes - 1)) < PAGE_SIZE))
 		return NULL;
 	return tag;
 }
 
-/* Apart, so that a plain hit saves no registers. */
-static noinline void note_read(struct inode *inode, struct folio *folio, size_t offset,
-			       size_t bytes, struct amp_state *state, u16 *tag)
+/* These two are apart, so that the commoner cases save few registers. */
+static noinline void note_hit(struct inode *inode, struct folio *folio, size_t offset,
+			      size_t bytes, struct amp_state *state, u16 *tag)
 {
-	if (!claim_like_last(state, inode, folio, tag) && !is_known_hit(state, inode, folio, tag))
+	if (!is_known_hit(state, inode, folio, tag))
+		note_call(state, inode, folio, offset, bytes, true);
+}
+
+static noinline void note_first_read(struct inode *inode, struct folio *folio, size_t offset,
+				     size_t bytes, struct amp_state *state, u16 *tag)
+{
+	if (!claim_like_last(state, inode, folio, tag))
 		note_call(state, inode, folio, offset, bytes, true);
 }
 
@@ -215,8 +220,10 @@ void __amp_folio_read(struct inode *inode, struct folio *folio, size_t offset, s
 	guard(rcu)();
 	state = rcu_dereference(amp_state);
 	tag = unsettled_tag(state, folio, offset, bytes);
-	if (tag)
-		note_read(inode, folio, offset, bytes, state, tag);
+	if (tag && READ_ONCE(*tag) == AMP_TAG_FRESH)
+		note_first_read(inode, folio, offset, bytes, state, tag);
+	else if (tag)
+		note_hit(inode, folio, offset, bytes, state, tag);
 }
 
 void __amp_folio_written(struct inode *inode, struct folio *folio, size_t offset, size_t bytes)
@@ -237,9 +244,9 @@ static __always_inline u16 *current_tags(struct folio *folio, struct amp_state *
 	return *state ? amp_folio_tags(&(*state)->tags, folio) : NULL;
 }
 
-static noinline void mark_tail_fresh(struct amp_state *state, struct folio *folio, u16 *tags)
+static noinline void mark_fresh(struct folio *folio, struct amp_state *state, u16 *tags)
 {
-	for (long page = 1; page < folio_nr_pages(folio); page++)
+	for (long page = 0; page < folio_nr_pages(folio); page++)
 		amp_tag_replace(&state->tags, tags + page, AMP_TAG_FRESH);
 }
 
@@ -254,9 +261,11 @@ void __amp_folio_added(struct folio *folio)
 	tags = state ? amp_tag_at(&state->tags, folio_pfn(folio)) : NULL;
 	if (!tags)
 		return;
-	amp_tag_replace(&state->tags, tags, AMP_TAG_FRESH);
-	if (folio_test_large(folio))
-		mark_tail_fresh(state, folio, tags);
+	/* Nobody can use the folio yet, and only a user gives a tag an owner. */
+	if (likely(!folio_test_large(folio) && amp_tag_owner(READ_ONCE(*tags)) >= AMP_NO_STREAM))
+		WRITE_ONCE(*tags, AMP_TAG_FRESH);
+	else
+		mark_fresh(folio, state, tags);
 }
 
 void __amp_folio_cleaned(struct folio *folio)
@@ -309,31 +318,30 @@ void __amp_folio_migrated(struct folio *old, struct folio *new)
 }
 
 /* Not to AMP_TAG_OLD: a reader that still holds the folio must not claim it. */
-static __always_inline void remove_page(struct amp_state *state, struct folio *folio, u16 *tags,
-					long page, bool reclaimed)
-{
-	if (amp_tag_replace(&state->tags, tags + page, AMP_TAG_DEFAULT) & AMP_TAG_SAMPLED)
-		amp_report_removal(state, folio, page, reclaimed);
-}
-
-static noinline void remove_pages(struct amp_state *state, struct folio *folio, bool reclaimed)
+static noinline void remove_pages(struct folio *folio, bool reclaimed, struct amp_state *state)
 {
 	u16 *tags = amp_folio_tags(&state->tags, folio);
 
 	for (long page = 0; tags && page < folio_nr_pages(folio); page++)
-		remove_page(state, folio, tags, page, reclaimed);
+		if (amp_tag_replace(&state->tags, tags + page, AMP_TAG_DEFAULT) & AMP_TAG_SAMPLED)
+			amp_report_removal(state, folio, page, reclaimed);
 }
 
 void __amp_folio_removed(struct folio *folio, bool reclaimed)
 {
 	struct amp_state *state;
-	u16 *tag;
+	u16 *tag, old;
 
 	guard(rcu)();
 	state = rcu_dereference(amp_state);
 	tag = state ? amp_tag_at(&state->tags, folio_pfn(folio)) : NULL;
-	if (tag && folio_test_large(folio))
-		remove_pages(state, folio, reclaimed);
-	else if (tag)
-		remove_page(state, folio, tag, 0, reclaimed);
+	if (!tag)
+		return;
+
+	old = READ_ONCE(*tag);
+	if (!folio_test_large(folio) && !(old & AMP_TAG_SAMPLED) &&
+	    try_cmpxchg(tag, &old, AMP_TAG_DEFAULT))
+		amp_tag_count_out(&state->tags, old);
+	else
+		remove_pages(folio, reclaimed, state);
 }

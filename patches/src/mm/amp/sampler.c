@@ -3,7 +3,6 @@
 #include <linux/amp.h>
 #include <linux/backing-dev.h>
 
-#include "context.h"
 #include "sampler.h"
 
 static_assert(AMP_COMM_SIZE == TASK_COMM_LEN);
@@ -27,11 +26,10 @@ static bool is_fault(const struct amp_use *use)
 }
 
 struct amp_user amp_user_of(const struct amp_state *state, const struct amp_use *use,
-			    struct mem_cgroup *memcg)
+			    struct mem_cgroup *memcg, u64 context)
 {
 	return (struct amp_user){
-		.context = amp_context_current(use->access == AMP_ACCESS_USER_FAULT ?
-					       AMP_ENTRY_FAULT : AMP_ENTRY_CALL),
+		.context = context,
 		.cgroup = amp_cgroup_id(memcg),
 		.file = file_name(state, use->inode),
 		.comm = current->comm,
@@ -69,15 +67,27 @@ static void start_writeback(struct inode *inode)
 		wb_start_writeback(wb, WB_REASON_VMSCAN);
 }
 
+/* Until its next sampled fetch, the call's pages may join @tag's partition unexamined. */
+static void remember_call(struct amp_state *state, u16 tag, bool trusted)
+{
+	unsigned long call = amp_current_call();
+	unsigned int slot = amp_call_slot(call);
+
+	this_cpu_write(state->recent->call_tags[slot], (tag & AMP_TAG_OWNER_MASK));
+	this_cpu_write(state->recent->calls[slot], (trusted ? call : 0));
+}
+
 static noinline void report_fetch(struct amp_state *state, const struct amp_use *use,
-				  unsigned long page)
+				  unsigned long page, u64 context)
 {
 	u32 key = amp_sample_key(file_name(state, use->inode), use->folio->index + page);
 	struct mem_cgroup *memcg = folio_memcg(use->folio);
-	struct amp_user user = amp_user_of(state, use, memcg);
 	struct amp_outcome outcome = {};
+	struct amp_user user;
 	struct amp_load load;
 
+	/* Only code that fetches enough to be sampled is worth reading unwind tables for. */
+	user = amp_user_of(state, use, memcg, context ?: amp_context_current(amp_use_entry(use)));
 	amp_cgroup_load(memcg, state->engine->shift, &load);
 
 	/* A removal clears the tag before it takes the lock. */
@@ -86,17 +96,19 @@ static noinline void report_fetch(struct amp_state *state, const struct amp_use 
 			outcome = amp_engine_fetch(state->engine, key, folio_pfn(use->folio) + page,
 						   &user, &load);
 
-	this_cpu_write(state->recent->task, (outcome.acting ? NULL : current));
+	remember_call(state, READ_ONCE(use->tags[page]), user.context && !outcome.acting);
 	if (outcome.flush)
 		start_writeback(use->inode);
 	if (outcome.release)
 		amp_release(state, outcome.place, outcome.key);
 }
 
-void amp_report_use(struct amp_state *state, const struct amp_use *use, unsigned long page)
+/* @context is the user's, if the caller knows it. */
+void amp_report_use(struct amp_state *state, const struct amp_use *use, unsigned long page,
+		    u64 context)
 {
 	if (!amp_report_hit(state, use->inode, use->folio->index + page, is_fault(use)))
-		report_fetch(state, use, page);
+		report_fetch(state, use, page, context);
 }
 
 void amp_report_clean(struct amp_state *state, struct folio *folio, long page)

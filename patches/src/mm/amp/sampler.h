@@ -3,6 +3,11 @@
 #ifndef _MM_AMP_SAMPLER_H
 #define _MM_AMP_SAMPLER_H
 
+#include <linux/hash.h>
+#include <linux/ptrace.h>
+#include <linux/sched/task_stack.h>
+
+#include "context.h"
 #include "partition.h"
 
 /* The one sampled page in the group of @index. */
@@ -12,11 +17,28 @@ static inline pgoff_t amp_sample_near(const struct amp_state *state, const struc
 	return amp_sampled_index(inode->i_ino ^ state->secret, index, state->engine->shift);
 }
 
+static inline enum amp_entry amp_use_entry(const struct amp_use *use)
+{
+	return use->access == AMP_ACCESS_USER_FAULT ? AMP_ENTRY_FAULT : AMP_ENTRY_CALL;
+}
+
+/* A stand-in for the context that takes no walk: this task, at this depth of its stack. */
+static __always_inline unsigned long amp_current_call(void)
+{
+	return user_stack_pointer(task_pt_regs(current)) ^ (unsigned long)current;
+}
+
+static __always_inline unsigned int amp_call_slot(unsigned long call)
+{
+	return hash_long(call, AMP_RECENT_CALL_BITS);
+}
+
 u32 amp_page_key(const struct amp_state *state, struct folio *folio, unsigned long page);
 struct amp_user amp_user_of(const struct amp_state *state, const struct amp_use *use,
-			    struct mem_cgroup *memcg);
+			    struct mem_cgroup *memcg, u64 context);
 bool amp_report_hit(struct amp_state *state, const struct inode *inode, pgoff_t index, bool mapped);
-void amp_report_use(struct amp_state *state, const struct amp_use *use, unsigned long page);
+void amp_report_use(struct amp_state *state, const struct amp_use *use, unsigned long page,
+		    u64 context);
 void amp_report_clean(struct amp_state *state, struct folio *folio, long page);
 void amp_report_move(struct amp_state *state, struct folio *new, long page);
 void amp_report_removal(struct amp_state *state, struct folio *folio, long page, bool reclaimed);

@@ -12,22 +12,21 @@
 #include "scope.h"
 #include "tags.h"
 
+#define AMP_RECENT_CALL_BITS	5
 #define AMP_RECENT_HITS		32
 #define AMP_UNFINISHED_READS	64
 
 /**
  * struct amp_recent - what one CPU has just done; only ever a hint
- * @task: Made the last sampled fetch here, in a cgroup where we are not acting.
- * @call: Its stack pointer and file when its context was last looked up.
- * @tag: The result.
+ * @calls: Made a sampled fetch in a cgroup where we were not acting; 0 if none did.
+ * @call_tags: The partition that each was booked to.
  * @hits: Sampled hits that were reported, each with the time of the last fetch.
  * @unfinished: Frames of leaving folios that were read only in part; a ring.
  * @next_unfinished: Its oldest entry.
  */
 struct amp_recent {
-	const struct task_struct *task;
-	unsigned long call;
-	u16 tag;
+	unsigned long calls[1 << AMP_RECENT_CALL_BITS];
+	u16 call_tags[1 << AMP_RECENT_CALL_BITS];
 	u64 hits[AMP_RECENT_HITS];
 	unsigned long unfinished[AMP_UNFINISHED_READS];
 	unsigned int next_unfinished;

@@ -21,8 +21,9 @@
 #define AMP_TAG_CHUNK_PAGES	BIT(AMP_TAG_CHUNK_SHIFT)
 
 /*
- * Every page of a folio has its own tag, so a split needs no hook. Tags change
- * only by atomic exchange, and sizes[] follows the value that was replaced.
+ * Every page of a folio has its own tag, so a split needs no hook. A tag
+ * that others can reach changes only by atomic exchange, and sizes[] follows the
+ * value that was replaced.
  */
 struct amp_tags {
 	u16 **chunks;		/* NULL where there was no memory at the reset */
@@ -43,10 +44,15 @@ long amp_tags_size(const struct amp_tags *tags, u16 stream);
 static inline u16 *amp_tag_at(const struct amp_tags *tags, unsigned long pfn)
 {
 	unsigned long chunk = pfn >> AMP_TAG_CHUNK_SHIFT;
+	u16 *tag;
 
 	if (unlikely(chunk >= tags->nr_chunks || !tags->chunks[chunk]))
 		return NULL;
-	return tags->chunks[chunk] + (pfn & (AMP_TAG_CHUNK_PAGES - 1));
+	tag = tags->chunks[chunk] + (pfn & (AMP_TAG_CHUNK_PAGES - 1));
+	/* Spares every cached read a second test. */
+	if (!tag)
+		__builtin_unreachable();
+	return tag;
 }
 
 /* The first of its tags, or NULL for a folio that reclaim does not treat as a file's. */
@@ -68,16 +74,21 @@ static inline bool amp_tag_settled(u16 tag)
 	return tag >= AMP_TAG_FIRST_STREAM && tag <= AMP_TAG_DEFAULT;
 }
 
+/* AMP_NO_STREAM or more if it has none: an unclaimed tag wraps around. */
+static __always_inline unsigned int amp_tag_owner(u16 tag)
+{
+	return (unsigned int)(tag & AMP_TAG_OWNER_MASK) - AMP_TAG_FIRST_STREAM;
+}
+
 static __always_inline u16 amp_tag_stream(u16 tag)
 {
-	/* An unclaimed tag wraps around. */
-	return min_t(u16, (tag & AMP_TAG_OWNER_MASK) - AMP_TAG_FIRST_STREAM, AMP_NO_STREAM);
+	return min_t(unsigned int, amp_tag_owner(tag), AMP_NO_STREAM);
 }
 
 /* Before the tag is stored, so that no size is ever seen below zero. */
 static __always_inline void amp_tag_count_in(struct amp_tags *tags, u16 value)
 {
-	u16 stream = amp_tag_stream(value);
+	unsigned int stream = amp_tag_owner(value);
 
 	if (stream < AMP_NO_STREAM)
 		atomic_long_inc(&tags->sizes[stream]);
@@ -85,9 +96,9 @@ static __always_inline void amp_tag_count_in(struct amp_tags *tags, u16 value)
 
 static __always_inline void amp_tag_count_out(struct amp_tags *tags, u16 value)
 {
-	u16 stream = amp_tag_stream(value);
+	unsigned int stream = amp_tag_owner(value);
 
-	if (stream < AMP_NO_STREAM && atomic_long_dec_return(&tags->sizes[stream]) < 0)
+	if (stream < AMP_NO_STREAM && atomic_long_add_negative(-1, &tags->sizes[stream]))
 		amp_fail("a partition's size fell below zero");
 }
 
