@@ -63,7 +63,8 @@ static long cpu_nanoseconds(void)
 static void open_files(char **paths)
 {
 	for (long i = 0; i < file_count; i++) {
-		files[i] = open(paths[i], O_RDONLY);
+		/* Comparing a file's times takes more instructions within one second. */
+		files[i] = open(paths[i], O_RDONLY | O_NOATIME);
 		if (files[i] < 0)
 			err(1, "%s", paths[i]);
 		posix_fadvise(files[i], 0, 0, POSIX_FADV_RANDOM);
