@@ -11,7 +11,7 @@ struct amp_fetch {
 	struct amp_sample *sample;
 	struct amp_stream *stream;	/* NULL, like @file, if it is left alone */
 	struct amp_file *file;
-	u32 absence;	/* ticks since its last access, or U32_MAX if none is known */
+	u32 absence;			/* ticks since its last access, or U32_MAX */
 	bool lost;			/* plain LRU would have hit */
 	bool written;
 	struct amp_outcome outcome;
