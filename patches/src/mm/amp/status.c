@@ -22,6 +22,20 @@ static bool backing_off(const struct amp_domain *domain)
 	return amp_guard_backing_off(&domain->guard, domain->clock);
 }
 
+static void show_word(struct seq_file *seq, const char *text)
+{
+	seq_escape_str(seq, text, ESCAPE_OCTAL | ESCAPE_NAP | ESCAPE_APPEND, " \\");
+}
+
+static void show_scope(struct seq_file *seq, const struct amp_policy *policy)
+{
+	for (unsigned int i = 0; i < policy->nr_cgroups; i++) {
+		seq_puts(seq, policy->cgroups[i].skip ? "skip_cgroup: " : "only_cgroup: ");
+		show_word(seq, policy->cgroups[i].path);
+		seq_putc(seq, '\n');
+	}
+}
+
 static void show_summary(struct seq_file *seq, struct amp_state *state)
 {
 	struct amp_engine *engine = state->engine;
@@ -39,6 +53,7 @@ static void show_summary(struct seq_file *seq, struct amp_state *state)
 
 	seq_printf(seq, "observe: %s\n", str_yes_no(state->policy.observe));
 	seq_printf(seq, "unlisted: %s\n", amp_pattern_name(state->policy.unlisted));
+	show_scope(seq, &state->policy);
 	seq_printf(seq, "sample: %lld\n", in_pages(state, 1));
 	seq_printf(seq, "saved_pages: %lld\n", in_pages(state, saved));
 	seq_printf(seq, "backoffs: %llu\n", backoffs);
@@ -76,7 +91,7 @@ static void show_partition(struct seq_file *seq, struct amp_state *state,
 		   in_pages(state, amp_evidence_period(&stream->evidence)));
 	seq_printf(seq, " demoted=%lld saved=%lld comm=", in_pages(state, counts->demoted),
 		   in_pages(state, counts->saved));
-	seq_escape_str(seq, stream->comm, ESCAPE_OCTAL | ESCAPE_NAP | ESCAPE_APPEND, " \\");
+	show_word(seq, stream->comm);
 	seq_putc(seq, '\n');
 }
 
