@@ -3,9 +3,9 @@
 
 readonly SKIP_STATUS=77
 
-# fail MESSAGE
+# fail MESSAGE. The status of "$(...)" is lost in an argument, so run-file also looks at a file.
 fail() {
-	echo "$*" >&2
+	if [[ -v FAILURE_FILE ]]; then echo "$*" >>"$FAILURE_FILE"; else echo "$*" >&2; fi
 	exit 1
 }
 
