@@ -47,14 +47,15 @@ assert_fails() {
 	((status < 126)) || fail "status $status from: $*"
 }
 
-# assert_json FILE CONDITION...: each jq expression is true.
+# assert_json FILE CONDITION...: FILE is one document, for which each jq expression gives a true.
 assert_json() {
 	local program='[]' condition number=0 failed
 
 	for condition in "${@:2}"; do
 		program+=" + (if ($condition) // false then [] else [$((number += 1))] end)"
 	done
-	failed=$(jq -r "$program | .[0] // empty" "$1")
+	failed=$(jq -rs "if length == 1 then .[0] else error(\"\(length) documents\") end |
+		$program | .[0] // empty" "$1") || fail "cannot check $1"
 	[[ -z $failed ]] || fail "not true: ${*:failed+1:1} in: $(jq -c . "$1")"
 }
 

@@ -31,6 +31,7 @@ contexts_of_paths() {
 assert_one_name_each() {
 	local problem
 
+	[[ -s $1 ]] || fail 'nothing has a context'
 	problem=$(awk -v unknown=$UNKNOWN '
 		$2 == unknown { print $1, "is unknown" }
 		things[$1]++ { print $1, "has several contexts" }
@@ -88,5 +89,5 @@ finish_holding() {
 }
 
 name_of_page() {
-	sed -n "s/^$1 //p" pages
+	sed -n "s/^$1 //p" pages | grep . || fail "page $1 was not read"
 }
