@@ -45,6 +45,10 @@ need_programs() {
 	done
 }
 
+project_make() {
+	make -s -C "$REPO" --no-print-directory "$@"
+}
+
 # A short name for standard input's content.
 digest() {
 	sha256sum | cut -c1-16

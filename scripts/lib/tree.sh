@@ -4,6 +4,7 @@
 #   linux-KEY/src/              the tree, with objects in src/obj-*/
 #   linux-KEY/pristine/         the original of every file that a series ever changed
 #   linux-KEY/added             the names of the files that a series ever added
+#   linux-KEY/images/           built kernels, each under a hash of what went into it
 #   linux-KEY/lock              held by whoever changes or builds the tree
 
 readonly DEBIAN_SOURCE=/usr/src/linux-source-6.12.tar.xz
