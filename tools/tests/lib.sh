@@ -67,8 +67,27 @@ assert_status() {
 	assert_eq "$status" "$1" "the status of ${*:2}"
 }
 
+# kib_read DEVICE, kib_written DEVICE
+kib_read() {
+	local fields
+
+	read -ra fields <"/sys/block/$1/stat"
+	echo $((fields[2] / 2))
+}
+
+kib_written() {
+	local fields
+
+	read -ra fields <"/sys/block/$1/stat"
+	echo $((fields[6] / 2))
+}
+
+as_nobody() {
+	setpriv --reuid=65534 --regid=65534 --clear-groups "$@"
+}
+
 # The checkout may be closed to others, so this runs a copy.
 amp_as_nobody() {
 	[[ -e /run/amp ]] || cp "$(command -v amp)" /run/amp
-	setpriv --reuid=65534 --regid=65534 --clear-groups /run/amp "$@"
+	as_nobody /run/amp "$@"
 }

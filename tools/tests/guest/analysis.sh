@@ -9,27 +9,19 @@ about() {
 	echo "(.paths // .files)[] | select(.path | endswith(\"/$1\"))"
 }
 
-# bytes_written DISK
-bytes_written() {
-	local fields
-
-	read -ra fields <"/sys/block/$1/stat"
-	echo $((fields[6] * 512))
-}
-
 # trace_writes DISK COMMAND...: leaves ./report, whose total must be the disk's own to 5%.
 trace_writes() {
-	local before folder
+	local before written folder
 
 	folder=$(mktemp -d)
 	sync
-	before=$(bytes_written "$1")
+	before=$(kib_written "$1")
 	amp trace 16 "$folder/t" -- "${@:2}"
-	before=$(($(bytes_written "$1") - before))
+	written=$((($(kib_written "$1") - before) * 1024))
 	amp spill --json "$folder/t" >report
 	amp spill "$folder/t" >text
-	echo "the disk wrote $before bytes; amp spill says:" && head -n 6 text
-	assert_json report ".dropped == 0 and (.disk_bytes / $before | . > 0.95 and . < 1.05)"
+	echo "the disk wrote $written bytes; amp spill says:" && head -n 6 text
+	assert_json report ".dropped == 0 and (.disk_bytes / $written | . > 0.95 and . < 1.05)"
 }
 
 check_known_writes() {

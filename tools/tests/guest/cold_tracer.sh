@@ -54,9 +54,9 @@ make_cold() {
 kib_of_a_start() {
 	local before
 
-	before=$(disk_kib)
+	before=$(kib_read vda)
 	chroot root "${PYTHON_START[@]}"
-	echo $(($(disk_kib) - before))
+	echo $(($(kib_read vda) - before))
 }
 
 test_warm_from_a_trace_spares_python_nine_tenths_of_its_reads() {

@@ -136,7 +136,7 @@ test_odd_names_work_and_stay_text() {
 }
 
 test_warm_follows_the_order_on_disk() {
-	local number before after
+	local number before
 
 	mkdir tree
 	for number in {1..64}; do
@@ -144,10 +144,9 @@ test_warm_follows_the_order_on_disk() {
 	done
 	sync -f .
 	amp evict tree
-	read -ra before </sys/block/vda/stat
+	before=$(kib_read vda)
 	amp warm tree
-	read -ra after </sys/block/vda/stat
-	assert_eq $((after[2] - before[2])) $((64 * 8)) "sectors read"
+	assert_eq $(($(kib_read vda) - before)) $((64 * 4)) "KiB read"
 	amp evict tree
 	strace -o calls -y -e trace=fadvise64 amp warm tree
 	grep WILLNEED calls | grep -o '/[^>]*' | xargs /usr/sbin/filefrag -e |

@@ -24,10 +24,6 @@ assert_refused() {
 	assert_eq "$(state)" 'policy a'
 }
 
-as_nobody() {
-	setpriv --reuid=65534 --regid=65534 --clear-groups "$@"
-}
-
 test_amp_is_off_at_boot() {
 	assert_eq "$(head -n 1 $PROC)" 'mode: off'
 	assert_match '^partition default pages=[0-9]+$' "$(<$PROC)"

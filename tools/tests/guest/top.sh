@@ -1,6 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # The profile's counters for known work, and traces of the contexts that it finds.
-# vm:
 
 # shellcheck source=../support/tracing.sh
 . "$REPO/tools/tests/support/tracing.sh"
@@ -59,7 +58,7 @@ test_one_user_cannot_crowd_the_others_out() {
 	truncate -s 16M holes
 	cold_file picked 64
 	amp top --on
-	setpriv --reuid 65534 --regid 65534 --clear-groups ./odd_stacks holes many 4096 4096 >/dev/null
+	as_nobody ./odd_stacks holes many 4096 4096 >/dev/null
 	known_io picked pick
 	grep '^context' /proc/amp_profile >contexts
 	assert_le "$(held_memory)" $((8 << 20))

@@ -135,14 +135,14 @@ test_commands_by_hand() {
 }
 
 test_only_root_may_use_it() {
-	local nobody=(setpriv --reuid 65534 --regid 65534 --clear-groups) file
+	local file
 
-	refused 'only root may use /proc/tracectl' "${nobody[@]}" amp trace /tmp/t
-	refused 'only root may use /proc/amp_profile' "${nobody[@]}" amp top
+	refused 'only root may use /proc/tracectl' as_nobody amp trace /tmp/t
+	refused 'only root may use /proc/amp_profile' as_nobody amp top
 	for file in /proc/tracectl /proc/amp_profile; do
 		exec 3<>$file
-		refused 'not permitted' "${nobody[@]}" cat <&3
-		refused 'not permitted' "${nobody[@]}" sh -c '/bin/echo off >&3'
+		refused 'not permitted' as_nobody cat <&3
+		refused 'not permitted' as_nobody sh -c '/bin/echo off >&3'
 		refused 'not permitted' unshare --user --map-root-user cat $file
 		refused 'not permitted' unshare --user --map-root-user cat <&3
 	done

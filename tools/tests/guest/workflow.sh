@@ -17,15 +17,14 @@ resident() {
 
 # read_mib COMMAND...: runs it in a new cgroup of 17 MiB, and prints what it read from disk.
 read_mib() {
-	local before after
+	local before
 
 	mkdir $GROUP
 	echo 17M >$GROUP/memory.max
-	read -ra before </sys/block/vda/stat
+	before=$(kib_read vda)
 	(echo $BASHPID >$GROUP/cgroup.procs && exec "$@")
-	read -ra after </sys/block/vda/stat
 	rmdir $GROUP
-	echo $(((after[2] - before[2]) / 2048))
+	echo $((($(kib_read vda) - before) / 1024))
 }
 
 # For the tracer that was just started in the background; it must not outlive a failed test.

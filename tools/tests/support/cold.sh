@@ -23,14 +23,6 @@ total() {
 	echo "${BASH_REMATCH[1]}"
 }
 
-# The KiB read from the first disk so far.
-disk_kib() {
-	local fields
-
-	read -ra fields </sys/block/vda/stat
-	echo $((fields[2] / 2))
-}
-
 # Makes ./app, a program with its own loader and libraries on this disk. It reads ./data/input.
 install_program() {
 	local library

@@ -14,21 +14,6 @@ cold_file() {
 	dd if=/dev/zero of="$1" bs="$2K" count=1 oflag=direct conv=notrunc,fsync status=none
 }
 
-# kib_read DEVICE, kib_written DEVICE
-kib_read() {
-	local fields
-
-	read -ra fields <"/sys/block/$1/stat"
-	echo $((fields[2] / 2))
-}
-
-kib_written() {
-	local fields
-
-	read -ra fields <"/sys/block/$1/stat"
-	echo $((fields[6] / 2))
-}
-
 # tracer_status KEY
 tracer_status() {
 	local key value
