@@ -6,6 +6,15 @@ make_files320() { mkdir files320 && patterns fill "$MIB" files320/{000..319}; }
 # Given /dev/null, tar would read nothing.
 TAR=(tar --sort=name -cf /dev/zero)
 
+# note_kept_percent FILE...: how much of them is still cached.
+note_kept_percent() {
+	local pages
+
+	pages=$(patterns resident "$@")
+	# shellcheck disable=SC2034 # The trial's record.
+	trial['kept_percent']=$((100 * ${pages% *} / ${pages#* }))
+}
+
 workload hot-set group=backups image=files data=files320 limit=64 programs='patterns tar' \
 	about='tar reads 320, and in it a hot set of 32 that has outlived other work'
 run_hot_set() {
@@ -14,13 +23,7 @@ run_hot_set() {
 	patterns loop 1 files320/*0
 	"${TAR[@]}" files320
 }
-inspect_hot_set() {
-	local pages
-
-	pages=$(patterns resident "$DATA"/files320/*0)
-	# shellcheck disable=SC2034 # The trial's record.
-	trial['kept_percent']=$((100 * ${pages% *} / ${pages#* }))
-}
+inspect_hot_set() { note_kept_percent "$DATA"/files320/*0; }
 
 workload hot-set-alone like=hot-set about='The same, the hot set read 4 times and nothing else'
 run_hot_set_alone() { patterns loop 4 files320/*0 && "${TAR[@]}" files320; }

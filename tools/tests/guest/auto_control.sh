@@ -93,8 +93,7 @@ test_only_a_policy_frees_a_loops_pages_and_never_a_dirty_one() {
 test_the_guard_backs_off_from_a_wrong_policy_and_says_so() {
 	begin_trials back-and-forth
 	run_trial back-and-forth auto mglru
-	awk 'BEGIN { print "amp-policy 1" } END { print "end" }
-		/ comm=patterns$/ && !seen[$2]++ { print "context", $2, "oneshot" }' $PROC >policy
+	policy_of_all oneshot >policy
 	run_trial back-and-forth policy mglru
 	assert_le 1 "$(status_of backoffs)"
 	assert_eq "$(status_of guard)" 'backing off'

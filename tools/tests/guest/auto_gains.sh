@@ -27,12 +27,7 @@ test_a_loop_beside_a_log_writer_reads_a_quarter() {
 
 workload hot-twice like=hot-set about='tar reads 320, and in it a set of 32 that was read twice'
 run_hot_twice() { patterns loop 2 files320/{000..031} && "${TAR[@]}" files320; }
-inspect_hot_twice() {
-	local pages
-
-	pages=$(patterns resident "$DATA"/files320/{000..031})
-	trial[kept_percent]=$((100 * ${pages% *} / ${pages#* }))
-}
+inspect_hot_twice() { note_kept_percent "$DATA"/files320/{000..031}; }
 
 test_a_hot_set_outlasts_tar() {
 	local lru

@@ -31,8 +31,7 @@ test_a_policy_of_loops_is_no_worse_where_the_data_changes() {
 	for name in warm-start new-loop; do
 		begin_trials "$name"
 		run_trial "$name" auto mglru
-		awk 'BEGIN { print "amp-policy 1" } END { print "end" }
-			/ comm=patterns$/ && !seen[$2]++ { print "context", $2, "loop" }' $PROC >policy
+		policy_of_all loop >policy
 		assert_no_worse 10 policy "$name"
 		assert_le 1 "$(partition_sum pages 'pattern=loop source=policy')"
 	done

@@ -28,6 +28,12 @@ partition_sum() {
 	} END { print sum + 0 }' $PROC
 }
 
+# policy_of_all PATTERN: gives it to each context that the program "patterns" has had.
+policy_of_all() {
+	awk -v pattern="$1" 'BEGIN { print "amp-policy 1" } END { print "end" }
+		/ comm=patterns$/ && !seen[$2]++ { print "context", $2, pattern }' $PROC
+}
+
 # assert_near_floor PERCENT MODE WORKLOAD...
 # Each load samples other pages, and a small cache has few, so a run gets three tries.
 assert_near_floor() {
