@@ -12,7 +12,7 @@ readonly LOOP='pattern=loop.* comm=cat$' STOCK_KIB=$((10 * 200 * MIB))
 trial_with() {
 	printf '%s\n' 'amp-policy 1' "$@" auto >policy
 	begin_trials cat
-	run_trial cat policy mglru
+	amp_trial cat policy mglru
 }
 
 assert_left_alone() {

@@ -34,6 +34,12 @@ policy_of_all() {
 		/ comm=patterns$/ && !seen[$2]++ { print "context", $2, pattern }' $PROC
 }
 
+# amp_trial NAME MODE LRU. After a fault AMP turns itself off, which would pass for doing no harm.
+amp_trial() {
+	run_trial "$@"
+	assert_eq "$(status_of fault)" none fault
+}
+
 # assert_near_floor PERCENT MODE WORKLOAD...
 # Each load samples other pages, and a small cache has few, so a run gets three tries.
 assert_near_floor() {
@@ -43,8 +49,7 @@ assert_near_floor() {
 	for name in "${@:3}"; do
 		for lru in "${LRUS[@]}"; do
 			for _ in 1 2 3; do
-				run_trial "$name" "$2" "$lru"
-				assert_eq "$(status_of fault)" none
+				amp_trial "$name" "$2" "$lru"
 				allowed=$((trial[floor_kib] * (100 + $1) / 100))
 				((trial[read_kib] > allowed)) || break
 			done
@@ -66,7 +71,7 @@ assert_no_worse() {
 			for ((round = 0; round < 5 && best * 100 > stock * (100 + $1); round++)); do
 				run_trial "$name" stock "$lru"
 				stock=$((trial[read_kib] > stock ? trial[read_kib] : stock))
-				run_trial "$name" "$2" "$lru"
+				amp_trial "$name" "$2" "$lru"
 				best=$((trial[read_kib] < best ? trial[read_kib] : best))
 			done
 			assert_le $((best * 100)) $((stock * (100 + $1))) "$name, $lru"
