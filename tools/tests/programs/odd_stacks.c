@@ -147,13 +147,18 @@ static void read_from_ring(void)
 		CALL_IF(0, next) CALL_IF(1, next) CALL_IF(2, next) CALL_IF(3, next) \
 	}
 
-/* clang-format off */
-LEVEL(level1, read_page) LEVEL(level2, level1) LEVEL(level3, level2) LEVEL(level4, level3)
-LEVEL(level5, level4) LEVEL(level6, level5) LEVEL(level7, level6) LEVEL(level8, level7)
-LEVEL(level9, level8) LEVEL(level10, level9)
-	/* clang-format on */
+LEVEL(level1, read_page);
+LEVEL(level2, level1);
+LEVEL(level3, level2);
+LEVEL(level4, level3);
+LEVEL(level5, level4);
+LEVEL(level6, level5);
+LEVEL(level7, level6);
+LEVEL(level8, level7);
+LEVEL(level9, level8);
+LEVEL(level10, level9);
 
-	static void read_from_many(long stacks, long pages)
+static void read_from_many(long stacks, long pages)
 {
 	long reads = stacks > pages ? stacks : pages;
 	struct timespec start, end;
