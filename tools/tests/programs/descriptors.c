@@ -2,10 +2,11 @@
 /* Uses descriptors in known numbers, for the test of amp fds. Each path tells one story. */
 #include <err.h>
 #include <fcntl.h>
-#include <pthread.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include "run_threads.h"
 
 #define STORY static __attribute__((noinline))
 #define THREADS 4
@@ -87,17 +88,6 @@ static void *contend(void *unused)
 	return unused;
 }
 
-STORY void start_threads(void)
-{
-	pthread_t threads[THREADS];
-
-	for (int i = 0; i < THREADS; i++)
-		if (pthread_create(&threads[i], NULL, contend, NULL))
-			errx(1, "cannot start a thread");
-	for (int i = 0; i < THREADS; i++)
-		pthread_join(threads[i], NULL);
-}
-
 int main(void)
 {
 	churn();
@@ -105,7 +95,7 @@ int main(void)
 	connect_ends();
 	duplicate();
 	start_child();
-	start_threads();
+	run_threads(THREADS, contend);
 	leak();
 	return 0;
 }

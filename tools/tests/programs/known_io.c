@@ -14,32 +14,26 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "must.h"
+#include "run_threads.h"
+
 #define PAGE 4096L
 #define MOST_BYTES (1 << 20)
-#define MOST_THREADS 64
 #define RARE_EVERY 1000
 #define CONTEXT static __attribute__((noinline))
 
-static const char *path;
 static int file;
 static long size, first, second;
 static char buffer[MOST_BYTES];
 static atomic_long cpu_ns;
 static atomic_bool finished;
 
-static long check(long result)
-{
-	if (result < 0)
-		err(1, "%s", path);
-	return result;
-}
-
 /* scan BYTES PASSES */
 CONTEXT void scan(void)
 {
 	for (long pass = 0; pass < second; pass++)
 		for (long at = 0; at < size; at += first)
-			check(pread(file, buffer, first, at));
+			MUST(pread(file, buffer, first, at));
 }
 
 /* Every other page, backwards and without readahead. */
@@ -47,34 +41,31 @@ CONTEXT void pick(void)
 {
 	posix_fadvise(file, 0, 0, POSIX_FADV_RANDOM);
 	for (long at = size - PAGE; at >= 0; at -= 2 * PAGE)
-		check(pread(file, buffer, PAGE, at));
+		MUST(pread(file, buffer, PAGE, at));
 }
 
 CONTEXT void prefetch(void)
 {
-	check(readahead(file, 0, first));
+	MUST(readahead(file, 0, first));
 }
 
 CONTEXT void send_all(void)
 {
-	int sink = (int)check(open("/dev/null", O_WRONLY));
+	int sink = MUST(open("/dev/null", O_WRONLY));
 
-	while (check(sendfile(sink, file, NULL, size)))
+	while (MUST(sendfile(sink, file, NULL, size)))
 		;
 }
 
 /* patch OFFSET BYTES */
 CONTEXT void patch(void)
 {
-	check(pwrite(file, buffer, second, first));
+	MUST(pwrite(file, buffer, second, first));
 }
 
 static volatile char *map(int flags)
 {
-	char *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, flags, file, 0);
-
-	check(pages == MAP_FAILED ? -1 : 0);
-	return pages;
+	return MUST(mmap(NULL, size, PROT_READ | PROT_WRITE, flags, file, 0));
 }
 
 CONTEXT void load_mapped(void)
@@ -99,28 +90,17 @@ CONTEXT void descriptors(void)
 {
 	int pair[2];
 
-	check(dup2(file, 20));
-	check(dup2(file, 20));
-	check(fcntl(file, F_DUPFD_CLOEXEC, 21));
-	check(fcntl(file, F_DUPFD, 22));
-	check(close_range(22, 22, 0));
-	check(pipe(pair));
-	check(socketpair(AF_UNIX, SOCK_STREAM, 0, pair));
-	if (!check(fork()))
-		check(execl("/bin/true", "true", NULL));
+	MUST(dup2(file, 20));
+	MUST(dup2(file, 20));
+	MUST(fcntl(file, F_DUPFD_CLOEXEC, 21));
+	MUST(fcntl(file, F_DUPFD, 22));
+	MUST(close_range(22, 22, 0));
+	MUST(pipe(pair));
+	MUST(socketpair(AF_UNIX, SOCK_STREAM, 0, pair));
+	if (!MUST(fork()))
+		MUST(execl("/bin/true", "true", NULL));
 	wait(NULL);
 	close(20);
-}
-
-static void run_threads(long count, void *(*work)(void *))
-{
-	pthread_t threads[MOST_THREADS];
-
-	for (long i = 0; i < count; i++)
-		if (pthread_create(&threads[i], NULL, work, NULL))
-			errx(1, "cannot start a thread");
-	for (long i = 0; i < count; i++)
-		pthread_join(threads[i], NULL);
 }
 
 static long thread_ns(void)
@@ -133,20 +113,20 @@ static long thread_ns(void)
 
 CONTEXT void busy_read(long page)
 {
-	check(pread(file, buffer, PAGE, page * PAGE));
+	MUST(pread(file, buffer, PAGE, page * PAGE));
 }
 
 /* Its stack is as deep as busy_read()'s, so only a walk tells the two apart. */
 CONTEXT void twin_read(long page)
 {
-	check(pread(file, buffer + PAGE, PAGE, page * PAGE));
+	MUST(pread(file, buffer + PAGE, PAGE, page * PAGE));
 }
 
 CONTEXT void rare_read(long page)
 {
 	char own[PAGE];
 
-	check(pread(file, own, PAGE, page * PAGE));
+	MUST(pread(file, own, PAGE, page * PAGE));
 }
 
 CONTEXT void *mix(void *unused)
@@ -178,10 +158,10 @@ static void mixed(void)
 CONTEXT void *hold_lock(void *unused)
 {
 	for (long round = 0; round < first; round++) {
-		check(pwrite(file, buffer, PAGE, 0));
-		check(sync_file_range(file, 0, PAGE, SYNC_FILE_RANGE_WRITE));
-		check(pwrite(file, buffer, PAGE, 0));
-		check(fdatasync(file));
+		MUST(pwrite(file, buffer, PAGE, 0));
+		MUST(sync_file_range(file, 0, PAGE, SYNC_FILE_RANGE_WRITE));
+		MUST(pwrite(file, buffer, PAGE, 0));
+		MUST(fdatasync(file));
 	}
 	finished = 1;
 	return unused;
@@ -195,7 +175,7 @@ CONTEXT void want_lock(void)
 	if (pthread_create(&holder, NULL, hold_lock, NULL))
 		errx(1, "cannot start a thread");
 	while (!finished) {
-		check(pwrite(file, buffer, PAGE, 0));
+		MUST(pwrite(file, buffer, PAGE, 0));
 		sched_yield();
 	}
 	pthread_join(holder, NULL);
@@ -222,9 +202,9 @@ int main(int argc, char **argv)
 	if (argc < 3)
 		errx(2, "usage: known_io FILE KIND [NUMBER [NUMBER]]");
 	path = argv[1];
-	file = (int)check(open(path, O_RDWR));
-	size = check(lseek(file, 0, SEEK_END));
-	check(lseek(file, 0, SEEK_SET));
+	file = MUST(open(path, O_RDWR));
+	size = MUST(lseek(file, 0, SEEK_END));
+	MUST(lseek(file, 0, SEEK_SET));
 	first = argc > 3 ? strtol(argv[3], NULL, 10) : 1;
 	second = argc > 4 ? strtol(argv[4], NULL, 10) : 1;
 	for (size_t i = 0; i < sizeof(kinds) / sizeof(*kinds); i++) {

@@ -9,18 +9,13 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define STEP (64 << 10)
+#include "must.h"
 
-static long must(long result, const char *what)
-{
-	if (result < 0)
-		err(1, "%s", what);
-	return result;
-}
+#define STEP (64 << 10)
 
 static void by_sendfile(int file, int sink)
 {
-	while (must(sendfile(sink, file, NULL, STEP), "sendfile"))
+	while (MUST(sendfile(sink, file, NULL, STEP)))
 		;
 }
 
@@ -29,18 +24,14 @@ static void by_splice(int file, int sink)
 	int ends[2];
 	long size;
 
-	must(pipe(ends), "pipe");
-	while ((size = must(splice(file, NULL, ends[1], NULL, STEP, 0), "splice")))
-		must(splice(ends[0], NULL, sink, NULL, size, 0), "splice");
+	MUST(pipe(ends));
+	while ((size = MUST(splice(file, NULL, ends[1], NULL, STEP, 0))))
+		MUST(splice(ends[0], NULL, sink, NULL, size, 0));
 }
 
 static void *map_ring(int ring, size_t size, off_t part)
 {
-	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, ring, part);
-
-	if (memory == MAP_FAILED)
-		err(1, "mmap");
-	return memory;
+	return MUST(mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, ring, part));
 }
 
 /* With one entry in each queue, every index is zero. */
@@ -48,7 +39,7 @@ static void by_io_uring(int file)
 {
 	static char buffer[STEP];
 	struct io_uring_params params = { .flags = IORING_SETUP_CQSIZE, .cq_entries = 1 };
-	int ring = (int)must(syscall(SYS_io_uring_setup, 1, &params), "io_uring_setup");
+	int ring = (int)MUST(syscall(SYS_io_uring_setup, 1, &params));
 	char *queues = map_ring(ring, params.sq_off.array + sizeof(__u32), IORING_OFF_SQ_RING);
 	struct io_uring_sqe *request = map_ring(ring, sizeof(*request), IORING_OFF_SQES);
 	const struct io_uring_cqe *reply = (void *)(queues + params.cq_off.cqes);
@@ -58,8 +49,7 @@ static void by_io_uring(int file)
 	};
 	do {
 		++*(__u32 *)(queues + params.sq_off.tail);
-		must(syscall(SYS_io_uring_enter, ring, 1, 1, IORING_ENTER_GETEVENTS, NULL, 0),
-		     "io_uring_enter");
+		MUST(syscall(SYS_io_uring_enter, ring, 1, 1, IORING_ENTER_GETEVENTS, NULL, 0));
 		if (reply->res < 0)
 			errx(1, "read: %s", strerror(-reply->res));
 		request->off += reply->res;
@@ -69,12 +59,13 @@ static void by_io_uring(int file)
 
 int main(int argc, char **argv)
 {
-	int sink = (int)must(open("/dev/null", O_WRONLY), "/dev/null");
-	int file;
+	int file, sink;
 
 	if (argc != 3)
 		errx(2, "usage: read_by sendfile|splice|io_uring FILE");
-	file = (int)must(open(argv[2], O_RDONLY), argv[2]);
+	path = argv[2];
+	sink = MUST(open("/dev/null", O_WRONLY));
+	file = MUST(open(path, O_RDONLY));
 	if (!strcmp(argv[1], "sendfile"))
 		by_sendfile(file, sink);
 	else if (!strcmp(argv[1], "splice"))

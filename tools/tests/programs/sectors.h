@@ -13,19 +13,12 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "must.h"
+
 #define SECTOR 512
 #define PAGE 4096
 #define MIB (1 << 20)
 
-#define MUST(call)                                     \
-	({                                             \
-		long must_result = (long)(call);       \
-		if (must_result == -1)                 \
-			err(1, "%s: %s", path, #call); \
-		must_result;                           \
-	})
-
-static const char *path;
 static uint64_t file_key, random_state;
 
 static inline uint64_t mix(uint64_t value)
@@ -101,11 +94,7 @@ static inline void check_bytes(const char *data, size_t offset, size_t size, uin
 
 static inline char *map_file(int fd, size_t offset, size_t size, int protection)
 {
-	char *data = mmap(NULL, size, protection, MAP_SHARED, fd, offset);
-
-	if (data == MAP_FAILED)
-		err(1, "%s: mmap", path);
-	return data;
+	return MUST(mmap(NULL, size, protection, MAP_SHARED, fd, offset));
 }
 
 /* @size is at most MAX_WRITE. */

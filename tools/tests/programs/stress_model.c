@@ -93,10 +93,8 @@ static void write_mapped(size_t offset, size_t size)
 /* A private copy must survive whatever happens to the page that it came from. */
 static void write_private(size_t offset, size_t size)
 {
-	char *data = mmap(NULL, FILE_LIMIT, PROT_READ | PROT_WRITE, MAP_PRIVATE, cached, 0);
+	char *data = MUST(mmap(NULL, FILE_LIMIT, PROT_READ | PROT_WRITE, MAP_PRIVATE, cached, 0));
 
-	if (data == MAP_FAILED)
-		err(1, "%s: mmap", path);
 	size = within_file(offset, size);
 	fill_sectors(data + offset, offset, size, ++generation);
 	compare(data + offset + size, offset + size, within_file(offset + size, MIB), "mapping");

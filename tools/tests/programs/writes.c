@@ -1,27 +1,20 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* Writes in known amounts, for the test of amp spill. Each path tells one story. */
-#include <err.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "must.h"
+
 #define STORY static __attribute__((noinline))
 #define CHUNK (64 << 10)
 #define MIB (1L << 20)
 
-static void check(int failed, const char *what)
+static int create(const char *name)
 {
-	if (failed)
-		err(1, "%s", what);
-}
-
-static int create(const char *path)
-{
-	int fd = open(path, O_RDWR | O_CREAT | O_EXCL, 0644);
-
-	check(fd < 0, path);
-	return fd;
+	path = name;
+	return MUST(open(path, O_RDWR | O_CREAT | O_EXCL, 0644));
 }
 
 static void fill(int fd, long size, long piece)
@@ -29,7 +22,7 @@ static void fill(int fd, long size, long piece)
 	static char buffer[CHUNK];
 
 	for (long offset = 0; offset < size; offset += piece)
-		check(pwrite(fd, buffer, piece, offset) != piece, "write");
+		MUST(pwrite(fd, buffer, piece, offset));
 }
 
 STORY void rewrite(void)
@@ -38,7 +31,7 @@ STORY void rewrite(void)
 
 	for (int pass = 0; pass < 4; pass++)
 		fill(fd, 8 * MIB, CHUNK);
-	check(fsync(fd), "fsync");
+	MUST(fsync(fd));
 	close(fd);
 }
 
@@ -48,10 +41,10 @@ STORY void patch(void)
 	int fd = create("patched");
 
 	fill(fd, 2 * MIB, CHUNK);
-	check(fsync(fd), "fsync");
+	MUST(fsync(fd));
 	for (long offset = 0; offset < 2 * MIB; offset += CHUNK)
-		check(pwrite(fd, "x", 1, offset) != 1, "write");
-	check(fsync(fd), "fsync");
+		MUST(pwrite(fd, "x", 1, offset));
+	MUST(fsync(fd));
 	close(fd);
 }
 
@@ -61,7 +54,7 @@ STORY void use_temporary(void)
 
 	fill(fd, 4 * MIB, CHUNK);
 	close(fd);
-	check(unlink("temporary"), "unlink");
+	MUST(unlink("temporary"));
 }
 
 STORY void append(void)
@@ -77,11 +70,10 @@ STORY void store(void)
 	int fd = create("mapped");
 	char *data;
 
-	check(ftruncate(fd, 2 * MIB), "ftruncate");
-	data = mmap(NULL, 2 * MIB, PROT_WRITE, MAP_SHARED, fd, 0);
-	check(data == MAP_FAILED, "mmap");
+	MUST(ftruncate(fd, 2 * MIB));
+	data = MUST(mmap(NULL, 2 * MIB, PROT_WRITE, MAP_SHARED, fd, 0));
 	memset(data, 1, 2 * MIB);
-	check(msync(data, 2 * MIB, MS_SYNC), "msync");
+	MUST(msync(data, 2 * MIB, MS_SYNC));
 	munmap(data, 2 * MIB);
 	close(fd);
 }
