@@ -1,16 +1,10 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* Reads any bytes as a trace, in the format that they suggest and in one that their length picks. */
-#include <stdio.h>
-#include <stdlib.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include "lib/kernel_compat.h"
 #include "sim/input/input.h"
+#include "tests/fuzz/input.h"
 
 #define MAX_REQUESTS 100000
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static int check_requests(void *seen, const struct request *requests, size_t count)
 {
@@ -40,14 +34,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		{ .format = FORMAT_ORACLE },	  { .format = FORMAT_CSV },
 		{ .columns = "key=2,context=1" }, { .columns = "offset=where,size=3" },
 	};
-	int fd = memfd_create("trace", 0);
-	char path[32];
+	const char *path = input_path(data, size);
 
-	if (fd < 0 || write(fd, data, size) != (ssize_t)size)
-		abort();
-	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
 	read_all(path, &(struct input_options){ 0 });
 	read_all(path, &forced[size % ARRAY_SIZE(forced)]);
-	close(fd);
 	return 0;
 }

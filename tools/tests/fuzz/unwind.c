@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* The unwind table parser. It must also find the same rules through a small window. */
 #include "amp/unwind.h"
+#include "tests/fuzz/input.h"
 
 #define BUDGET 4096
 #define WINDOW_SIZE 64
@@ -11,17 +12,9 @@ struct windowed {
 	const u8 *file;
 };
 
-int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
-
-static void require(bool condition)
-{
-	if (!condition)
-		abort();
-}
-
 static int move_window(struct amp_image *image, u64 offset)
 {
-	require(offset < image->size);
+	REQUIRE(offset < image->size);
 	image->start = offset - offset % WINDOW_SIZE;
 	image->length = WINDOW_SIZE;
 	image->window = ((struct windowed *)image)->file + image->start;
@@ -36,9 +29,9 @@ static void find_rule(struct amp_image *image, const struct amp_elf *elf, u32 of
 	image->budget = BUDGET;
 	image->error = 0;
 	error = amp_rule_find(image, elf, offset, rule);
-	require(!error || error == -ENOEXEC || error == -E2BIG);
-	require(!error || rule->cfa == AMP_CFA_NO_RULE);
-	require(rule->cfa <= AMP_CFA_AT_BP && rule->bp <= AMP_BP_LOST);
+	REQUIRE(!error || error == -ENOEXEC || error == -E2BIG);
+	REQUIRE(!error || rule->cfa == AMP_CFA_NO_RULE);
+	REQUIRE(rule->cfa <= AMP_CFA_AT_BP && rule->bp <= AMP_BP_LOST);
 }
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
@@ -48,7 +41,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	struct amp_elf elf;
 
 	amp_elf_parse(&whole, &elf);
-	require(elf.segment_count <= AMP_ELF_SEGMENTS && elf.build_id_size <= AMP_BUILD_ID_MAX);
+	REQUIRE(elf.segment_count <= AMP_ELF_SEGMENTS && elf.build_id_size <= AMP_BUILD_ID_MAX);
 
 	for (u32 i = 0; i < elf.segment_count * PLACES_PER_SEGMENT; i++) {
 		const struct amp_elf_segment *segment = &elf.segments[i / PLACES_PER_SEGMENT];
@@ -58,7 +51,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 
 		find_rule(&whole, &elf, offset, &rule);
 		find_rule(&part.image, &elf, offset, &again);
-		require(memcmp(&rule, &again, sizeof(rule)) == 0);
+		REQUIRE(memcmp(&rule, &again, sizeof(rule)) == 0);
 	}
 	return 0;
 }
