@@ -1,0 +1,60 @@
+# SPDX-License-Identifier: BSD-3-Clause
+# That a test can fail, and runs where it belongs. No guest is booted.
+
+# verdict BODY: what run-file prints for a test of these commands.
+verdict() {
+	printf 'test_it() {\n%s\n}\n' "$1" >case.sh
+	"$REPO/scripts/lib/run-file" "$PWD/case.sh" "$PWD" ''
+}
+
+# shellcheck disable=SC2016 # for the inner test
+test_a_failure_inside_an_argument_counts() {
+	verdict 'assert_match oops "$(assert_fails sh -c "echo oops; exit 1" 2>&1)"' >out
+	assert_match '^ok - test_it' "$(<out)"
+	verdict 'assert_match oops "$(assert_fails echo oops 2>&1)"' >out
+	assert_match '^not ok - test_it' "$(<out)"
+	assert_match 'should have failed: echo oops' "$(<out)"
+}
+
+test_a_redirection_does_not_hide_the_cause() {
+	assert_match "'0' is not '2'" "$(verdict 'assert_status 2 true 2>log')"
+}
+
+test_a_skip_does_not_hide_a_failure() {
+	assert_match '^ok - test_it # SKIP why$' "$(verdict 'skip why')"
+	assert_match '^not ok' "$(verdict '(fail early) || skip why')"
+}
+
+test_json_must_be_one_document() {
+	assert_match '^ok' "$(verdict 'echo 1 >json; assert_json json ". == 1"')"
+	assert_match 'not true: \. == 2' "$(verdict 'echo 1 >json; assert_json json ". == 1" ". == 2"')"
+	assert_match '^not ok' "$(verdict ': >json; assert_json json ". == 1"')"
+	assert_match '^not ok' "$(verdict 'echo 1 1 >json; assert_json json ". == 1"')"
+}
+
+test_no_names_are_not_one_name_each() {
+	# shellcheck disable=SC2016 # for the inner test
+	local support='. "$REPO/tools/tests/support/contexts.sh"'
+
+	assert_match '^ok' "$(verdict "$support; echo scan 1 >names; assert_one_name_each names")"
+	assert_match '^not ok' "$(verdict "$support; : >names; assert_one_name_each names")"
+	assert_match '^not ok' "$(verdict "$support; echo 1 a >pages; : \$(name_of_page 2)")"
+}
+
+test_a_guest_test_is_booted_wherever_the_checkout_lies() {
+	local copy=host/amp
+
+	mkdir -p $copy/scripts $copy/tools/tests/guest
+	cp -r "$REPO"/scripts/{run-tests,lib} $copy/scripts
+	cp "$REPO/tools/tests/lib.sh" $copy/tools/tests
+	echo 'tools programs:' >$copy/Makefile
+	printf '#!/bin/sh\necho "ok - booted"; echo 1..1\n' >$copy/scripts/vm
+	chmod +x $copy/scripts/vm
+	echo 'test_it() { fail "this ran on the host"; }' >$copy/tools/tests/guest/one.sh
+	assert_match '^ok +guest/one.sh: booted$' "$($copy/scripts/run-tests guest)"
+}
+
+test_a_variable_for_the_guest_needs_a_value() {
+	assert_status 2 "$REPO/scripts/vm" --env NAME --kernel absent -- true 2>log
+	assert_match "NAME=VALUE, not 'NAME'" "$(<log)"
+}
