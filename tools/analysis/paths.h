@@ -3,7 +3,8 @@
 #ifndef AMP_ANALYSIS_PATHS_H
 #define AMP_ANALYSIS_PATHS_H
 
-#include "trace/companions.h"
+#include "lib/string_pool.h"
+#include "lib/trace.h"
 
 /* A zeroed one is empty. */
 struct path_numbers {

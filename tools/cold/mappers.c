@@ -8,6 +8,7 @@
 
 #include "cold/processes.h"
 #include "lib/alloc.h"
+#include "lib/string_pool.h"
 #include "lib/text.h"
 
 struct file_mapping {
@@ -17,15 +18,6 @@ struct file_mapping {
 	struct page_range pages;
 	size_t previous; /* with the same inode number: 1 + its index, or 0 */
 };
-
-static uint64_t hash_last_component(const char *path)
-{
-	uint64_t hash = 0;
-
-	for (const char *c = basename(path); *c; c++)
-		hash = hash_u64(hash + (unsigned char)*c);
-	return hash;
-}
 
 /* Reads a number and steps over the separator behind it. */
 static uint64_t take_number(char **rest, int base)
@@ -54,7 +46,7 @@ static void add_mapping(struct mappers *mappers, pid_t pid, char *line)
 	*ARRAY_APPEND(mappers->mappings, mappers->count, mappers->capacity) = (struct file_mapping){
 		.pid = pid,
 		.device = makedev(major, minor),
-		.name_hash = hash_last_component(text_trim(line)),
+		.name_hash = hash_text(basename(text_trim(line))),
 		.pages = pages_of_bytes(offset, offset + (end - start)),
 		.previous = *last,
 	};
@@ -79,7 +71,7 @@ static void add_process(pid_t pid, void *mappers)
 static bool maps_file(const struct file_mapping *mapping, const struct open_file *file)
 {
 	return mapping->device == file->status.st_dev ||
-	       mapping->name_hash == hash_last_component(file->path);
+	       mapping->name_hash == hash_text(basename(file->path));
 }
 
 pid_t mappers_find(struct mappers *mappers, const struct open_file *file, struct page_range range)

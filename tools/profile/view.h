@@ -3,6 +3,8 @@
 #ifndef AMP_PROFILE_VIEW_H
 #define AMP_PROFILE_VIEW_H
 
+#include <stdio.h>
+
 #include "profile/profile.h"
 #include "trace/symbols.h"
 

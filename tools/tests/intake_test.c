@@ -4,6 +4,7 @@
 
 #include "lib/alloc.h"
 #include "tests/support/recording.h"
+#include "trace/header.h"
 #include "trace/intake.h"
 
 #define CPUS 5

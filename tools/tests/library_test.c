@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* The parts of tools/lib that no command's test covers whole. */
+#include "lib/string_pool.h"
 #include "tests/support/recording.h"
 
 #include "lib/command.h"
@@ -107,6 +108,22 @@ static void a_stack_shows_symbols_or_offsets(void **state)
 	assert_null(stack_describe(NULL, 1));
 }
 
+static void a_pool_keeps_each_string_once(void **state)
+{
+	struct string_pool pool = { 0 };
+
+	(void)state;
+	assert_int_equal(pool_index(&pool, "a"), 0);
+	assert_int_equal(pool_index(&pool, ""), 1);
+	assert_int_equal(pool_index(&pool, ""), 1);
+	assert_ptr_equal(pool_add(&pool, "a"), pool.strings[0]);
+	assert_null(pool_add(&pool, NULL));
+	assert_int_equal(pool.count, 2);
+	pool_free(&pool);
+	/* FNV-1a, on which stored .bps files of CSV traces rely. */
+	assert_int_equal(hash_text("foobar"), 0x85944171f73967e8);
+}
+
 static void only_a_near_miss_gets_a_suggestion(void **state)
 {
 	static const char *const names[] = { "status", "spill", "sim" };
@@ -125,6 +142,7 @@ int main(void)
 		cmocka_unit_test(names_stay_text),
 		cmocka_unit_test(units_are_read_and_shown),
 		cmocka_unit_test(a_stack_shows_symbols_or_offsets),
+		cmocka_unit_test(a_pool_keeps_each_string_once),
 		cmocka_unit_test(only_a_near_miss_gets_a_suggestion),
 	};
 

@@ -17,48 +17,6 @@
 #define NOTHING "-"
 #define MAX_DEPTH 256
 
-uint64_t hash_text(const char *text)
-{
-	uint64_t hash = 1;
-
-	for (const char *at = text; *at; at++)
-		hash = hash_u64(hash + (unsigned char)*at);
-	return hash;
-}
-
-size_t pool_index(struct string_pool *pool, const char *text)
-{
-	for (uint64_t hash = hash_text(text);; hash++) {
-		bool added;
-		uint64_t *index = map_insert(&pool->by_hash, hash, &added);
-
-		if (added) {
-			*index = pool->count;
-			*ARRAY_APPEND(pool->strings, pool->count, pool->capacity) = xstrdup(text);
-		}
-		if (!strcmp(pool->strings[*index], text))
-			return *index;
-	}
-}
-
-const char *pool_add(struct string_pool *pool, const char *text)
-{
-	size_t index;
-
-	if (!text)
-		return NULL;
-	index = pool_index(pool, text);
-	return pool->strings[index];
-}
-
-void pool_free(struct string_pool *pool)
-{
-	for (size_t i = 0; i < pool->count; i++)
-		free(pool->strings[i]);
-	free(pool->strings);
-	map_free(&pool->by_hash);
-}
-
 void companion_print_title(FILE *out, const char *title, uint64_t id)
 {
 	fprintf(out, "%s %d %016" PRIx64 "\n", title, AMP_TRACE_VERSION, id);

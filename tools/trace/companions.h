@@ -6,26 +6,12 @@
 #include <stdio.h>
 
 #include "lib/map.h"
+#include "lib/string_pool.h"
 #include "lib/trace.h"
 #include "trace/header.h"
 
 #define PATHS_TITLE "amp-files"
 #define STACKS_TITLE "amp-backtraces"
-
-uint64_t hash_text(const char *text);
-
-/* Keeps one copy of each string. A zeroed pool is empty. */
-struct string_pool {
-	struct map by_hash;
-	char **strings;
-	size_t count, capacity;
-};
-
-/* Returns the index in @pool->strings. */
-size_t pool_index(struct string_pool *pool, const char *text);
-/* NULL stays NULL. */
-const char *pool_add(struct string_pool *pool, const char *text);
-void pool_free(struct string_pool *pool);
 
 struct companions {
 	char **paths;

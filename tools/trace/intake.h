@@ -3,8 +3,8 @@
 #ifndef AMP_TRACE_INTAKE_H
 #define AMP_TRACE_INTAKE_H
 
+#include "lib/string_pool.h"
 #include "lib/trace_writer.h"
-#include "trace/companions.h"
 #include "trace/merge.h"
 
 /* Start from zeroes and a @writer. */

@@ -10,6 +10,7 @@
 #include "lib/text.h"
 #include "lib/units.h"
 #include "trace/child.h"
+#include "trace/header.h"
 #include "trace/intake.h"
 #include "trace/kernel.h"
 #include "trace/keyboard.h"

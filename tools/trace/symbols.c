@@ -12,6 +12,7 @@
 #include "lib/alloc.h"
 #include "lib/command.h"
 #include "lib/output.h"
+#include "trace/companions.h"
 
 #define RUST_HASH_DIGITS 16
 

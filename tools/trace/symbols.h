@@ -3,7 +3,8 @@
 #ifndef AMP_TRACE_SYMBOLS_H
 #define AMP_TRACE_SYMBOLS_H
 
-#include "trace/companions.h"
+#include "lib/string_pool.h"
+#include "lib/trace.h"
 
 /* A zeroed one is ready. It owns the names that it gives. */
 struct symbols {

@@ -5,10 +5,10 @@
 #include "lib/alloc.h"
 #include "lib/command.h"
 #include "lib/kernel_compat.h"
+#include "lib/string_pool.h"
 #include "lib/text.h"
 #include "lib/trace.h"
 #include "lib/units.h"
-#include "sim/input/names.h"
 #include "sim/input/preamble.h"
 #include "sim/input/readers.h"
 
@@ -27,7 +27,7 @@ struct text_trace {
 	uint64_t line_number; /* of the row */
 	char *quoted, *quoted_fields; /* a row with quotes in it, whole and cut up */
 
-	struct names names[ROLES];
+	struct string_pool names[ROLES];
 	struct map files; /* pairs of names to numbers */
 	struct map context_names; /* a context to its number among the names */
 	double first_time;
@@ -143,7 +143,7 @@ static int read_range(struct text_trace *trace, struct request *request)
 
 	request->pages = 1;
 	if (key) {
-		request->page = names_number(&trace->names[ROLE_KEY], key);
+		request->page = pool_index(&trace->names[ROLE_KEY], key);
 		return *key ? 0 : bad_field(trace, ROLE_KEY, "");
 	}
 	if (!field(trace, ROLE_PAGE))
@@ -168,7 +168,7 @@ static uint32_t read_file(struct text_trace *trace)
 
 		if (!text)
 			continue;
-		part = names_number(&trace->names[role], text);
+		part = pool_index(&trace->names[role], text);
 		file = first ? part : map_number(&trace->files, file << 32 | part);
 		first = false;
 	}
@@ -186,10 +186,10 @@ static uint64_t read_context(struct text_trace *trace)
 		return TRACE_CONTEXT_UNKNOWN;
 	if (parse_context(text, &context))
 		return context;
-	context = names_hash(text);
+	context = hash_text(text);
 	name = map_insert(&trace->context_names, context, &added);
 	if (added)
-		*name = names_number(&trace->names[ROLE_CONTEXT], text);
+		*name = pool_index(&trace->names[ROLE_CONTEXT], text);
 	return context;
 }
 
@@ -231,7 +231,7 @@ static int read_request(struct text_trace *trace, struct request *request)
 	if (operation && !field_to_operation(operation, &request->write))
 		return bad_field(trace, ROLE_OP, "a read or a write");
 	if (pid)
-		request->pid = names_number(&trace->names[ROLE_PID], pid);
+		request->pid = pool_index(&trace->names[ROLE_PID], pid);
 	return 0;
 }
 
@@ -255,7 +255,7 @@ static char *text_describe(const struct input *input, uint64_t context)
 	const struct text_trace *trace = (const struct text_trace *)input;
 	const uint64_t *name = map_find(&trace->context_names, context);
 
-	return name ? xstrdup(trace->names[ROLE_CONTEXT].texts[*name]) : NULL;
+	return name ? xstrdup(trace->names[ROLE_CONTEXT].strings[*name]) : NULL;
 }
 
 static void text_close(struct input *input)
@@ -263,7 +263,7 @@ static void text_close(struct input *input)
 	struct text_trace *trace = (struct text_trace *)input;
 
 	for (enum role role = 0; role < ROLES; role++)
-		names_free(&trace->names[role]);
+		pool_free(&trace->names[role]);
 	map_free(&trace->files);
 	map_free(&trace->context_names);
 	free(trace->quoted);
