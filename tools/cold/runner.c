@@ -7,10 +7,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "lib/clock.h"
 #include "cold/file.h"
+#include "lib/clock.h"
 #include "lib/command.h"
 #include "lib/kernel_compat.h"
+#include "lib/shell_status.h"
 #include "lib/units.h"
 
 /* The pause between probes is this part of the time so far, within the two limits. */
@@ -95,7 +96,7 @@ static void hold_signals(const struct runner *runner)
 static int release_signals(const struct runner *runner, int status)
 {
 	sigprocmask(SIG_SETMASK, &runner->orders.command_mask, NULL);
-	return runner->interruption ? 128 + runner->interruption : status;
+	return runner->interruption ? EXIT_SIGNAL_BASE + runner->interruption : status;
 }
 
 /* Returns at the deadline, when a child may have ended, or on an interruption. */
@@ -136,7 +137,7 @@ static int run_shell(struct runner *runner, char *line, pid_t supervisor, uint64
 			orders.streams[STDOUT_FILENO] = orders.streams[STDERR_FILENO] =
 				runner->null_device;
 		execute(&orders, argv);
-		_exit(127);
+		_exit(EXIT_NOT_FOUND);
 	}
 	while (!(ended = has_ended(shell)) && !runner->interruption &&
 	       !(supervisor && has_ended(supervisor)) && monotonic_ns() < deadline_ns)
@@ -157,7 +158,7 @@ static int prepare(struct runner *runner)
 		return 0;
 	/* A probe may well wait for the service, so it gets only a moment here. */
 	status = run_shell(runner, runner->ready, 0, monotonic_ns() + 2 * NS_PER_S);
-	if (status == 126 || status == 127)
+	if (status == EXIT_CANNOT_RUN || status == EXIT_NOT_FOUND)
 		return failure("the shell cannot run '%s' (status %d)", runner->ready, status);
 	if (!status)
 		return failure(

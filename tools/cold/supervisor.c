@@ -9,10 +9,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "lib/clock.h"
 #include "cold/processes.h"
+#include "lib/clock.h"
 #include "lib/command.h"
 #include "lib/kernel_compat.h"
+#include "lib/shell_status.h"
 #include "trace/kernel.h"
 
 /* From SIGTERM to SIGKILL, and from then until a process counts as unkillable. */
@@ -34,11 +35,6 @@ struct census {
 	uint64_t processes, read_bytes, major_faults;
 	bool incomplete;
 };
-
-int shell_status(int wait_status)
-{
-	return WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : 128 + WTERMSIG(wait_status);
-}
 
 void execute(const struct run_orders *orders, char **argv)
 {
@@ -62,7 +58,7 @@ static void __attribute__((noreturn)) become_command(const struct supervisor *su
 	dup2(own_stderr, STDERR_FILENO);
 	failure("cannot run %s: %s", orders->argv[0], strerror(error));
 	supervisor->result->end = RUN_NOT_STARTED;
-	_exit(error == ENOENT ? 127 : 126);
+	_exit(shell_status_of_exec_error(error));
 }
 
 /* The child waits at a gate until discovery follows it and the clock runs. */

@@ -51,6 +51,5 @@ pid_t supervisor_start(const struct run_orders *orders, struct run_result *resul
 
 /* In a new child: takes on the streams and the signal mask. Returns only on failure. */
 void execute(const struct run_orders *orders, char **argv);
-int shell_status(int wait_status);
 
 #endif

@@ -2,8 +2,8 @@
 #include <getopt.h>
 #include <inttypes.h>
 
-#include "lib/clock.h"
 #include "cold/study.h"
+#include "lib/clock.h"
 #include "lib/command.h"
 #include "lib/kernel_compat.h"
 #include "lib/output.h"

@@ -5,6 +5,7 @@
 
 #include "analysis/source.h"
 #include "lib/alloc.h"
+#include "lib/clock.h"
 #include "lib/command.h"
 #include "lib/json.h"
 #include "lib/kernel_compat.h"
@@ -14,8 +15,6 @@
 #include "lib/text.h"
 #include "lib/units.h"
 #include "trace/event.h"
-
-#define SECOND_NS 1000000000
 
 /* Scripts rely on the order: add to the end. */
 enum column {
@@ -180,8 +179,8 @@ static void print_text(struct dump *dump, const struct row *row)
 
 	if (dump->stacks && has(row, CONTEXT))
 		introduce_context(dump, row);
-	fprintf(out, "%" PRIu64 ".%09" PRIu64 " ", number[TIME] / SECOND_NS,
-		number[TIME] % SECOND_NS);
+	fprintf(out, "%" PRIu64 ".%09" PRIu64 " ", (uint64_t)(number[TIME] / NS_PER_S),
+		(uint64_t)(number[TIME] % NS_PER_S));
 	text_put(out, *row->texts[COMMAND] ? row->texts[COMMAND] : "-", TEXT_WORD);
 	fprintf(out, " %" PRIu64 "/%" PRIu64 " %-6s %-16s", number[PID], number[TID],
 		row->texts[OP], row->texts[CONTEXT] ?: "-");

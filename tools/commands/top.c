@@ -6,6 +6,7 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include "lib/clock.h"
 #include "lib/command.h"
 #include "lib/kernel_compat.h"
 #include "lib/units.h"
@@ -14,9 +15,7 @@
 #include "trace/keyboard.h"
 #include "trace/signals.h"
 
-#define SECOND_NS 1000000000ULL
-#define MILLISECOND_NS 1000000
-#define DEFAULT_INTERVAL (2 * SECOND_NS)
+#define DEFAULT_INTERVAL (2 * NS_PER_S)
 #define DEFAULT_LIMIT 20
 #define CLEAR_SCREEN "\033[H\033[2J"
 
@@ -62,7 +61,7 @@ static enum news wait_until(struct top *top, uint64_t deadline_ns)
 		int key;
 
 		poll(watched, ARRAY_SIZE(watched),
-		     min_t(uint64_t, (deadline_ns - now) / MILLISECOND_NS + 1, INT_MAX));
+		     min_t(uint64_t, (deadline_ns - now) / NS_PER_MS + 1, INT_MAX));
 		key = watched[0].revents ? keyboard_read(&top->keyboard) : -1;
 		if (take_signals(top) || tolower(key) == 'q')
 			return NEWS_QUIT;
@@ -90,7 +89,7 @@ static int show(struct top *top, struct profile *profile)
 /* Returns whether to go on. Meanwhile the last report stays up, and can be sorted. */
 static bool pass_interval(struct top *top, struct profile *shown)
 {
-	uint64_t deadline = top->command ? UINT64_MAX : monotonic_ns() + top->interval_ns;
+	uint64_t deadline = top->command ? NEVER : monotonic_ns() + top->interval_ns;
 	enum news news;
 
 	while ((news = wait_until(top, deadline)) == NEWS_SORT) {
@@ -174,7 +173,7 @@ static int parse_option(struct top *top, int option)
 			return usage_error("'%s' is not a number of reports", optarg);
 		return 0;
 	case 'd':
-		if (!parse_duration(optarg, SECOND_NS, &top->interval_ns) || !top->interval_ns ||
+		if (!parse_duration(optarg, NS_PER_S, &top->interval_ns) || !top->interval_ns ||
 		    top->interval_ns > INT64_MAX)
 			return usage_error("'%s' is not a time, such as 5s or 500ms", optarg);
 		return 0;

@@ -7,6 +7,7 @@
 
 #include "amp/trace_format.h"
 #include "lib/alloc.h"
+#include "lib/clock.h"
 #include "lib/command.h"
 #include "lib/kernel_compat.h"
 #include "lib/units.h"
@@ -14,7 +15,6 @@
 #include "trace/recorder.h"
 
 #define MIB (1 << 20)
-#define SECOND_NS 1000000000
 #define DEFAULT_BUFFER (16ULL * MIB)
 #define CGROUP_ROOT "/sys/fs/cgroup"
 
@@ -56,7 +56,7 @@ static int parse_ids(struct id_list *ids, char *list, bool (*parse)(const char *
 
 static int parse_time(uint64_t *ns, const char *text)
 {
-	if (!parse_duration(text, SECOND_NS, ns) || !*ns || *ns > INT64_MAX)
+	if (!parse_duration(text, NS_PER_S, ns) || !*ns || *ns > INT64_MAX)
 		return usage_error("'%s' is not a time, such as 10s or 500ms", text);
 	return 0;
 }

@@ -5,13 +5,14 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "lib/clock.h"
 #include "lib/command.h"
 #include "lib/units.h"
 #include "trace/kernel.h"
 
 /* Step one ends at the first of these; a program's start-up makes far fewer accesses. */
 #define ENOUGH_ACCESSES 10000
-#define ENOUGH_NS 2000000000ULL
+#define ENOUGH_NS (2 * NS_PER_S)
 
 static int select_context(int control, uint64_t context, const struct profiled *known)
 {

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "lib/alloc.h"
+#include "lib/clock.h"
 #include "lib/command.h"
 #include "lib/fields.h"
 #include "lib/kernel_compat.h"
@@ -15,7 +16,6 @@
 #include "trace/kernel.h"
 
 #define MAX_FRAMES 256
-#define MILLISECOND_NS 1000000
 /* The kernel measures a thread's age in ticks, which are at most this long. */
 #define TICK_MS 10
 
@@ -113,9 +113,8 @@ static int parse_threads(struct parser *parser, struct profiled *profiled, char 
 	for (char *word; (word = text_next_word(&rest));) {
 		if (!parse_count(word, &age_ms))
 			return lines_failure(parser->lines, "'%.40s' is not a thread's age", word);
-		profiled->threads +=
-			age_ms <= parser->profile->span_ns / MILLISECOND_NS + TICK_MS ||
-			!parser->earlier;
+		profiled->threads += age_ms <= parser->profile->span_ns / NS_PER_MS + TICK_MS ||
+				     !parser->earlier;
 	}
 	return 0;
 }

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "lib/alloc.h"
+#include "lib/clock.h"
 #include "lib/kernel_compat.h"
 #include "lib/trace.h"
 #include "sim/future.h"
@@ -29,7 +30,7 @@ static int add_timed(void *state, const struct request *requests, size_t count)
 	struct timed_workload *timed = state;
 
 	for (size_t i = 0; i < count; i++) {
-		uint32_t time = min_t(uint64_t, requests[i].time_ns / NS_PER_SECOND, UINT32_MAX);
+		uint32_t time = min_t(uint64_t, requests[i].time_ns / NS_PER_S, UINT32_MAX);
 
 		if (!timed->count || timed->ticks[timed->count - 1].time != time)
 			*ARRAY_APPEND(timed->ticks, timed->count, timed->capacity) =

@@ -4,24 +4,17 @@
 #include <pthread.h>
 #include <stdbool.h>
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
 
-#define FIRST_AFTER_SECONDS 1.0
-#define EVERY_SECONDS 0.2
+#include "lib/clock.h"
+
+#define FIRST_AFTER_NS NS_PER_S
+#define EVERY_NS (200 * NS_PER_MS)
 #define ERASE_LINE "\033[K"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* covers the two below */
-static double due;
+static uint64_t due;
 static bool visible;
-
-static double seconds(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
-	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
 
 /* The cursor stays at the start of the line, so that a message overwrites it. */
 static void draw(const char *activity, double done, double total)
@@ -35,13 +28,13 @@ static void draw(const char *activity, double done, double total)
 
 void progress_show(const char *activity, uint64_t done, uint64_t total)
 {
-	double now = seconds();
+	uint64_t now = monotonic_ns();
 
 	pthread_mutex_lock(&lock);
 	if (!due)
-		due = now + FIRST_AFTER_SECONDS;
+		due = now + FIRST_AFTER_NS;
 	if (now >= due) {
-		due = now + EVERY_SECONDS;
+		due = now + EVERY_NS;
 		if (isatty(STDERR_FILENO))
 			draw(activity, (double)done, (double)total);
 	}

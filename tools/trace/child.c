@@ -11,6 +11,7 @@
 
 #include "lib/alloc.h"
 #include "lib/command.h"
+#include "lib/shell_status.h"
 
 #define DEFAULT_PATH "/usr/local/bin:/usr/bin:/bin"
 
@@ -70,7 +71,7 @@ static int cannot_run(const char *name, int error)
 	bool searched = error == ENOENT && !strchr(name, '/');
 
 	failure("cannot run %s: %s", name, searched ? "command not found" : strerror(error));
-	return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+	return shell_status_of_exec_error(error);
 }
 
 static void __attribute__((noreturn))
@@ -127,8 +128,7 @@ bool child_reap(struct child *child, bool wait)
 
 	if (child->pid && waitpid(child->pid, &status, wait ? 0 : WNOHANG) == child->pid) {
 		child->pid = 0;
-		child->exit_status = WIFEXITED(status) ? WEXITSTATUS(status) :
-							 EXIT_SIGNAL_BASE + WTERMSIG(status);
+		child->exit_status = shell_status(status);
 	}
 	return !child->pid;
 }

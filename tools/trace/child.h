@@ -8,11 +8,6 @@
 #include <sys/signalfd.h>
 #include <sys/types.h>
 
-/* As in a shell. */
-#define EXIT_CANNOT_RUN 126
-#define EXIT_NOT_FOUND 127
-#define EXIT_SIGNAL_BASE 128
-
 struct child {
 	pid_t pid; /* 0 before it exists, and once it has ended */
 	int exit_status;

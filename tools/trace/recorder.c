@@ -6,7 +6,9 @@
 #include <unistd.h>
 
 #include "lib/alloc.h"
+#include "lib/clock.h"
 #include "lib/command.h"
+#include "lib/shell_status.h"
 #include "lib/text.h"
 #include "lib/units.h"
 #include "trace/child.h"
@@ -20,9 +22,9 @@
 #define READ_SIZE (256 << 10)
 #define ROUND_MS 100
 /* A tracer that is killed loses at most this much. */
-#define FLUSH_NS 1000000000ULL
+#define FLUSH_NS NS_PER_S
 /* How long a command is still traced after a signal that should end it. */
-#define GRACE_NS 1000000000ULL
+#define GRACE_NS NS_PER_S
 
 struct recorder {
 	const struct recorder_options *options;
@@ -213,7 +215,7 @@ int recorder_run(const struct recorder_options *options)
 	recorder->options = options;
 	recorder->hottest = options->hottest;
 	recorder->keyboard.fd = -1;
-	recorder->deadline_ns = UINT64_MAX;
+	recorder->deadline_ns = NEVER;
 	recorder->merge = (struct merge){ .deliver = intake_record, .data = &recorder->intake };
 	recorder->signals = signals_open(&mask);
 	recorder->control = recorder->signals < 0 ? -1 : tracectl_open();

@@ -5,8 +5,6 @@
 
 #include <signal.h>
 
-#include "lib/clock.h"
-
 /*
  * Blocks the signals that would end the program, and SIGCHLD. Returns a signalfd
  * for them, or -1 after a report. Broken pipes and file size limits become errors

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "lib/alloc.h"
+#include "lib/clock.h"
 #include "lib/command.h"
 #include "lib/kernel_compat.h"
 #include "sim/input/readers.h"
@@ -66,7 +67,7 @@ static ssize_t oracle_read(struct input *input, struct request *requests, size_t
 		requests[i] = (struct request){
 			.page = records[i].id,
 			.pages = 1,
-			.time_ns = records[i].time * NS_PER_SECOND,
+			.time_ns = records[i].time * NS_PER_S,
 		};
 	oracle->used += count;
 	return (ssize_t)count;

@@ -6,8 +6,6 @@
 #include "lib/stream.h"
 #include "sim/input/input.h"
 
-#define NS_PER_SECOND 1000000000ULL
-
 struct oracle_record {
 	uint32_t time; /* in seconds */
 	uint64_t id;
