@@ -14,12 +14,11 @@
 
 _Static_assert(DURATION_STEPS == 1 << STEP_BITS, "steps are told apart by their leading bits");
 
-uint64_t durations_bound(unsigned int decade)
+/* What the durations of a decade stay under. The last has no bound. */
+static uint64_t bound_of(unsigned int decade)
 {
 	uint64_t bound = FIRST_BOUND_NS;
 
-	if (decade >= DURATION_DECADES - 1)
-		return UINT64_MAX;
 	while (decade--)
 		bound *= 10;
 	return bound;
@@ -76,7 +75,7 @@ void durations_to_json(const struct durations *durations, struct json *json, con
 	for (unsigned int decade = 0; decade < DURATION_DECADES; decade++) {
 		json_begin_object(json, NULL);
 		if (decade < DURATION_DECADES - 1)
-			json_uint(json, "under_ns", durations_bound(decade));
+			json_uint(json, "under_ns", bound_of(decade));
 		else
 			json_null(json, "under_ns");
 		json_uint(json, "count", durations->decades[decade]);
@@ -102,7 +101,7 @@ void durations_print(const struct durations *durations, FILE *out, const char *t
 		if (!seen)
 			continue;
 		if (decade < DURATION_DECADES - 1)
-			table_duration(table, durations_bound(decade));
+			table_duration(table, bound_of(decade));
 		else
 			table_text(table, "longer");
 		table_count(table, durations->decades[decade]);

@@ -20,8 +20,6 @@ struct durations {
 void durations_add(struct durations *durations, uint64_t ns);
 /* The duration that @share of them do not exceed, to about 3%. 0 if there are none. */
 uint64_t durations_quantile(const struct durations *durations, double share);
-/* What the durations of a decade stay under; UINT64_MAX for the last. */
-uint64_t durations_bound(unsigned int decade);
 
 struct json;
 

@@ -244,15 +244,6 @@ void table_to_json(const struct table *table, struct json *json, const char *key
 	json_end_array(json);
 }
 
-void table_print_json(const struct table *table, FILE *out, const char *key)
-{
-	struct json json = { .out = out };
-
-	json_begin_object(&json, NULL);
-	table_to_json(table, &json, key);
-	json_end_object(&json);
-}
-
 void table_finish_section(struct table *table, FILE *out, const char *title)
 {
 	if (table_rows(table)) {

@@ -40,8 +40,6 @@ void table_print(const struct table *table, FILE *out);
 void table_print_html(const struct table *table, FILE *out);
 /* An array of one object a row, as a member of a larger document. */
 void table_to_json(const struct table *table, struct json *json, const char *key);
-/* The whole document: {"@key": [...]}. */
-void table_print_json(const struct table *table, FILE *out, const char *key);
 
 /* For output of several tables. Both free @table; a section without rows is left out. */
 void table_finish_section(struct table *table, FILE *out, const char *title);

@@ -131,15 +131,12 @@ void text_put(FILE *out, const char *raw, enum text_style style)
 
 char *text_escape(const char *raw, enum text_style style)
 {
-	char *text = NULL;
+	char *text;
 	size_t size;
-	FILE *out = open_memstream(&text, &size);
+	FILE *out = xmemstream(&text, &size);
 
-	if (!out)
-		out_of_memory();
 	text_put(out, raw, style);
-	if (fclose(out))
-		out_of_memory();
+	xmemstream_close(out);
 	return text;
 }
 

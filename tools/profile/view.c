@@ -28,7 +28,7 @@ static const struct table_column columns[] = {
 	{ "STACK", "stack" },
 };
 
-void profiled_name(struct profiled *profiled, struct symbols *symbols)
+static void name_frames(struct profiled *profiled, struct symbols *symbols)
 {
 	for (size_t i = 0; i < profiled->stack.depth; i++)
 		symbols_name_frame(symbols, (struct trace_frame *)&profiled->stack.frames[i]);
@@ -158,7 +158,7 @@ void profile_print(struct profile_view *view, struct profile *profile, FILE *out
 
 		if (!profiled_is_active(profiled) || is_own(profiled, program))
 			continue;
-		profiled_name(profiled, &view->symbols);
+		name_frames(profiled, &view->symbols);
 		stacks[rows] = profiled->stack.context ?
 				       stack_describe(&profiled->stack,
 						      view->json ? STACK_WHOLE : STACK_BRIEF) :

@@ -18,7 +18,5 @@ struct profile_view {
 };
 
 void profile_print(struct profile_view *view, struct profile *profile, FILE *out);
-/* Gives the frames their function names. */
-void profiled_name(struct profiled *profiled, struct symbols *symbols);
 
 #endif

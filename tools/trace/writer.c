@@ -130,9 +130,7 @@ static int create_member(struct member *member, const char *name, const char *su
 			open(member->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, OUTPUT_PRIVATE);
 	if (member->fd < 0)
 		return failure("cannot create %s: %m", member->path);
-	member->text = open_memstream(&member->pending, &member->pending_size);
-	if (!member->text)
-		out_of_memory();
+	member->text = xmemstream(&member->pending, &member->pending_size);
 	return 0;
 }
 
