@@ -23,12 +23,12 @@ struct trace *source_open(const char *path, unsigned int classes)
 bool source_is_output(const char *path, const char *output)
 {
 	static const char *const suffixes[] = { ".dat", ".bt", ".files" };
-	bool found = same_file(strcmp(path, "-") ? path : "/dev/stdin", output);
+	bool found = output_replaces(output, path);
 
 	for (size_t i = 0; i < ARRAY_SIZE(suffixes); i++) {
 		char *member = trace_member(path, suffixes[i]);
 
-		found |= same_file(member, output);
+		found |= output_replaces(output, member);
 		free(member);
 	}
 	if (found)

@@ -90,8 +90,7 @@ static int parse_arguments(struct job *job, int argc, char **argv)
 		job->to = ending && !strcasecmp(ending, ".csv") ? FORMAT_CSV : FORMAT_ORACLE;
 	if (to_stdout && job->to == FORMAT_ORACLE && isatty(STDOUT_FILENO))
 		return usage_error("oracleGeneral is binary: name a file for it");
-	return !to_stdout && source_is_output(job->trace_path, job->output_path) ? EXIT_USAGE :
-										   EXIT_OK;
+	return source_is_output(job->trace_path, job->output_path) ? EXIT_USAGE : EXIT_OK;
 }
 
 static int convert(struct input *input, const struct job *job)

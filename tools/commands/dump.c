@@ -234,7 +234,7 @@ static int dump_trace(struct dump *dump, const char *path, const char *target)
 	struct output output;
 	int status = -1;
 
-	if (target && source_is_output(path, target))
+	if (source_is_output(path, target))
 		return -1;
 	dump->trace = trace_open(path);
 	if (dump->trace && !output_open(&output, target, OUTPUT_PRIVATE)) {

@@ -84,10 +84,9 @@ static int make_policy(const struct request *request)
 {
 	struct output output;
 
-	if (same_file(request->output, request->bps) ||
-	    same_file(request->output, request->saved_status))
-		return failure("%s is the input; choose another name for the output",
-			       request->output);
+	if (output_refuse_input(request->output, request->bps) ||
+	    output_refuse_input(request->output, request->saved_status))
+		return -1;
 	if (request->trace && source_is_output(request->trace, request->output))
 		return -1;
 	if (output_open(&output, request->output, OUTPUT_SHARED))

@@ -214,10 +214,9 @@ static int check_job(const struct job *job)
 				"-%s needs a .bps file after the trace; 'amp genbps' makes "
 				"one, and -amp needs none",
 				job->policies[i]->name);
-	if (job->plot_path && source_is_output(job->trace_path, job->plot_path))
+	if (source_is_output(job->trace_path, job->plot_path) ||
+	    output_refuse_input(job->plot_path, job->patterns_path))
 		return EXIT_USAGE;
-	if (job->plot_path && job->patterns_path && same_file(job->plot_path, job->patterns_path))
-		return usage_error("the plot would replace %s", job->patterns_path);
 	return EXIT_OK;
 }
 

@@ -280,9 +280,8 @@ static int show(struct view *view)
 	const struct request *request = view->request;
 	struct output output;
 
-	if (same_file(request->output, request->saved_status))
-		return failure("%s is the input; choose another name for the output",
-			       request->output);
+	if (output_refuse_input(request->output, request->saved_status))
+		return -1;
 	if (status_read(&view->status, request->saved_status))
 		return -1;
 	if (request->trace) {

@@ -196,10 +196,23 @@ void output_discard(struct output *output)
 	release(output);
 }
 
-bool same_file(const char *one, const char *other)
+bool output_replaces(const char *output, const char *input)
 {
-	struct stat a, b;
+	struct stat target, source;
 
-	return one && other && !stat(one, &a) && !stat(other, &b) && a.st_dev == b.st_dev &&
-	       a.st_ino == b.st_ino;
+	if (!output || !input || !strcmp(output, "-") || stat(output, &target))
+		return false;
+	if (strcmp(input, "-") ? stat(input, &source) : fstat(STDIN_FILENO, &source))
+		return false;
+	/* A terminal may well be both. */
+	return !S_ISCHR(target.st_mode) && target.st_dev == source.st_dev &&
+	       target.st_ino == source.st_ino;
+}
+
+bool output_refuse_input(const char *output, const char *input)
+{
+	if (!output_replaces(output, input))
+		return false;
+	failure("%s is the input; choose another name for the output", output);
+	return true;
 }

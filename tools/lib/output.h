@@ -27,7 +27,12 @@ int output_open(struct output *output, const char *path, mode_t mode);
 int output_commit(struct output *output);
 void output_discard(struct output *output);
 
-/* Whether both paths exist and lead to one file: an output must not replace its input. */
-bool same_file(const char *one, const char *other);
+/*
+ * Whether writing @output would destroy the file @input. Either may be NULL, or
+ * "-" for a standard stream.
+ */
+bool output_replaces(const char *output, const char *input);
+/* The same, and reports it. */
+bool output_refuse_input(const char *output, const char *input);
 
 #endif

@@ -88,6 +88,24 @@ test_bad_input_gets_one_line_and_loses_nothing() {
 	assert_eq "$(<out) $(find . -name '.amp-*')" 'kept '
 }
 
+# shellcheck disable=SC2094 # reading and writing one file is the mistake under test
+test_an_output_does_not_replace_standard_input() {
+	zipf_trace t 500 100
+	cp "$BPS" patterns
+	cp "$STATUS" saved
+	assert_error 'patterns is the input' amp -o patterns - <patterns
+	assert_error 'saved is the input' amp -o saved --from - <saved
+	assert_error 'saved is the input' amp status -o saved --from - <saved
+	assert_status 2 amp sim --plot patterns t.dat - <patterns
+	cmp patterns "$BPS"
+	cmp saved "$STATUS"
+
+	# Neither a device nor a file named like standard output is at risk.
+	assert_error 'the trace is empty' amp convert - /dev/null </dev/null
+	cp "$BPS" ./-
+	amp -o - ./- | cmp - <(amp policy "$BPS")
+}
+
 test_a_kernel_without_amp_is_named() {
 	[[ ! -e /proc/amp_partitions ]] || skip "this kernel has AMP"
 	assert_error 'this kernel has no AMP' amp load auto
