@@ -129,9 +129,7 @@ static int unknown_long_option(const char *given, const struct option *options)
 	for (size_t i = 0; i < count; i++)
 		names[i] = options[i].name;
 	closest = closest_name(name, names, count);
-	if (closest && !strcmp(closest, name) && strchr(given, '='))
-		usage_error("option '%s' takes no value", word);
-	else if (closest)
+	if (closest)
 		usage_error("unknown option '%s'; did you mean '--%s'?", word, closest);
 	else
 		usage_error("unknown option '%s'", word);
@@ -140,13 +138,33 @@ static int unknown_long_option(const char *given, const struct option *options)
 	return EXIT_USAGE;
 }
 
+/*
+ * getopt sets optopt both for "--flag=value" and for an unknown letter. Inside a
+ * group of letters it has not moved on, and @given is then the argument before.
+ */
+static const struct option *flag_given_a_value(const char *given, const struct option *options)
+{
+	const char *name = given + strspn(given, "-");
+	size_t length = strcspn(name, "=");
+
+	for (; name != given && name[length] && options && options->name; options++)
+		if (options->val == optopt && options->has_arg == no_argument &&
+		    !strncmp(options->name, name, length))
+			return options;
+	return NULL;
+}
+
 int option_error(int result, char **argv, const struct option *options)
 {
 	const char *given = argv[optind - 1];
+	const struct option *flag;
 
 	if (result == ':')
 		return usage_error("option '%s' needs a value", given);
-	if (optopt && !(given[0] == '-' && given[1] == '-' && strchr(given, '=')))
-		return usage_error("unknown option '-%c'", optopt);
-	return unknown_long_option(given, options);
+	if (!optopt)
+		return unknown_long_option(given, options);
+	flag = flag_given_a_value(given, options);
+	if (flag)
+		return usage_error("option '--%s' takes no value", flag->name);
+	return usage_error("unknown option '-%c'", optopt);
 }

@@ -42,6 +42,22 @@ test_a_mistyped_name_gets_a_suggestion() {
 	assert_match "did you mean '--prometheus'" "$(<log)"
 }
 
+# assert_usage PATTERN ARGUMENT...
+assert_usage() {
+	assert_status 2 amp "${@:2}" 2>log
+	assert_match "$1" "$(<log)"
+}
+
+test_the_option_at_fault_is_named() {
+	assert_usage "'--json' takes no value" status --json=1
+	assert_usage "'--json' takes no value" status --js=1
+	assert_usage "'--lru' takes no value" sim -lru=1 t
+	assert_usage "'--reads-only' takes no value" convert -reads-only=1 t
+	assert_usage "unknown option '-z'" evict --range=0-1M -zv file
+	assert_usage "unknown option '--colour'" status --colour=1
+	assert_usage "'--range' needs a value" evict --range
+}
+
 test_lost_output_is_a_failure() {
 	assert_status 1 amp --help >/dev/full 2>log
 	assert_match 'cannot write to standard output: No space' "$(<log)"
