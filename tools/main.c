@@ -103,16 +103,16 @@ static int print_help(const struct command *command)
 static int run_command(const char *name, int argc, char **argv)
 {
 	const struct command *command = find_command(name);
+	int own;
 
 	if (!command)
 		return unknown_command(name);
-	for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++) {
+	own = command->find_program ? command->find_program(argc, argv) : argc;
+	for (int i = 1; i < own && strcmp(argv[i], "--") != 0; i++) {
 		if (asks_for_help(argv[i]))
 			return print_help(command);
 		if (!strcmp(argv[i], "--version"))
 			return print_version();
-		if (command->wraps_program && argv[i][0] != '-')
-			break;
 	}
 	command_set_name(command->name);
 	argv[0] = (char *)command->name;

@@ -13,6 +13,7 @@
 #define DEFAULT_TOP 10
 #define DEFAULT_READY_TIMEOUT_NS (90 * NS_PER_S)
 #define MAX_ROUNDS 100000
+#define SHORT_OPTIONS "+:n:t:p:f:s:qJ"
 
 enum { OPTION_TOP = 256, OPTION_DISCOVER, OPTION_COLD_ONLY, OPTION_READY };
 
@@ -98,12 +99,23 @@ static int take_option(struct cold *cold, int option, char **argv)
 	return EXIT_OK;
 }
 
+static int find_program(int argc, char **argv)
+{
+	int place;
+
+	while (getopt_long(argc, argv, SHORT_OPTIONS, options, NULL) != -1)
+		;
+	place = optind;
+	optind = 0; /* getopt starts afresh */
+	return place;
+}
+
 static int parse_options(struct cold *cold, int argc, char **argv)
 {
 	int option, status = EXIT_OK;
 	bool saves_to_stdout;
 
-	while (!status && (option = getopt_long(argc, argv, "+:n:t:p:f:s:qJ", options, NULL)) > 0)
+	while (!status && (option = getopt_long(argc, argv, SHORT_OPTIONS, options, NULL)) > 0)
 		status = take_option(cold, option, argv);
 	if (status)
 		return status;
@@ -256,6 +268,6 @@ static const struct command cold_command = {
 		"Example:\n"
 		"  amp cold -n 5 --save python.list -- python3 -c 'import json'\n",
 	.run = run_cold,
-	.wraps_program = true,
+	.find_program = find_program,
 };
 REGISTER_COMMAND(cold_command);

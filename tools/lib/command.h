@@ -16,7 +16,8 @@ struct command {
 	const char *help; /* usage, options and an example */
 	void (*more_help)(void); /* optional: prints the rest, where that comes from a table */
 	int (*run)(int argc, char **argv); /* argv[0] is the name */
-	bool wraps_program; /* a --help after the first operand is that program's */
+	/* Optional, where another program may follow without "--": the place of its name. */
+	int (*find_program)(int argc, char **argv);
 };
 
 /* The linker gathers these into the table that main() searches. */

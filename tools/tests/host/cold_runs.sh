@@ -28,6 +28,12 @@ test_runs_are_announced_and_counted() {
 	assert_eq "$(cold --cold-only echo once | grep -c once)" 1
 }
 
+test_help_is_ours_up_to_the_commands_name() {
+	assert_match '^Usage: amp cold' "$(amp cold -n 5 --help)"
+	assert_eq "$(amp cold --top 3 --version)" "$(amp --version)"
+	assert_match '^mine --help$' "$(cold -n 1 echo mine --help)"
+}
+
 test_the_status_is_the_commands() {
 	assert_status 7 cold -- sh -c 'exit 7'
 	assert_status 143 cold -- sh -c 'kill $$'
