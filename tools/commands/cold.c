@@ -244,7 +244,7 @@ static int run_cold(int argc, char **argv)
 
 static const struct command cold_command = {
 	.name = "cold",
-	.summary = "measure a command's cold start, evicting only its own files",
+	.summary = "Measure a command's cold start, evicting only its own files",
 	.help = "Usage: amp cold [OPTION...] -- COMMAND [ARGUMENT...]\n"
 		"\n"
 		"COMMAND RUNS MORE THAN ONCE: to find the files that it and its descendants use\n"

@@ -112,7 +112,7 @@ static int run_evict(int argc, char **argv)
 
 static const struct command evict_command = {
 	.name = "evict",
-	.summary = "take files, trees or a range out of the page cache",
+	.summary = "Take files, trees or a range out of the page cache",
 	.help = "Usage: amp evict [OPTION...] PATH...\n"
 		"\n"
 		"Writes the files' dirty pages, evicts their pages, checks, and names what\n"

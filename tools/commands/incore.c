@@ -267,7 +267,7 @@ static int run_incore(int argc, char **argv)
 
 static const struct command incore_command = {
 	.name = "incore",
-	.summary = "show how much of files and trees is in the page cache",
+	.summary = "Show how much of files and trees is in the page cache",
 	.help = "Usage: amp incore [OPTION...] PATH...\n"
 		"\n"
 		"Shows the resident and the dirty pages of each file, and their total.\n"

@@ -29,7 +29,7 @@ static const char help[] =
 	"  -format NAME       lirs, arc, msr, spc, oracleGeneral or csv (default: detect)\n"
 	"  --columns LIST     CSV columns by heading or number: page=2,context=caller\n"
 	"                     (page, pages, offset, sector, size, key, file, volume,\n"
-	"                     host, op, context, pid)\n"
+	"                     host, op, context, pid, time_ns)\n"
 	"  --reads-only       leave out writes\n"
 	"  --under PATH       keep just the files at or below this path (our traces)\n"
 	"  --contexts         break the results down by context\n"

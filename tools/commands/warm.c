@@ -175,7 +175,7 @@ static int run_warm(int argc, char **argv)
 
 static const struct command warm_command = {
 	.name = "warm",
-	.summary = "load files, or the pages that a trace read, into the page cache",
+	.summary = "Load files, or the pages that a trace read, into the page cache",
 	.help = "Usage: amp warm [OPTION...] PATH...\n"
 		"       amp warm [OPTION...] --trace TRACE\n"
 		"\n"
