@@ -14,6 +14,7 @@
 #include <zstd.h>
 
 #include "amp/trace_record.h"
+#include "lib/alloc.h"
 #include "lib/map.h"
 #include "lib/trace_writer.h"
 #include "trace/header.h"
@@ -33,6 +34,37 @@ static int remove_directory(void **state)
 {
 	(void)state;
 	return unlink("t.dat") || unlink("t.bt") || unlink("t.files") || rmdir(directory);
+}
+
+static FILE *real_stderr;
+static char *messages;
+static size_t messages_size;
+
+static int capture_messages(void **state)
+{
+	(void)state;
+	real_stderr = stderr;
+	stderr = xmemstream(&messages, &messages_size);
+	return 0;
+}
+
+/* Shows what no test asked for. */
+static int release_messages(void **state)
+{
+	(void)state;
+	xmemstream_close(stderr);
+	stderr = real_stderr;
+	fputs(messages, stderr);
+	free(messages);
+	return 0;
+}
+
+static void assert_said(const char *words)
+{
+	fflush(stderr);
+	assert_non_null(strstr(messages, words));
+	memset(messages, 0, messages_size);
+	rewind(stderr);
 }
 
 static struct trace_event nth_event(uint64_t index)
@@ -140,6 +172,7 @@ static void names_survive(void **state)
 	assert_int_equal(trace_next(trace, &event), 1);
 	assert_int_equal(event.pages, 2);
 	assert_int_equal(trace_dropped(trace), 3);
+	assert_said("3 events dropped");
 	assert_string_equal(trace_file_path(trace, 0), ODD_TEXT);
 	assert_string_equal(trace_command(trace, 5), ODD_TEXT);
 	assert_null(trace_stack(trace, 8));
@@ -165,6 +198,7 @@ static void every_truncation_is_refused(void **state)
 	while (status.st_size--) {
 		assert_int_equal(truncate("t.dat", status.st_size), 0);
 		assert_null(trace_open("t"));
+		assert_said(status.st_size ? "t.dat is truncated" : "t.dat is empty");
 	}
 }
 
@@ -180,6 +214,7 @@ static void a_changed_byte_is_noticed(void **state)
 	close(fd);
 	trace = trace_open("t");
 	check_events(trace, -1);
+	assert_said("t.dat is damaged");
 	trace_close(trace);
 }
 
@@ -197,7 +232,9 @@ static void a_failed_write_leaves_a_prefix(void **state)
 	status = write_events(100000);
 	setrlimit(RLIMIT_FSIZE, &old);
 	assert_int_equal(status, -1);
+	assert_said("the trace keeps its first");
 	trace = trace_open("t");
+	assert_said("t.dat ends early");
 	assert_in_range(check_events(trace, 0), 1000, 99999);
 	trace_close(trace);
 }
@@ -235,6 +272,7 @@ static void later_kinds_and_fields_are_skipped(void **state)
 	assert_int_equal(trace_next(trace, &event), 1);
 	assert_int_equal(event.bytes, 42);
 	assert_int_equal(trace_next(trace, &event), 0);
+	assert_said("skipped 1 event");
 	trace_close(trace);
 }
 
@@ -251,15 +289,18 @@ static void both_varint_writers_agree(void **state)
 	}
 }
 
+#define test_with_messages(test) \
+	cmocka_unit_test_setup_teardown(test, capture_messages, release_messages)
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(events_survive_and_rewind),
-		cmocka_unit_test(names_survive),
-		cmocka_unit_test(every_truncation_is_refused),
-		cmocka_unit_test(a_changed_byte_is_noticed),
-		cmocka_unit_test(a_failed_write_leaves_a_prefix),
-		cmocka_unit_test(later_kinds_and_fields_are_skipped),
+		test_with_messages(names_survive),
+		test_with_messages(every_truncation_is_refused),
+		test_with_messages(a_changed_byte_is_noticed),
+		test_with_messages(a_failed_write_leaves_a_prefix),
+		test_with_messages(later_kinds_and_fields_are_skipped),
 		cmocka_unit_test(both_varint_writers_agree),
 	};
 
