@@ -110,6 +110,35 @@ static int read_cgroup(struct status *status, const struct lines *lines, char *r
 	return fields_parse(lines, rest, cgroup_fields, cgroup);
 }
 
+/* A saved status may have been edited, and a policy made from it must still load. */
+static int check_scope(const struct status *status, const struct lines *lines)
+{
+	struct amp_policy_parser *parser = xcalloc(1, sizeof(*parser));
+	int result = 0;
+
+	for (size_t i = 0; i < status->scope_count && !result; i++)
+		if (amp_policy_feed(parser, status->scope[i], strlen(status->scope[i])))
+			result = lines_failure(lines, "%s", parser->refusal.cause);
+	free(parser);
+	return result;
+}
+
+static int read_scope(struct status *status, const struct lines *lines, const char *keyword,
+		      char *rest)
+{
+	const char *path = text_unescape(text_trim(rest));
+
+	if (strpbrk(path, "\r\n"))
+		return lines_failure(lines, "a cgroup's path may hold no line end");
+	if (status->scope_count == ARRAY_SIZE(status->scope))
+		return lines_failure(lines, "more than %d cgroups", AMP_POLICY_MAX_CGROUPS);
+	/* A policy has no escapes. Where quotes cannot serve, a last slash keeps a last blank. */
+	status->scope[status->scope_count++] = strchr(path, '"') ?
+						       xasprintf("%s %s/\n", keyword, path) :
+						       xasprintf("%s \"%s\"\n", keyword, path);
+	return check_scope(status, lines);
+}
+
 static int read_memory(struct status *status, const struct lines *lines, char *rest)
 {
 	const char *purpose = text_next_word(&rest);
@@ -150,6 +179,8 @@ static int read_line(struct status *status, const struct lines *lines, char *res
 		return read_partition(status, lines, rest);
 	if (!strcmp(word, "cgroup"))
 		return read_cgroup(status, lines, rest);
+	if (!strcmp(word, "only-cgroup") || !strcmp(word, "skip-cgroup"))
+		return read_scope(status, lines, word, rest);
 	if (!strcmp(word, "memory"))
 		return read_memory(status, lines, rest);
 	if (!strcmp(word, "contexts"))
@@ -226,6 +257,8 @@ void status_free(struct status *status)
 		fields_free(cgroup_fields, &status->cgroups[i]);
 	for (size_t i = 0; i < status->memory_count; i++)
 		free(status->memory[i].purpose);
+	for (size_t i = 0; i < status->scope_count; i++)
+		free(status->scope[i]);
 	fields_free(summary_fields, status);
 	free(status->partitions);
 	free(status->cgroups);

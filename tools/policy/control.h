@@ -42,6 +42,8 @@ struct status {
 	uint64_t sample, backoffs;
 	int64_t saved_pages, default_pages;
 	struct naming naming;
+	char *scope[AMP_POLICY_MAX_CGROUPS]; /* the cgroup rules, as lines of a policy */
+	size_t scope_count;
 	struct partition *partitions; /* the largest first */
 	size_t partition_count, partition_capacity;
 	struct cgroup_status *cgroups;

@@ -198,6 +198,8 @@ size_t policy_from_status(const struct status *status, enum amp_pattern unlisted
 	size_t rules = 0;
 
 	write_head(unlisted, out);
+	for (size_t i = 0; i < status->scope_count; i++)
+		fputs(status->scope[i], out);
 	/* A context may have a verdict in each cgroup: its largest partition with a pattern wins. */
 	for (size_t i = 0; i < status->partition_count; i++) {
 		const struct partition *partition = &status->partitions[i];

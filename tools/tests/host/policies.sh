@@ -138,6 +138,25 @@ test_a_saved_status_is_shown_in_each_form() {
 		'181f0c6ecdae8d6a loop,1572980843a93a66 oneshot,c0ffee loop'
 }
 
+# with_lines LINE...: the saved status, with more lines.
+with_lines() {
+	printf '%s\n' "$@" | sed '/^guard:/r /dev/stdin' "$STATUS"
+}
+
+test_a_saved_policy_keeps_its_cgroups() {
+	with_lines 'only-cgroup /' 'skip-cgroup /a\134x2db\040#c' 'only-cgroup /q"\303\251\040' >saved
+	amp policy --from saved -o policy
+	assert_eq "$(LC_ALL=C amp load --check policy | sed 's/.*unlisted default, //')" \
+		'in /, not in /a\x2db #c, in /q"é '
+
+	with_lines 'only-cgroup /a\012off' >saved
+	assert_error 'line 9: .*no line end' amp policy --from saved
+	with_lines 'only-cgroup /a' 'skip-cgroup /a' >saved
+	assert_error 'line 10: .*the opposite' amp policy --from saved
+	with_lines 'only-cgroup /'{1..17} >saved
+	assert_error 'line 25: more than 16 cgroups' amp policy --from saved
+}
+
 test_metrics_are_well_formed() {
 	sed 's/^memory policy/memory a"b\\/' "$STATUS" | amp status --from - --prometheus -o amp.prom
 	assert_match '^amp_saved_bytes 57016320$' "$(<amp.prom)"
