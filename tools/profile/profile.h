@@ -3,7 +3,8 @@
 #ifndef AMP_PROFILE_H
 #define AMP_PROFILE_H
 
-#include "trace/companions.h"
+#include "lib/string_pool.h"
+#include "lib/trace.h"
 
 #define PROFILE_PATH "/proc/amp_profile"
 #define PROFILE_VERSION 1

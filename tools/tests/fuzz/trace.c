@@ -11,6 +11,7 @@
 #include "lib/alloc.h"
 #include "lib/stack.h"
 #include "profile/profile.h"
+#include "trace/companions.h"
 #include "trace/event.h"
 #include "trace/intake.h"
 

@@ -162,6 +162,7 @@ test_what_auto_learns_is_shown_and_saved() {
 	assert_match '^page_tags +[1-9]' "$(amp status --memory)"
 
 	amp policy --live -o learned
+	assert_match '^only-cgroup "/learner"$' "$(<learned)"
 	amp load learned
 	context=$(sed -n 's/^context \(.*\) loop$/\1/p' learned)
 	assert_match "^$context +loop" "$(amp status | sed -n '/never matched/,$p')"

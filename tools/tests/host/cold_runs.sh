@@ -45,7 +45,7 @@ test_the_status_is_the_commands() {
 	assert_status 125 amp cold --files-from /dev/null -- true
 	assert_status 125 cold --save absent/list -- touch ran
 	[[ ! -e ran ]] || fail "the command ran although its list could not be saved"
-	(trap '' CHLD && exec amp cold -f list -- sh -c 'exit 7') || assert_eq $? 7
+	assert_status 7 env --ignore-signal=CHLD amp cold -f list -- sh -c 'exit 7'
 }
 
 test_wrong_command_lines_are_refused() {

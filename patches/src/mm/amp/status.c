@@ -30,7 +30,7 @@ static void show_word(struct seq_file *seq, const char *text)
 static void show_scope(struct seq_file *seq, const struct amp_policy *policy)
 {
 	for (unsigned int i = 0; i < policy->nr_cgroups; i++) {
-		seq_puts(seq, policy->cgroups[i].skip ? "skip_cgroup: " : "only_cgroup: ");
+		seq_puts(seq, policy->cgroups[i].skip ? "skip-cgroup " : "only-cgroup ");
 		show_word(seq, policy->cgroups[i].path);
 		seq_putc(seq, '\n');
 	}
