@@ -187,13 +187,22 @@ static bool update_stream(struct amp_fetch *fetch)
 	return demote;
 }
 
+/* Left by an earlier scan, at a time when such pages are being asked for. */
+static bool awaits_second_pass(const struct amp_fetch *fetch, const struct amp_sample *sample)
+{
+	const struct amp_stream *owner = owner_of(fetch, sample);
+
+	return owner && owner != fetch->stream && owner->verdict == AMP_PATTERN_ONESHOT &&
+	       (sample->flags & AMP_SAMPLE_PENDING) && amp_domain_in_demand(fetch->domain);
+}
+
 /* Until a scan is known for one, it is to cost the pages that have been idle longest. */
 static bool scan_takes_wrong_pages(const struct amp_fetch *fetch, const struct amp_sample *idlest)
 {
 	return fetch->stream && fetch->stream->rule == AMP_PATTERN_AUTO && may_act(fetch) &&
 	       !fetch->lost && amp_evidence_may_be_scan(&fetch->stream->evidence) &&
 	       amp_domain_lately(fetch->domain, fetch->domain->last_blunder) &&
-	       !amp_domain_in_demand(fetch->domain) && !(idlest->flags & AMP_SAMPLE_MAPPED);
+	       !(idlest->flags & AMP_SAMPLE_MAPPED) && !awaits_second_pass(fetch, idlest);
 }
 
 static bool is_loop(const struct amp_stream *stream)
