@@ -32,6 +32,7 @@ static __always_inline void amp_folio_added(struct folio *folio)
 		__amp_folio_added(folio);
 }
 
+/* The reader wanted these bytes; a bad buffer may have cut the copy short. */
 static __always_inline void amp_folio_read(struct inode *inode, struct folio *folio,
 					   size_t offset, size_t bytes)
 {
