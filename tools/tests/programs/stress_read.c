@@ -15,6 +15,7 @@
 #include "sectors.h"
 
 #define RACE_SIZE ((size_t)4 * MIB)
+#define HUGE_PAGE ((size_t)2 * MIB)
 #define ADVICE_COLLAPSE 25
 
 static char buffer[MAX_WRITE], *mapping;
@@ -58,11 +59,15 @@ static void by_mapping(size_t offset)
 /* The advice may fail for want of memory, which is no fault. */
 static void by_huge_mapping(size_t offset)
 {
-	static const int advice[] = { MADV_HUGEPAGE, ADVICE_COLLAPSE, MADV_COLD, MADV_PAGEOUT };
+	char *huge_page = mapping + offset - offset % HUGE_PAGE;
+	bool first_touch = offset % HUGE_PAGE < step;
 
-	if (offset % (2 * MIB) < step)
-		madvise(mapping + offset - offset % (2 * MIB), 2 * MIB, advice[random_below(4)]);
+	if (first_touch)
+		madvise(huge_page, HUGE_PAGE, random_below(3) ? MADV_HUGEPAGE : ADVICE_COLLAPSE);
 	by_mapping(offset);
+	/* Advice for half of a mapped huge page splits it. */
+	if (first_touch && random_below(2))
+		madvise(huge_page, HUGE_PAGE / 2, random_below(2) ? MADV_COLD : MADV_PAGEOUT);
 }
 
 static void on_bus_error(int signal)
