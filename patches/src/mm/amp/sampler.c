@@ -5,6 +5,8 @@
 
 #include "sampler.h"
 
+#define UNNAMED_SAMPLES_PER_LOAD	16
+
 static_assert(AMP_COMM_SIZE == TASK_COMM_LEN);
 
 /* The same after the inode has been reclaimed and read again. */
@@ -77,6 +79,19 @@ static void remember_call(struct amp_state *state, u16 tag, bool trusted)
 	this_cpu_write(state->recent->calls[slot], (trusted ? call : 0));
 }
 
+/*
+ * A stack can need a megabyte of unwind tables from disk, which only code that
+ * reads a good deal will repay. So few of the unnamed samples send for them.
+ */
+static u64 name_sample(struct amp_state *state, enum amp_entry entry)
+{
+	u64 context = amp_context_without_io(entry);
+
+	if (context || atomic_inc_return(&state->unnamed_samples) % UNNAMED_SAMPLES_PER_LOAD)
+		return context;
+	return amp_context_current(entry);
+}
+
 static noinline void report_fetch(struct amp_state *state, const struct amp_use *use,
 				  unsigned long page, u64 context)
 {
@@ -86,8 +101,7 @@ static noinline void report_fetch(struct amp_state *state, const struct amp_use 
 	struct amp_user user;
 	struct amp_load load;
 
-	/* Only code that fetches enough to be sampled is worth reading unwind tables for. */
-	user = amp_user_of(state, use, memcg, context ?: amp_context_current(amp_use_entry(use)));
+	user = amp_user_of(state, use, memcg, context ?: name_sample(state, amp_use_entry(use)));
 	amp_cgroup_load(memcg, state->engine->shift, &load);
 
 	/* A removal clears the tag before it takes the lock. */

@@ -41,6 +41,7 @@ struct amp_recent {
  * @recent: Spares @lock and stack walks.
  * @scope: The cgroups that take part.
  * @lock: Serializes @engine. A leaf, taken inside the i_pages lock.
+ * @unnamed_samples: Sampled fetches whose context could not be named without I/O.
  * @policy: What was loaded; constant.
  */
 struct amp_state {
@@ -51,6 +52,7 @@ struct amp_state {
 	struct amp_recent __percpu *recent;
 	struct amp_scope scope;
 	spinlock_t lock ____cacheline_aligned_in_smp;
+	atomic_t unnamed_samples;
 	struct amp_policy policy ____cacheline_aligned_in_smp;
 };
 
