@@ -13,6 +13,7 @@
 #   programs   what to load beforehand (default: patterns)
 #   swap       "yes" if it may swap
 #   mapped     "yes" if it reads through mappings
+#   noisy      "yes" if runs differ by several percent, so that it needs repeats
 #   like       another workload, whose keys and steps are its defaults
 #   goal       gain: a loop or scan that AMP should speed up; loop: the same, and a pure loop
 #
@@ -47,9 +48,9 @@ describe() {
 	local like=${definition[$1.like]-$1} key step name
 
 	[[ -v definition[$1.about] ]] || { echo "no workload is called '$1'" >&2; return 1; }
-	declare -gA this=([name]=$1 [fixed]=0 [programs]=patterns [swap]=no [mapped]=no [goal]='')
+	declare -gA this=([name]=$1 [fixed]=0 [programs]=patterns [swap]=no [mapped]=no [noisy]=no [goal]='')
 	for name in "$like" "$1"; do
-		for key in group about image data limit fixed programs swap mapped goal; do
+		for key in group about image data limit fixed programs swap mapped noisy goal; do
 			[[ ! -v definition[$name.$key] ]] || this[$key]=${definition[$name.$key]}
 		done
 		for step in run reset preload settle floor inspect; do

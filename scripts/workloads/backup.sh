@@ -50,7 +50,7 @@ in_small_cgroup() {
 }
 
 workload backup group=backups goal=gain image=sqlite data='sqlite files160' limit=64 fixed=4 \
-	programs='sqlite3 tar' about='tar reads 324 beside SQLite lookups in 47 of them'
+	noisy=yes programs='sqlite3 tar' about='tar reads 324 beside SQLite lookups in 47 of them'
 run_backup() { beside_database "${TAR[@]}"; }
 
 workload backup-nocache like=backup goal= about='The same backup under nocache'

@@ -116,7 +116,7 @@ run_rocksdb_scan() { rocks rocksdb readseq,readseq,readseq,readseq --use_existin
 floor_rocksdb_scan() { loop_floor "$(du -sk rocksdb | cut -f1)" 4 "$1"; }
 
 workload rocksdb-mixed group=gains goal=gain image=rocksdb data=rocksdb limit=96 fixed=3 \
-	programs=db_bench about='RocksDB: 4 readseq of 119, alternating with skewed readrandom'
+	noisy=yes programs=db_bench about='RocksDB: 4 readseq of 119, alternating with skewed readrandom'
 run_rocksdb_mixed() {
 	local round
 
@@ -128,7 +128,7 @@ run_rocksdb_mixed() {
 }
 
 workload rocksdb-compact group=programs goal=gain image=rocksdb data=uncompacted limit=96 fixed=8 \
-	programs=db_bench about='RocksDB: skewed readrandom while 119 are compacted'
+	noisy=yes programs=db_bench about='RocksDB: skewed readrandom while 119 are compacted'
 run_rocksdb_compact() {
 	rocks compacting readrandom --use_existing_db --bloom_bits=10 --reads=$((80000 / SCALE)) \
 		--read_random_exp_range=10

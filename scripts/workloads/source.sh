@@ -66,7 +66,7 @@ run_glimpse() { glimpseindex -H index source/net; }
 reset_glimpse() { rm -rf index && mkdir index; }
 
 workload compile group=controls image=source data=project limit=28 fixed=28 programs='gcc as' \
-	about='gcc compiles 6 files of Kconfig'
+	noisy=yes about='gcc compiles 6 files of Kconfig'
 compile_kconfig() {
 	local file
 
