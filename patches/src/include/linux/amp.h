@@ -14,8 +14,8 @@ DECLARE_STATIC_KEY_FALSE(amp_partitions_key);
 #define amp_partitions_on()	false
 #endif
 
-/* In fs/fs-writeback.c; no other code outside that file needs it. */
-void wb_start_writeback(struct bdi_writeback *wb, enum wb_reason reason);
+/* In fs/fs-writeback.c: starts to write all of @wb's dirty pages, as reclaim would. */
+void amp_wake_flusher(struct bdi_writeback *wb);
 
 void __amp_folio_added(struct folio *folio);
 void __amp_folio_read(struct inode *inode, struct folio *folio, size_t offset, size_t bytes);

@@ -66,7 +66,7 @@ static void start_writeback(struct inode *inode)
 	struct bdi_writeback *wb = inode_cgwb_enabled(inode) ? wb_find_current(bdi) : &bdi->wb;
 
 	if (wb)
-		wb_start_writeback(wb, WB_REASON_VMSCAN);
+		amp_wake_flusher(wb);
 }
 
 /* Until its next sampled fetch, the call's pages may join @tag's partition unexamined. */
