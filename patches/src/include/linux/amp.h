@@ -5,7 +5,7 @@
 
 #include <linux/backing-dev-defs.h>
 #include <linux/jump_label.h>
-#include <linux/mm_types.h>
+#include <linux/mm.h>
 
 #ifdef CONFIG_AMP_PARTITIONS
 DECLARE_STATIC_KEY_FALSE(amp_partitions_key);
@@ -38,6 +38,13 @@ static __always_inline void amp_folio_read(struct inode *inode, struct folio *fo
 {
 	if (amp_partitions_on())
 		__amp_folio_read(inode, folio, offset, bytes);
+}
+
+static __always_inline void amp_folio_spliced(struct file *file, struct folio *folio, loff_t pos,
+					      size_t bytes)
+{
+	if (amp_partitions_on())
+		__amp_folio_read(file->f_mapping->host, folio, offset_in_folio(folio, pos), bytes);
 }
 
 static __always_inline void amp_folio_written(struct inode *inode, struct folio *folio,
