@@ -77,6 +77,8 @@ use_file_system() {
 	((seconds < phase_end - SECONDS)) || seconds=$((phase_end - SECONDS + 1))
 	attach "$1"
 	cd "$WORK/$1" || exit
+	# With its unwind tables on disk, a program gets no name until it has read a good deal.
+	(((turn + phase + ${#1}) % 3 == 0)) || cat stress_* >/dev/null
 	make_cgroups "$cgroup"
 	start_job "$cgroup/own/work" ./stress_read loop $RANDOM $seconds corpus
 	start_job "$cgroup/own/work" ./stress_sync write $RANDOM $seconds synced "$1"
