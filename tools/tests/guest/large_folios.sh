@@ -8,7 +8,10 @@
 readonly PAGES=4096
 
 splits() {
-	awk '$1 == "thp_split_page" { print $2 }' /proc/vmstat
+	local count
+
+	counter /proc/vmstat thp_split_page
+	echo "$count"
 }
 
 # assert_size PAGES: of the writer's partition, which a recount confirms.
