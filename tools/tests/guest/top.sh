@@ -1,5 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # The profile's counters for known work, and traces of the contexts that it finds.
+# A quick host would end a request before anybody could wait for it, so the disk is slow.
+# vm: --throttle 25000000,100
 
 # shellcheck source=../support/tracing.sh
 . "$REPO/tools/tests/support/tracing.sh"
@@ -26,7 +28,8 @@ test_data_read_once_shows_no_reuse() {
 	assert_le "$accesses" 5400
 	assert_eq "$(figures pick accesses hits misses readahead disk_bytes samples threads)" \
 		'128 0 128 0 524288 0 1'
-	assert_le 1 $((waited + $(figures pick io_wait_ns))) 'time waited for the disk'
+	assert_le 1 "$waited" "the scan's wait for the disk"
+	assert_le 1 "$(figures pick io_wait_ns)" "the picker's wait for the disk"
 	assert_eq "$(figures load_mapped hits misses readahead)" '0 1 255'
 	assert_eq "$(head -n 1 /proc/amp_profile) $(held_memory)" 'state: off 0'
 }
@@ -39,16 +42,16 @@ test_samples_threads_and_lock_waits() {
 	known_io file scan 131072
 	amp top --on
 	known_io file mixed 5 8000 >/dev/null
-	known_io page want_lock 100
+	known_io page want_lock 30
 	amp top --total --json >report
 	assert_match '^CONTEXT +~ACCESSES +~HITS +MISSES' "$(amp top --total)"
 	amp top --off
 	read -r accesses hits misses threads <<<"$(figures busy_read accesses hits misses threads)"
 	assert_eq "$hits $misses $threads" "$accesses 0 5"
 	# The estimate's standard deviation is 2.3%.
-	assert_le 35000 "$accesses"
-	assert_le "$accesses" 45000
-	assert_le 1 "$(figures want_lock lock_wait_ns)"
+	assert_le 35000 "$accesses" accesses
+	assert_le "$accesses" 45000 accesses
+	assert_le 1 "$(figures want_lock lock_wait_ns)" 'the wait for a lock'
 	assert_eq "$(figures busy_read lock_wait_ns io_wait_ns)" '0 0'
 	assert_match 'the profile is off' "$(assert_fails amp top --total 2>&1)"
 }
