@@ -5,7 +5,11 @@ readonly SKIP_STATUS=77
 
 # fail MESSAGE. The status of "$(...)" is lost in an argument, so run-file also looks at a file.
 fail() {
-	if [[ -v FAILURE_FILE ]]; then echo "$*" >>"$FAILURE_FILE"; else echo "$*" >&2; fi
+	local frame=1 message
+
+	while [[ ${FUNCNAME[frame]-} == assert_* ]]; do frame=$((frame + 1)); done
+	message="${BASH_SOURCE[frame]##*/}:${BASH_LINENO[frame - 1]}: $*"
+	if [[ -v FAILURE_FILE ]]; then echo "$message" >>"$FAILURE_FILE"; else echo "$message" >&2; fi
 	exit 1
 }
 

@@ -20,6 +20,12 @@ test_a_redirection_does_not_hide_the_cause() {
 	assert_match "'0' is not '2'" "$(verdict 'assert_status 2 true 2>log')"
 }
 
+test_a_failure_names_the_line_of_the_test() {
+	assert_match 'case.sh:3: 1 is more than 0' "$(verdict $'assert_le 0 1\nassert_le 1 0')"
+	assert_match 'case.sh:2: the status' "$(verdict 'assert_status 2 true')"
+	assert_match 'case.sh:2: why' "$(verdict 'fail why')"
+}
+
 test_a_skip_does_not_hide_a_failure() {
 	assert_match '^ok - test_it # SKIP why$' "$(verdict 'skip why')"
 	assert_match '^not ok' "$(verdict '(fail early) || skip why')"
