@@ -18,17 +18,23 @@
 /* The outputs that have a temporary file. */
 static struct output *volatile unfinished;
 
-static void remove_unfinished(int signal_number)
+/* A destructor, since a lack of memory exits from anywhere. */
+static void __attribute__((destructor)) remove_unfinished(void)
 {
 	for (const struct output *output = unfinished; output; output = output->next)
 		unlink(output->temporary);
+}
+
+static void die_of_signal(int signal_number)
+{
+	remove_unfinished();
 	raise(signal_number);
 }
 
 static void catch_fatal_signals(void)
 {
 	static const int signals[] = { SIGHUP, SIGINT, SIGPIPE, SIGTERM, SIGXFSZ };
-	struct sigaction ours = { .sa_handler = remove_unfinished, .sa_flags = SA_RESETHAND };
+	struct sigaction ours = { .sa_handler = die_of_signal, .sa_flags = SA_RESETHAND };
 
 	for (size_t i = 0; i < ARRAY_SIZE(signals); i++) {
 		struct sigaction current;

@@ -88,6 +88,16 @@ test_bad_input_gets_one_line_and_loses_nothing() {
 	assert_eq "$(<out) $(find . -name '.amp-*')" 'kept '
 }
 
+test_a_lack_of_memory_leaves_no_file() {
+	echo kept >out
+	seq -f 'context %.0f loop' 500000 >huge.bps
+	(
+		ulimit -v 16000
+		assert_error 'out of memory' amp -o out huge.bps
+	)
+	assert_eq "$(<out) $(find . -name '.amp-*')" 'kept '
+}
+
 # shellcheck disable=SC2094 # reading and writing one file is the mistake under test
 test_an_output_does_not_replace_standard_input() {
 	zipf_trace t 500 100
