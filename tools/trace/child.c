@@ -116,9 +116,12 @@ void child_release(const struct child *child)
 		kill(child->pid, SIGCONT);
 }
 
-void child_pass_signal(const struct child *child, const struct signalfd_siginfo *info)
+void child_pass_signal(struct child *child, const struct signalfd_siginfo *info)
 {
-	if (child->pid && info->ssi_code != SI_KERNEL)
+	if (!child->pid)
+		return;
+	child->exit_status = EXIT_SIGNAL_BASE + (int)info->ssi_signo;
+	if (info->ssi_code != SI_KERNEL)
 		kill(child->pid, (int)info->ssi_signo);
 }
 

@@ -10,6 +10,7 @@
 
 struct child {
 	pid_t pid; /* 0 before it exists, and once it has ended */
+	/* Its own once it has ended; until then, that of the last signal which amp got. */
 	int exit_status;
 };
 
@@ -24,7 +25,7 @@ int child_split_arguments(int argc, char **argv, char ***command);
 int child_prepare(struct child *child, char **argv, const int *own, const sigset_t *mask);
 void child_release(const struct child *child);
 /* Hands on a signal that amp got, unless the terminal sent it to both. */
-void child_pass_signal(const struct child *child, const struct signalfd_siginfo *info);
+void child_pass_signal(struct child *child, const struct signalfd_siginfo *info);
 /* Returns whether it has ended. */
 bool child_reap(struct child *child, bool wait);
 /* For one that was never released. */

@@ -8,7 +8,6 @@
 #include "lib/alloc.h"
 #include "lib/clock.h"
 #include "lib/command.h"
-#include "lib/shell_status.h"
 #include "lib/text.h"
 #include "lib/units.h"
 #include "trace/child.h"
@@ -35,8 +34,7 @@ struct recorder {
 	struct merge merge;
 	struct intake intake;
 	uint64_t deadline_ns, flushed_ns; /* on the clock, and on the trace's time */
-	int signal; /* the last that told us to stop */
-	bool stopping, ended;
+	bool signalled, stopping, ended;
 	u8 buffer[READ_SIZE];
 };
 
@@ -102,10 +100,10 @@ static void take_signals(struct recorder *recorder)
 			continue;
 		}
 		child_pass_signal(&recorder->child, &info);
-		recorder->stopping |= !recorder->child.pid || recorder->signal;
+		recorder->stopping |= !recorder->child.pid || recorder->signalled;
 		recorder->deadline_ns =
 			min_t(uint64_t, recorder->deadline_ns, monotonic_ns() + GRACE_NS);
-		recorder->signal = (int)info.ssi_signo;
+		recorder->signalled = true;
 	}
 }
 
@@ -171,12 +169,11 @@ static int wait_for_command(struct recorder *recorder)
 {
 	struct pollfd signals = { .fd = recorder->signals, .events = POLLIN };
 
-	while (!child_reap(&recorder->child, false) && !recorder->signal) {
+	while (!child_reap(&recorder->child, false) && !recorder->signalled) {
 		poll(&signals, 1, -1);
 		take_signals(recorder);
 	}
-	return recorder->child.pid ? EXIT_SIGNAL_BASE + recorder->signal :
-				     recorder->child.exit_status;
+	return recorder->child.exit_status;
 }
 
 static int record(struct recorder *recorder)

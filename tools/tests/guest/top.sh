@@ -94,6 +94,18 @@ test_hottest_does_both_steps() {
 	assert_match 'before the hottest' "$(assert_fails amp trace -q --hottest 1 --warm-up 1h u -- true 2>&1)"
 }
 
+test_an_interrupted_command_is_reported_and_is_no_success() {
+	local status=0
+
+	amp top --json -- sh -c ': >ready; exec sleep 600' >report &
+	await test -e ready
+	kill -TERM $!
+	wait $! || status=$?
+	assert_eq "$status" 143
+	assert_json report '.interval_ns > 0'
+	assert_status 3 amp top -- sh -c 'exit 3' >/dev/null
+}
+
 test_the_live_screen_fits_and_obeys_keys() {
 	local screen
 
