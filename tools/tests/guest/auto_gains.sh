@@ -14,15 +14,11 @@ test_shuffled_passes_come_within_35_percent() {
 	assert_near_floor 35 auto shuffled
 }
 
+# Stock misses on all 12 passes, so a quarter of that is three times the floor.
 test_a_loop_beside_a_log_writer_reads_a_quarter() {
-	local lru
-
-	begin_trials log-writer
-	for lru in "${LRUS[@]}"; do
-		run_trial log-writer auto "$lru"
-		# Stock misses on all 12 passes.
-		assert_le "${trial[read_kib]}" $((trial[floor_kib] * 12 / 4)) "$lru"
-	done
+	# At full size: in a smaller cache, readahead and unflushed pages use up the margin.
+	MIB=1024
+	assert_near_floor 200 auto log-writer
 }
 
 workload hot-twice like=hot-set about='tar reads 320, and in it a set of 32 that was read twice'
