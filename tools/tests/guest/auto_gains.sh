@@ -17,6 +17,7 @@ test_shuffled_passes_come_within_35_percent() {
 # Stock misses on all 12 passes, so a quarter of that is three times the floor.
 test_a_loop_beside_a_log_writer_reads_a_quarter() {
 	# At full size: in a smaller cache, readahead and unflushed pages use up the margin.
+	# shellcheck disable=SC2034 # The workloads' unit of size.
 	MIB=1024
 	assert_near_floor 200 auto log-writer
 }
