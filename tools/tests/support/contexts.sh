@@ -56,13 +56,17 @@ status_value() {
 	sed -n "s/^$1.* $2=\([0-9]*\).*/\1/p" /proc/amp_partitions
 }
 
-# Naming has never held more than 2 MiB.
+# Naming has never passed the limits in Documentation/contexts.md.
 assert_memory_bounded() {
-	local rules walks
+	local ram_kib share rules lighter_users=$((64 << 10))
 
-	rules=$(status_value 'memory unwind_rules' peak)
-	walks=$(status_value 'memory walk_cache' peak)
-	assert_le $((rules + walks)) $((2 << 20)) 'bytes for rules and walks'
+	ram_kib=$(awk '$1 == "MemTotal:" { print $2 }' /proc/meminfo)
+	share=$((ram_kib * 1024 / 20000))
+	rules=$(((1 << 20) + share))
+	# How much of the extra quarter is used depends on how soon RCU frees evicted rules.
+	assert_le "$(status_value 'memory unwind_rules' peak)" \
+		$((rules + rules / 4 + lighter_users)) 'bytes for rules'
+	assert_le "$(status_value 'memory walk_cache' peak)" $(((768 << 10) + share)) 'bytes for walks'
 }
 
 # start_holding USER: "odd_stacks hold" has read page 1 through held.so, and waits.
