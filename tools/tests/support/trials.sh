@@ -60,7 +60,8 @@ assert_near_floor() {
 
 # assert_no_worse PERCENT MODE WORKLOAD...
 # Classic LRU acts on statistics that lag, so identical runs differ. A loss counts
-# if each of five runs with AMP reads more than each of five without.
+# if each of ten runs with AMP reads more than each of ten without, which chance
+# does at most once in 184,756. The rounds stop as soon as that cannot happen.
 assert_no_worse() {
 	local name lru round stock best
 
@@ -68,7 +69,7 @@ assert_no_worse() {
 	for name in "${@:3}"; do
 		for lru in "${LRUS[@]}"; do
 			stock=0 best=$((1 << 40))
-			for ((round = 0; round < 5 && best * 100 > stock * (100 + $1); round++)); do
+			for ((round = 0; round < 10 && best * 100 > stock * (100 + $1); round++)); do
 				run_trial "$name" stock "$lru"
 				stock=$((trial[read_kib] > stock ? trial[read_kib] : stock))
 				amp_trial "$name" "$2" "$lru"
