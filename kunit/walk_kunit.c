@@ -196,8 +196,9 @@ static void gives_no_partial_name(struct kunit *test)
 
 static u64 recall(struct amp_walk_cache *cache, const struct amp_walk_key *key)
 {
-	struct amp_walk_entry *entry = amp_walk_cache_find(cache, key, amp_walk_first_probe(key));
+	struct amp_walk_entry *entry = amp_walk_cache_peek(cache, key);
 
+	entry = amp_walk_cache_find(cache, key, entry);
 	return entry ? entry->walk.name : AMP_CONTEXT_UNKNOWN;
 }
 
@@ -219,6 +220,36 @@ static void repeats_a_walk_only_while_it_holds(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, recall(cache, &key), name);
 
 	vm_munmap(process->code, PAGE_SIZE);
+	KUNIT_EXPECT_EQ(test, recall(cache, &key), AMP_CONTEXT_UNKNOWN);
+	amp_walk_cache_destroy(cache);
+}
+
+static void tells_callers_at_one_depth_apart(struct kunit *test)
+{
+	struct amp_walk_cache *cache = amp_walk_cache_create(10);
+	struct process *process = test->priv;
+	struct amp_walk_key key = { 1 };
+	u64 names[6];
+
+	KUNIT_ASSERT_NOT_NULL(test, cache);
+	for (int call = 0; call < ARRAY_SIZE(names); call++) {
+		names[call] = name_of_recursion(test, 9, call);
+		key.regs = process->request.regs;
+		amp_walk_cache_add(cache, &key, amp_mappings_generation(current->mm),
+				   &process->walk);
+		KUNIT_EXPECT_NOT_NULL(test, amp_walk_cache_peek(cache, &key));
+	}
+	for (int call = 0; call < ARRAY_SIZE(names); call++) {
+		u64 name;
+
+		name_of_recursion(test, 9, call);
+		name = recall(cache, &key);
+		/* A slow machine may have let an idle entry go; a wrong name is never right. */
+		KUNIT_EXPECT_TRUE(test, name == names[call] || name == AMP_CONTEXT_UNKNOWN);
+	}
+	KUNIT_EXPECT_EQ(test, recall(cache, &key), names[ARRAY_SIZE(names) - 1]);
+
+	key.space++;
 	KUNIT_EXPECT_EQ(test, recall(cache, &key), AMP_CONTEXT_UNKNOWN);
 	amp_walk_cache_destroy(cache);
 }
@@ -268,6 +299,7 @@ static struct kunit_case walk_cases[] = {
 	KUNIT_CASE(falls_back_to_the_call_site),
 	KUNIT_CASE(gives_no_partial_name),
 	KUNIT_CASE(repeats_a_walk_only_while_it_holds),
+	KUNIT_CASE(tells_callers_at_one_depth_apart),
 	{}
 };
 

@@ -66,7 +66,7 @@ assert_memory_bounded() {
 	# How much of the extra quarter is used depends on how soon RCU frees evicted rules.
 	assert_le "$(status_value 'memory unwind_rules' peak)" \
 		$((rules + rules / 4 + lighter_users)) 'bytes for rules'
-	assert_le "$(status_value 'memory walk_cache' peak)" $(((768 << 10) + share)) 'bytes for walks'
+	assert_le "$(status_value 'memory walk_cache' peak)" $(((784 << 10) + share)) 'bytes for walks'
 }
 
 # start_holding USER: "odd_stacks hold" has read page 1 through held.so, and waits.

@@ -194,11 +194,11 @@ static __always_inline u64 name_of_recent(struct amp_walk_entry *recent)
 	return name;
 }
 
-static noinline u64 name_by_probing(enum amp_entry entry, struct amp_walk_cache *cache, u64 probe,
-				    bool may_defer)
+static noinline u64 name_by_probing(enum amp_entry entry, struct amp_walk_cache *cache,
+				    struct amp_walk_entry *peeked, bool may_defer)
 {
 	struct amp_walk_key key = amp_walk_current_key(entry);
-	struct amp_walk_entry *recent = amp_walk_cache_find(cache, &key, probe);
+	struct amp_walk_entry *recent = amp_walk_cache_find(cache, &key, peeked);
 
 	if (recent)
 		return name_of_recent(recent);
@@ -206,14 +206,12 @@ static noinline u64 name_by_probing(enum amp_entry entry, struct amp_walk_cache 
 	return name_by_walking(entry, may_defer);
 }
 
-/* The first probe is apart from the others, so that it has few registers to save. */
+/* The first look is apart from the probing, so that it has few registers to save. */
 static __always_inline u64 name_current(enum amp_entry entry, bool may_defer)
 {
 	struct amp_walk_entry *recent;
 	struct amp_walk_cache *cache;
 	struct amp_walk_key key;
-	unsigned long word;
-	u64 probe;
 
 	preempt_disable();
 	cache = rcu_dereference_sched(*this_cpu_ptr(&context_cpus.cache));
@@ -223,13 +221,10 @@ static __always_inline u64 name_current(enum amp_entry entry, bool may_defer)
 	}
 
 	key = amp_walk_current_key(entry);
-	probe = amp_walk_first_probe(&key);
-	recent = amp_walk_cache_at(cache, probe);
-	if (unlikely(!amp_walk_entry_matches(recent, &key, &word)))
-		probe = amp_walk_next_probe(probe, word);
-	else if (likely(amp_walk_entry_is_fresh(recent)))
+	recent = amp_walk_cache_peek(cache, &key);
+	if (likely(recent && amp_walk_entry_is_fresh(recent)))
 		return name_of_recent(recent);
-	return name_by_probing(entry, cache, probe, may_defer);
+	return name_by_probing(entry, cache, recent, may_defer);
 }
 
 u64 amp_context_current(enum amp_entry entry)
@@ -273,7 +268,7 @@ static void release_caches(void)
 static int create_caches(void)
 {
 	unsigned long share = totalram_pages() * PAGE_SIZE / RAM_SHARE;
-	unsigned long walks = WALKS_BASE + share / sizeof(struct amp_walk_entry);
+	unsigned long walks = WALKS_BASE + share / AMP_WALK_ENTRY_BYTES;
 	int cpu;
 
 	walks = clamp(walks / num_possible_cpus(), WALKS_MIN, WALKS_MAX);

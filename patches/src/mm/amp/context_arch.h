@@ -4,13 +4,19 @@
 #define _MM_AMP_CONTEXT_ARCH_H
 
 #include <linux/compat.h>
+#include <linux/hash.h>
 #include <linux/mm_types.h>
 #include <linux/ptrace.h>
 #include <linux/sched/task_stack.h>
 #include <linux/uaccess.h>
 
-/* amp_arch_words_match() compares this many at a time. */
+/* amp_arch_digest_words() takes this many at a time. */
 #define AMP_ARCH_STRIDE	4
+
+static inline u64 amp_digest_word(u64 digest, unsigned long word)
+{
+	return (digest ^ word) * GOLDEN_RATIO_64;
+}
 
 /* Where the current task left user mode. */
 struct amp_regs {
@@ -69,37 +75,35 @@ static inline const void *amp_arch_vdso(const struct vm_area_struct *vma, size_t
 	return context->vdso_image->data;
 }
 
-#define AMP_COMPARE_WORD(n)						\
-	"	movslq	4*" #n "(%[offsets],%[i],4), %[word]\n"		\
-	"1:	mov	(%[sp],%[word]), %[word]\n"			\
+#define AMP_DIGEST_WORD(n)						\
+	"	movslq	4*" #n "(%[next]), %[offset]\n"			\
+	"1:	xor	(%[sp],%[offset]), %[digest]\n"			\
 	_ASM_EXTABLE_UA(1b, 3f)						\
-	"	cmp	8*" #n "(%[words],%[i],8), %[word]\n"		\
-	"	jne	3f\n"
+	"	imul	%[factor], %[digest]\n"
 
 /*
- * Whether the user's words at @sp + @offsets are @words; if not, *@differing is
- * the first new one. The addresses are checked already, and faults are disabled.
+ * amp_digest_word() over the user's words at @sp + @offsets, up to the first that
+ * is absent. The addresses are checked already, and faults are disabled.
  * unsafe_get_user() would double the instructions of this, the hottest loop.
  */
-static __always_inline bool amp_arch_words_match(unsigned long sp, const s32 *offsets,
-						 const unsigned long *words, size_t count,
-						 unsigned long *differing)
+static __always_inline u64 amp_arch_digest_words(u64 digest, unsigned long sp, const s32 *offsets,
+						 size_t count)
 {
-	size_t i = 0;
+	const s32 *next = offsets;
+	long offset;
 
 	__uaccess_begin();
 	asm volatile("2:\n"
-		     AMP_COMPARE_WORD(0) AMP_COMPARE_WORD(1) AMP_COMPARE_WORD(2) AMP_COMPARE_WORD(3)
-		     "	add	$4, %[i]\n"
-		     "	cmp	%[count], %[i]\n"
+		     AMP_DIGEST_WORD(0) AMP_DIGEST_WORD(1) AMP_DIGEST_WORD(2) AMP_DIGEST_WORD(3)
+		     "	add	$16, %[next]\n"
+		     "	cmp	%[end], %[next]\n"
 		     "	jb	2b\n"
 		     "3:\n"
-		     : [i] "+&r" (i), [word] "=&r" (*differing)
-		     : [sp] "r" (sp), [offsets] "r" (offsets), [words] "r" (words),
-		       [count] "r" (count)
+		     : [digest] "+&r" (digest), [next] "+&r" (next), [offset] "=&r" (offset)
+		     : [sp] "r" (sp), [end] "r" (offsets + count), [factor] "r" (GOLDEN_RATIO_64)
 		     : "memory");
 	__uaccess_end();
-	return i >= count;
+	return digest;
 }
 
 #else /* CONFIG_ARM64: its ABI keeps frame records, and no rules are read. */
@@ -146,16 +150,17 @@ static inline const void *amp_arch_vdso(const struct vm_area_struct *vma, size_t
 	return NULL;
 }
 
-static __always_inline bool amp_arch_words_match(unsigned long sp, const s32 *offsets,
-						 const unsigned long *words, size_t count,
-						 unsigned long *differing)
+static __always_inline u64 amp_arch_digest_words(u64 digest, unsigned long sp, const s32 *offsets,
+						 size_t count)
 {
-	for (size_t i = 0; i < count; i++) {
-		if (__get_user(*differing, (const unsigned long __user *)(sp + offsets[i])) ||
-		    *differing != words[i])
-			return false;
+	unsigned long word;
+
+	for (size_t i = 0; i < round_up(count, AMP_ARCH_STRIDE); i++) {
+		if (__get_user(word, (const unsigned long __user *)(sp + offsets[i])))
+			break;
+		digest = amp_digest_word(digest, word);
 	}
-	return true;
+	return digest;
 }
 
 #endif

@@ -7,6 +7,9 @@
  *
  * Different callers often reach one system call at the same stack depth. So
  * when an entry differs in a word, that word chooses the next entry to try.
+ * Mostly their frames are also laid out alike. One digest of the words that the
+ * first entry points to then tells them all apart, and a shortcut leads from it
+ * to the right entry.
  */
 #ifndef _MM_AMP_WALK_CACHE_H
 #define _MM_AMP_WALK_CACHE_H
@@ -17,7 +20,9 @@
 
 #include "walk.h"
 
-#define AMP_WALK_PROBES	8
+#define AMP_WALK_PROBES		8
+/* Shortcuts outnumber entries by this many bits, so that few collide. */
+#define AMP_WALK_SHORTCUT_BITS	3
 
 struct amp_walk_key {
 	u64 space;		/* the address space, and in its low bits the enum amp_entry */
@@ -28,6 +33,8 @@ struct amp_walk_entry {
 	struct amp_walk_key key;	/* a space of 0 marks it empty */
 	unsigned int generation;
 	unsigned int last_used;		/* in jiffies */
+	u64 seed;			/* a secret hash of the key and the walk's offsets */
+	u64 digest;			/* of the seed and the walk's words; 0 if empty */
 	struct amp_walk walk;
 } ____cacheline_aligned;
 
@@ -35,17 +42,24 @@ struct amp_walk_entry {
 struct amp_walk_cache {
 	unsigned int shift;		/* from a hash to an index */
 	unsigned int turn;
+	u64 secret;
+	u16 *shortcuts;			/* by digest: an entry that may have it */
 	struct amp_walk_entry entries[];
 };
+
+/* What an entry takes, with its shortcuts. */
+#define AMP_WALK_ENTRY_BYTES \
+	(sizeof(struct amp_walk_entry) + (sizeof(u16) << AMP_WALK_SHORTCUT_BITS))
 
 struct amp_walk_cache *amp_walk_cache_create(unsigned int bits);
 void amp_walk_cache_destroy(struct amp_walk_cache *cache);
 /* @generation is from before the walk. */
 void amp_walk_cache_add(struct amp_walk_cache *cache, const struct amp_walk_key *key,
 			unsigned int generation, const struct amp_walk *walk);
-/* Looks from @probe on. */
+/* For when amp_walk_cache_peek() gave nothing, or an entry that is not fresh. */
 struct amp_walk_entry *amp_walk_cache_find(struct amp_walk_cache *cache,
-					   const struct amp_walk_key *key, u64 probe);
+					   const struct amp_walk_key *key,
+					   struct amp_walk_entry *peeked);
 
 /* Changes whenever a mapping does. Without per-VMA locks nothing counts that. */
 static inline unsigned int amp_mappings_generation(struct mm_struct *mm)
@@ -68,34 +82,29 @@ static __always_inline u64 amp_walk_first_probe(const struct amp_walk_key *key)
 	return (key->regs.ip + key->regs.sp + key->regs.link + key->space) * GOLDEN_RATIO_64;
 }
 
-static __always_inline u64 amp_walk_next_probe(u64 probe, unsigned long word)
+static __always_inline bool amp_walk_entry_has_key(const struct amp_walk_entry *entry,
+						   const struct amp_walk_key *key)
 {
-	return (probe + word + 1) * GOLDEN_RATIO_64;
+	return entry->key.regs.sp == key->regs.sp && entry->key.regs.ip == key->regs.ip &&
+	       entry->key.space == key->space &&
+	       (!AMP_ARCH_HAS_LINK || entry->key.regs.link == key->regs.link) &&
+	       (!entry->walk.uses_bp || entry->key.regs.bp == key->regs.bp);
 }
 
-/* If the stack differs from what @entry saw, *@differing is the first new word. */
-static __always_inline bool amp_walk_entry_matches(const struct amp_walk_entry *entry,
-						   const struct amp_walk_key *key,
-						   unsigned long *differing)
+/* The digest of what the stack holds now, where @entry found its words. */
+static __always_inline u64 amp_walk_entry_digest_now(const struct amp_walk_entry *entry)
 {
-	const struct amp_walk *walk = &entry->walk;
-	bool matches;
+	u64 digest;
 
-	*differing = 0;
-	if (entry->key.regs.sp != key->regs.sp || entry->key.regs.ip != key->regs.ip ||
-	    entry->key.space != key->space ||
-	    (AMP_ARCH_HAS_LINK && entry->key.regs.link != key->regs.link) ||
-	    (walk->uses_bp && entry->key.regs.bp != key->regs.bp))
-		return false;
-	if (unlikely(!walk->word_count))
-		return true;
+	if (unlikely(!entry->walk.word_count))
+		return entry->seed;
 
 	/* The entry's sp, which the walk checked, cannot steer speculation. */
 	pagefault_disable();
-	matches = amp_arch_words_match(READ_ONCE(entry->key.regs.sp), walk->offsets, walk->words,
-				       walk->word_count, differing);
+	digest = amp_arch_digest_words(entry->seed, READ_ONCE(entry->key.regs.sp),
+				       entry->walk.offsets, entry->walk.word_count);
 	pagefault_enable();
-	return matches;
+	return digest;
 }
 
 static __always_inline bool amp_walk_entry_is_fresh(const struct amp_walk_entry *entry)
@@ -104,14 +113,41 @@ static __always_inline bool amp_walk_entry_is_fresh(const struct amp_walk_entry 
 	       entry->generation == amp_mappings_generation(current->mm);
 }
 
-static __always_inline struct amp_walk_entry *amp_walk_cache_at(struct amp_walk_cache *cache,
-								u64 probe)
+static __always_inline struct amp_walk_entry *amp_walk_cache_entry(struct amp_walk_cache *cache,
+								   size_t index)
 {
-	struct amp_walk_entry *entry = &cache->entries[probe >> cache->shift];
+	struct amp_walk_entry *entry = &cache->entries[index];
 
 	/* Or the compiler works out each member's address from the index again. */
 	OPTIMIZER_HIDE_VAR(entry);
 	return entry;
+}
+
+static __always_inline struct amp_walk_entry *amp_walk_cache_at(struct amp_walk_cache *cache,
+								u64 probe)
+{
+	return amp_walk_cache_entry(cache, probe >> cache->shift);
+}
+
+static __always_inline u16 *amp_walk_cache_shortcut(struct amp_walk_cache *cache, u64 digest)
+{
+	return &cache->shortcuts[digest >> (cache->shift - AMP_WALK_SHORTCUT_BITS)];
+}
+
+/* The entry for the current stack, if one look at the stack finds it. */
+static __always_inline struct amp_walk_entry *amp_walk_cache_peek(struct amp_walk_cache *cache,
+								  const struct amp_walk_key *key)
+{
+	struct amp_walk_entry *entry = amp_walk_cache_at(cache, amp_walk_first_probe(key));
+	u64 digest;
+
+	if (unlikely(!amp_walk_entry_has_key(entry, key)))
+		return NULL;
+	digest = amp_walk_entry_digest_now(entry);
+	if (entry->digest == digest)
+		return entry;
+	entry = amp_walk_cache_entry(cache, *amp_walk_cache_shortcut(cache, digest));
+	return likely(entry->digest == digest) ? entry : NULL;
 }
 
 #endif /* _MM_AMP_WALK_CACHE_H */
