@@ -158,7 +158,9 @@ static __always_inline void offer_to_profile(struct kiocb *iocb, struct folio_ba
 static noinline void offer_to_both(struct kiocb *iocb, struct folio_batch *batch, loff_t end,
 				   size_t done)
 {
-	if (done || !within_page(iocb, end) || !amp_trace_cached_read(iocb, batch->folios[0], end))
+	if (!done && within_page(iocb, end))
+		amp_trace_page_read(iocb, batch->folios[0], end);
+	else
 		trace_read(iocb, batch, end, done);
 	offer_to_profile(iocb, batch, end, done);
 }
@@ -167,6 +169,8 @@ void __amp_trace_read(struct kiocb *iocb, struct folio_batch *batch, loff_t end,
 {
 	if (amp_trace_spares(AMP_ENTRY_CALL) && this_cpu_dec_return(amp_until_recheck) > 0)
 		offer_to_profile(iocb, batch, end, done);
+	else if (!amp_profiling() && !done && within_page(iocb, end))
+		amp_trace_page_read(iocb, batch->folios[0], end);
 	else
 		offer_to_both(iocb, batch, end, done);
 }

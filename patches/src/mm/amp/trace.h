@@ -116,6 +116,8 @@ void amp_trace_drop(struct amp_tracer *tracer, unsigned long events);
 /* Whether @piece could be added to the task's previous one. */
 bool amp_trace_extend(struct amp_tracer *tracer, const struct amp_piece *piece);
 void amp_trace_piece(struct amp_tracer *tracer, const struct amp_piece *piece, u64 context);
+/* The same for a whole read that hit. */
+void amp_trace_hit(struct amp_tracer *tracer, u64 file, u64 pos, u64 bytes, u64 context);
 /* A record that is no event. Its length is in @field. */
 bool amp_trace_name(struct amp_tracer *tracer, unsigned int kind, u64 field[AMP_EVENT_FIELDS],
 		    const void *payload);
@@ -125,8 +127,8 @@ void amp_trace_flush(struct amp_tracer *tracer, struct amp_trace_cpu *cpu);
 /* trace_cache.c */
 void amp_trace_begin(void);
 void amp_trace_access(const struct amp_access *access);
-/* Records a read within one page, unless that takes amp_trace_access(). */
-bool amp_trace_cached_read(struct kiocb *iocb, struct folio *folio, loff_t end);
+/* The same for a whole read within one page, and quicker if it is cached. */
+void amp_trace_page_read(struct kiocb *iocb, struct folio *folio, loff_t end);
 void amp_trace_added(struct folio *folio);
 void amp_trace_fetched(struct file *file, pgoff_t index, unsigned long nr);
 void amp_trace_migrated(struct folio *old, struct folio *new);

@@ -179,25 +179,36 @@ void amp_trace_access(const struct amp_access *access)
 		amp_page_states_fill(&tracer->pages, access->folios[0], AMP_PAGE_USED);
 }
 
-bool amp_trace_cached_read(struct kiocb *iocb, struct folio *folio, loff_t end)
+static noinline void trace_page_in_full(struct kiocb *iocb, struct folio *folio, loff_t end)
 {
-	struct amp_piece piece = { .pos = iocb->ki_pos, .kind = AMP_RECORD_READ };
+	amp_trace_access(&(struct amp_access){
+		.file = iocb->ki_filp,
+		.folios = &folio,
+		.pos = iocb->ki_pos,
+		.end = end,
+		.kind = AMP_RECORD_READ,
+		.entry = AMP_ENTRY_CALL,
+	});
+}
+
+void amp_trace_page_read(struct kiocb *iocb, struct folio *folio, loff_t end)
+{
 	struct amp_tracer *tracer;
-	u64 context;
+	u64 file, context;
 
 	guard(rcu)();
 	tracer = amp_tracer_of_current();
 	if (!tracer || !(tracer->classes & AMP_EVENTS_CACHE))
-		return true;
+		return;
 	if (tracer->selection ||
-	    amp_page_state(&tracer->pages, amp_file_pfn(folio, piece.pos >> PAGE_SHIFT)))
-		return false;
-	piece.file = amp_file_number(iocb->ki_filp->f_mapping->host);
-	piece.bytes = end - piece.pos;
+	    amp_page_state(&tracer->pages, amp_file_pfn(folio, iocb->ki_pos >> PAGE_SHIFT))) {
+		trace_page_in_full(iocb, folio, end);
+		return;
+	}
 	context = amp_context_current(AMP_ENTRY_CALL);
-	if (name_all(tracer, iocb->ki_filp, piece.file, context, AMP_ENTRY_CALL))
-		amp_trace_piece(tracer, &piece, context);
-	return true;
+	file = amp_file_number(iocb->ki_filp->f_mapping->host);
+	if (name_all(tracer, iocb->ki_filp, file, context, AMP_ENTRY_CALL))
+		amp_trace_hit(tracer, file, iocb->ki_pos, end - iocb->ki_pos, context);
 }
 
 void amp_trace_added(struct folio *folio)

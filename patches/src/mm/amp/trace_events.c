@@ -175,7 +175,8 @@ bool amp_trace_extend(struct amp_tracer *tracer, const struct amp_piece *piece)
 	return true;
 }
 
-void amp_trace_piece(struct amp_tracer *tracer, const struct amp_piece *piece, u64 context)
+static __always_inline void begin_access(struct amp_tracer *tracer, const struct amp_piece *piece,
+					 u64 context)
 {
 	struct amp_trace_cpu *cpu;
 	struct amp_run *run;
@@ -189,4 +190,19 @@ void amp_trace_piece(struct amp_tracer *tracer, const struct amp_piece *piece, u
 	run->field[AMP_FIELD_CONTEXT] = context;
 	if (amp_wants(latency))
 		run->field[AMP_FIELD_LATENCY] = take_latency(run->time);
+}
+
+void amp_trace_piece(struct amp_tracer *tracer, const struct amp_piece *piece, u64 context)
+{
+	begin_access(tracer, piece, context);
+}
+
+void amp_trace_hit(struct amp_tracer *tracer, u64 file, u64 pos, u64 bytes, u64 context)
+{
+	begin_access(tracer, &(struct amp_piece){
+		.file = file,
+		.pos = pos,
+		.bytes = bytes,
+		.kind = AMP_RECORD_READ,
+	}, context);
 }

@@ -98,6 +98,8 @@ static __always_inline u8 *amp_record_encode(struct amp_record_stream *stream, u
 	u8 *end = amp_put_varint(out + 3, time - stream->time);
 	unsigned int mask = 0;
 
+	/* Or the compiler works out each field's address from the kind again. */
+	OPTIMIZER_HIDE_VAR(last);
 	stream->time = time;
 	amp_predict_offset(last, field[AMP_FIELD_FILE] != last->field[AMP_FIELD_FILE]);
 #pragma GCC unroll 16
