@@ -107,7 +107,7 @@ void amp_demote(struct folio *folio)
 }
 
 /*
- * While we are not acting, a page's partition is only bookkeeping. The page then
+ * While we are not acting, a page's partition is only bookkeeping. A fresh page
  * joins that of the last sample which this task fetched from the same stack
  * depth, without a walk. Where contexts share a depth, sizes are right on average.
  */
@@ -117,10 +117,12 @@ static __always_inline bool claim_like_last(struct amp_state *state, struct inod
 	unsigned long call = amp_current_call();
 	unsigned int slot = amp_call_slot(call);
 
-	return READ_ONCE(*tag) == AMP_TAG_FRESH && !folio_test_large(folio) &&
-	       this_cpu_read(state->recent->calls[slot]) == call &&
-	       !is_sampled(state, inode, folio->index) &&
-	       amp_tag_claim(&state->tags, tag, this_cpu_read(state->recent->call_tags[slot]));
+	if (folio_test_large(folio) || this_cpu_read(state->recent->calls[slot]) != call ||
+	    is_sampled(state, inode, folio->index))
+		return false;
+	/* If somebody else comes first, this is a hit on a page that is no sample. */
+	amp_tag_claim(&state->tags, tag, this_cpu_read(state->recent->call_tags[slot]));
+	return true;
 }
 
 static __always_inline bool is_known_hit(struct amp_state *state, struct inode *inode,
@@ -234,7 +236,7 @@ void __amp_folio_written(struct inode *inode, struct folio *folio, size_t offset
 	guard(rcu)();
 	state = rcu_dereference(amp_state);
 	tag = unsettled_tag(state, folio, offset, bytes);
-	if (tag && !claim_like_last(state, inode, folio, tag))
+	if (tag && !(READ_ONCE(*tag) == AMP_TAG_FRESH && claim_like_last(state, inode, folio, tag)))
 		note_call(state, inode, folio, offset, bytes, false);
 }
 
