@@ -197,6 +197,54 @@ static void random_reads_are_no_loop(struct kunit *test)
 	KUNIT_EXPECT_LE(test, stream_of(model, LOOKUP)->counts.demoted, model->misses / 10);
 }
 
+static void even_timing_makes_no_loop_of_code_that_fetches_new_pages(struct kunit *test)
+{
+	static const u32 ages[] = { 600, 1400 };
+	struct amp_evidence evidence = {};
+
+	for (u32 now = 2000; now < 2100; now++) {
+		amp_evidence_reused(&evidence, now - ages[now % 2], now, false, CACHE);
+		amp_evidence_fetched(&evidence, now % 4, CACHE);
+		KUNIT_ASSERT_EQ(test, amp_evidence_verdict(&evidence, CACHE), AMP_PATTERN_DEFAULT);
+	}
+	for (unsigned int i = 0; i < 16; i++)
+		amp_evidence_fetched(&evidence, true, CACHE);
+	KUNIT_EXPECT_EQ(test, amp_evidence_verdict(&evidence, CACHE), AMP_PATTERN_LOOP);
+}
+
+/* Pages return in order, each after 400 ticks and @slowing more than the one before. */
+static enum amp_pattern verdict_on_returns(u32 returns, u32 slowing)
+{
+	struct amp_evidence evidence = {};
+
+	for (u32 stamp = 0; stamp < returns; stamp++) {
+		amp_evidence_reused(&evidence, stamp, stamp + 400 + stamp * slowing, false, CACHE);
+		amp_evidence_fetched(&evidence, true, CACHE);
+	}
+	return amp_evidence_verdict(&evidence, CACHE);
+}
+
+static void few_returns_in_order_must_be_evenly_timed(struct kunit *test)
+{
+	KUNIT_EXPECT_EQ(test, verdict_on_returns(4, 0), AMP_PATTERN_LOOP);
+	KUNIT_EXPECT_EQ(test, verdict_on_returns(4, 400), AMP_PATTERN_DEFAULT);
+	KUNIT_EXPECT_EQ(test, verdict_on_returns(12, 400), AMP_PATTERN_LOOP);
+}
+
+static void reclaim_that_clings_to_dead_pages_is_led_to_them(struct kunit *test)
+{
+	struct model *model = test->priv;
+	unsigned int misses;
+	LIST_HEAD(clung_to);
+
+	loop(model, LOOKUP, FILE_PAGES, CACHE - 16, 1);
+	list_splice_init(&model->lru, &clung_to);
+	KUNIT_EXPECT_EQ(test, loop(model, SCAN, 0, 32, 2), 64);
+	for (unsigned int first = 32; first < 2 * CACHE; first += 32)
+		misses = loop(model, SCAN, first, 32, 2);
+	KUNIT_EXPECT_EQ(test, misses, 32);
+}
+
 static void back_and_forth_is_left_alone(struct kunit *test)
 {
 	struct model *model = test->priv;
@@ -400,6 +448,9 @@ static struct kunit_case engine_cases[] = {
 	KUNIT_CASE(shuffled_passes_are_a_loop),
 	KUNIT_CASE(loop_recovers_from_a_burst_of_near_reuses),
 	KUNIT_CASE(random_reads_are_no_loop),
+	KUNIT_CASE(even_timing_makes_no_loop_of_code_that_fetches_new_pages),
+	KUNIT_CASE(few_returns_in_order_must_be_evenly_timed),
+	KUNIT_CASE(reclaim_that_clings_to_dead_pages_is_led_to_them),
 	KUNIT_CASE(back_and_forth_is_left_alone),
 	KUNIT_CASE(scan_spares_a_hot_set),
 	KUNIT_CASE(scan_gives_way_early_to_pages_in_demand),

@@ -196,13 +196,18 @@ static bool awaits_second_pass(const struct amp_fetch *fetch, const struct amp_s
 	       (sample->flags & AMP_SAMPLE_PENDING) && amp_domain_in_demand(fetch->domain);
 }
 
-/* Until a scan is known for one, it is to cost the pages that have been idle longest. */
-static bool scan_takes_wrong_pages(const struct amp_fetch *fetch, const struct amp_sample *idlest)
+/* A mapped page may be in use unseen. */
+static bool may_choose_victim(const struct amp_fetch *fetch, const struct amp_sample *idlest)
 {
 	return fetch->stream && fetch->stream->rule == AMP_PATTERN_AUTO && may_act(fetch) &&
-	       !fetch->lost && amp_evidence_may_be_scan(&fetch->stream->evidence) &&
-	       amp_domain_lately(fetch->domain, fetch->domain->last_blunder) &&
 	       !(idlest->flags & AMP_SAMPLE_MAPPED) && !awaits_second_pass(fetch, idlest);
+}
+
+/* Until a scan is known for one, it is to cost the pages that have been idle longest. */
+static bool scan_takes_wrong_pages(const struct amp_fetch *fetch)
+{
+	return !fetch->lost && amp_evidence_may_be_scan(&fetch->stream->evidence) &&
+	       amp_domain_lately(fetch->domain, fetch->domain->last_blunder);
 }
 
 static bool is_loop(const struct amp_stream *stream)
@@ -233,7 +238,7 @@ static void make_room(struct amp_fetch *fetch)
 	if (!idlest || fetch->outcome.release)
 		return;
 
-	if (scan_takes_wrong_pages(fetch, idlest)) {
+	if (may_choose_victim(fetch, idlest) && scan_takes_wrong_pages(fetch)) {
 		amp_guard_acted(&domain->guard, domain->clock, 0, amp_domain_capacity(domain));
 		release(fetch, idlest);
 		give_up(fetch, idlest);
@@ -242,6 +247,9 @@ static void make_room(struct amp_fetch *fetch)
 			give_up(fetch, idlest);
 		else
 			take_from_loop(fetch);
+	} else if (may_choose_victim(fetch, idlest) && amp_domain_reclaim_lags(domain)) {
+		release(fetch, idlest);
+		give_up(fetch, idlest);
 	}
 }
 

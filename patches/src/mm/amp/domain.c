@@ -25,6 +25,13 @@
 #define REGRET_SHARE		8
 #define MAX_EXTRA_IDLING	3
 
+/* Reclaim lags once it has lost this share of the cache, and is then led for some turnovers. */
+#define LAG_SHARE		32
+#define MIN_LAG			16
+#define LAG_TURNOVERS		4
+/* Where the two are equally good, the score is to stay near 0. */
+#define WIN_WEIGHT		4
+
 void amp_domain_tick(struct amp_domain *domain)
 {
 	domain->clock++;
@@ -118,6 +125,24 @@ void amp_domain_empty(struct amp_domain *domain, struct amp_samples *samples)
 		amp_domain_unlink(domain, samples, sample);
 		amp_samples_remove(samples, sample);
 	}
+}
+
+/* For an access on which stock reclaim, left to itself, and plain LRU differ. */
+void amp_domain_score_reclaim(struct amp_domain *domain, bool won)
+{
+	u32 capacity = amp_domain_capacity(domain);
+
+	if (won) {
+		domain->lag -= min_t(u32, domain->lag, WIN_WEIGHT);
+	} else if (++domain->lag >= max_t(u32, capacity / LAG_SHARE, MIN_LAG)) {
+		domain->lag /= 2;
+		domain->lag_ends = domain->clock + (u64)capacity * LAG_TURNOVERS;
+	}
+}
+
+bool amp_domain_reclaim_lags(const struct amp_domain *domain)
+{
+	return domain->clock < domain->lag_ends;
 }
 
 /* Whether little of the cache has turned over since @time; 0 is never. */

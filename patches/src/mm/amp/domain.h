@@ -34,6 +34,8 @@ struct amp_domain {
 	u64 last_eviction;
 	u64 last_blunder;	/* of reclaim: a proven page went, and much older ones stayed */
 	u64 last_demotion;
+	u64 lag_ends;		/* until when reclaim counts as worse than plain LRU */
+	u32 lag;		/* its recent losses against that LRU, less its wins */
 	u32 demand;		/* for the pages that plain LRU is about to evict */
 	s32 regret;		/* written-off pages that were soon needed, less the others */
 	u32 loop_period;	/* of the loop that fetched last */
@@ -55,6 +57,9 @@ void amp_domain_unlink(struct amp_domain *domain, struct amp_samples *samples,
 		       struct amp_sample *sample);
 void amp_domain_reflag(struct amp_domain *domain, struct amp_sample *sample, u8 flags);
 void amp_domain_empty(struct amp_domain *domain, struct amp_samples *samples);
+
+void amp_domain_score_reclaim(struct amp_domain *domain, bool won);
+bool amp_domain_reclaim_lags(const struct amp_domain *domain);
 
 bool amp_domain_lately(const struct amp_domain *domain, u64 time);
 bool amp_domain_is_cold(const struct amp_domain *domain, const struct amp_samples *samples,

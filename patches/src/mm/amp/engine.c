@@ -117,8 +117,12 @@ static void keep_score(struct amp_engine *engine, struct amp_domain *domain,
 	bool lru_hit = sample->flags & AMP_SAMPLE_IN_REACH;
 	u32 capacity;
 
-	if (hit == lru_hit || !amp_guard_answerable(&domain->guard, domain->clock))
+	if (hit == lru_hit)
 		return;
+	if (!amp_guard_answerable(&domain->guard, domain->clock)) {
+		amp_domain_score_reclaim(domain, hit);
+		return;
+	}
 
 	add_saving(engine, domain, owner_of(engine, sample), hit ? 1 : -1);
 	capacity = amp_domain_capacity(domain);
@@ -309,8 +313,8 @@ static void charge_fetch(struct amp_fetch *fetch, const struct amp_user *user, b
 	sample->file = amp_file_id(fetch->file);
 	stream->last_fetch = engine->streams.clock;
 	stream->counts.fetched++;
-	amp_evidence_fetched(&stream->evidence, capacity);
-	amp_evidence_fetched(&fetch->file->evidence, capacity);
+	amp_evidence_fetched(&stream->evidence, seen_before, capacity);
+	amp_evidence_fetched(&fetch->file->evidence, seen_before, capacity);
 	if (seen_before && !fetch->lost) {
 		amp_evidence_refetched(&stream->evidence);
 		amp_evidence_refetched(&fetch->file->evidence);

@@ -23,10 +23,20 @@
 /* Means follow about this many of the latest samples. */
 #define MEMORY			32
 
-/* Returns that make a loop; reuses that make a deviation meaningful. */
+/* Returns that make a loop; reuses that make a deviation, or an order, meaningful. */
 #define MIN_RETURNS		4
 #define MIN_REUSES_FOR_SPREAD	48
-#define MAX_SPREAD_PERCENT	45
+#define MIN_REUSES_FOR_ORDER	12
+
+/* Deviations, in percent of the period. */
+#define EVEN_SPREAD		12
+#define NARROW_SPREAD		30
+#define MAX_SPREAD		45
+
+/* Code repeats itself while under one fetch in nine is of a new page. */
+#define NEW_PAGE_WEIGHT		8
+#define MIN_REPEATS		12
+#define MAX_REPEATS		(2 * MIN_REPEATS)
 
 #define FEW			(SHARE_ONE / 8)
 #define MOST			(SHARE_ONE - FEW)
@@ -76,14 +86,40 @@ bool amp_evidence_in_order(const struct amp_evidence *evidence)
 	return evidence->returns >= MIN_RETURNS && evidence->back_share < IN_ORDER;
 }
 
+static bool spread_is_under(const struct amp_evidence *evidence, u32 percent)
+{
+	return (u64)evidence->deviation * 100 < (u64)evidence->period * percent;
+}
+
+/* Chance often puts a few reuses in order. So the fewer they are, the more they must show. */
+static bool returns_in_order(const struct amp_evidence *evidence)
+{
+	if (evidence->near_share >= FEW)
+		return false;
+	if (evidence->reuses >= 2 * MIN_REUSES_FOR_ORDER)
+		return evidence->back_share < IN_ORDER;
+	if (evidence->back_share >= FEW)
+		return false;
+	return evidence->reuses >= MIN_REUSES_FOR_ORDER ||
+	       (evidence->repeats >= MIN_RETURNS && spread_is_under(evidence, EVEN_SPREAD));
+}
+
+/*
+ * Until independent reads have been over most of their data, their long reuse times
+ * are yet to come, and the rest deviate by only half of their mean.
+ */
+static bool returns_on_time(const struct amp_evidence *evidence)
+{
+	return evidence->reuses >= MIN_REUSES_FOR_SPREAD &&
+	       spread_is_under(evidence,
+			       evidence->repeats >= MIN_REPEATS ? MAX_SPREAD : NARROW_SPREAD);
+}
+
 static bool is_loop(const struct amp_evidence *evidence)
 {
-	if (evidence->returns < MIN_RETURNS || !amp_evidence_bears_out(evidence, AMP_PATTERN_LOOP))
-		return false;
-	if (evidence->back_share < IN_ORDER && evidence->near_share < FEW)
-		return true;
-	return evidence->reuses >= MIN_REUSES_FOR_SPREAD &&
-	       evidence->deviation < evidence->period / 100 * MAX_SPREAD_PERCENT;
+	return evidence->returns >= MIN_RETURNS &&
+	       amp_evidence_bears_out(evidence, AMP_PATTERN_LOOP) &&
+	       (returns_in_order(evidence) || returns_on_time(evidence));
 }
 
 /* Code whose pages come back gets time for that to happen; a few strays do not count. */
@@ -103,8 +139,12 @@ static u32 oneshot_run(u32 capacity)
 	return max_t(u32, capacity / 3, MIN_ONESHOT_RUN);
 }
 
-void amp_evidence_fetched(struct amp_evidence *evidence, u32 capacity)
+void amp_evidence_fetched(struct amp_evidence *evidence, bool seen_before, u32 capacity)
 {
+	if (!seen_before)
+		evidence->repeats -= min_t(u8, evidence->repeats, NEW_PAGE_WEIGHT);
+	else if (evidence->repeats < MAX_REPEATS)
+		evidence->repeats++;
 	if (evidence->fetches < U32_MAX)
 		evidence->fetches++;
 	if (evidence->unanswered < U32_MAX)

@@ -17,10 +17,11 @@ struct amp_evidence {
 	u16 back_share;	/* of reuses: older than the one before */
 	u8 reuses;	/* saturates */
 	u8 returns;	/* reuses from beyond LRU's reach; saturates */
+	u8 repeats;	/* fetches of pages seen before, less a multiple of the others */
 };
 
 /* @capacity is the size of the cache, in samples. */
-void amp_evidence_fetched(struct amp_evidence *evidence, u32 capacity);
+void amp_evidence_fetched(struct amp_evidence *evidence, bool seen_before, u32 capacity);
 void amp_evidence_reused(struct amp_evidence *evidence, u32 stamp, u32 now, bool near,
 			 u32 capacity);
 void amp_evidence_refetched(struct amp_evidence *evidence);
