@@ -157,6 +157,12 @@ measure() {
 	[[ ! -v this[inspect] ]] || "${this[inspect]}"
 }
 
+# shift_phase classic|mglru. Classic LRU acts on counts that are brought up to date every 2 s,
+# so trials that follow each other at a steady beat would each have the same luck.
+shift_phase() {
+	[[ $1 != classic ]] || sleep "$((RANDOM % 2)).$((RANDOM % 10))$((RANDOM % 10))"
+}
+
 start_cold() {
 	describe "$1"
 	set_mode stock

@@ -45,17 +45,17 @@ workload new-file like=warm-start about='3 passes over 200, then 20 over 48 from
 run_new_file() { patterns loop 3 file200 && patterns loop 20 file48; }
 floor_new_file() { floor_new_loop "$1"; }
 
-workload window group=traps image=files data=files160 limit=64 \
+workload window group=traps image=files data=files160 limit=64 noisy=yes \
 	about='A loop over a window of 40 that moves by 10 a pass'
 run_window() { patterns window 40 10 files160/*; }
 floor_window() { echo $((160 * MIB)); }
 
-workload idle-memory group=traps image=files data=file48 limit=64 swap=yes \
+workload idle-memory group=traps image=files data=file48 limit=64 swap=yes noisy=yes \
 	about='20 passes over 48 beside 40 of idle anonymous memory, with swap'
 run_idle_memory() { patterns idle-memory $((40 * MIB)) 20 file48; }
 floor_idle_memory() { echo $((48 * MIB)); }
 
-workload two-readers group=traps image=files data=file200 limit=64 programs=cat \
+workload two-readers group=traps image=files data=file200 limit=64 programs=cat noisy=yes \
 	about='Two cats of 200 at once'
 run_two_readers() {
 	cat file200 &
@@ -72,7 +72,8 @@ workload two-loops group=traps image=files data='file96 file16' limit=64 \
 run_two_loops() { patterns two-loops 4 file96 file16; }
 floor_two_loops() { echo $(($(loop_floor $((96 * MIB)) 4 $(($1 - 16 * MIB))) + 16 * MIB)); }
 
-workload crossing like=window about='A backup of 160 that crosses 32 of scattered hot files'
+workload crossing like=window noisy=no \
+	about='A backup of 160 that crosses 32 of scattered hot files'
 run_crossing() {
 	patterns loop 3 files160/*[05]
 	patterns other-loop 1 files160/*

@@ -70,8 +70,10 @@ assert_no_worse() {
 		for lru in "${LRUS[@]}"; do
 			stock=0 best=$((1 << 40))
 			for ((round = 0; round < 10 && best * 100 > stock * (100 + $1); round++)); do
+				((round == 0)) || shift_phase "$lru"
 				run_trial "$name" stock "$lru"
 				stock=$((trial[read_kib] > stock ? trial[read_kib] : stock))
+				((round == 0)) || shift_phase "$lru"
 				amp_trial "$name" "$2" "$lru"
 				best=$((trial[read_kib] < best ? trial[read_kib] : best))
 			done
