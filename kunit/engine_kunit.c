@@ -245,6 +245,24 @@ static void reclaim_that_clings_to_dead_pages_is_led_to_them(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, misses, 32);
 }
 
+static bool lags_with_a_loss_every(unsigned int ticks)
+{
+	struct amp_domain domain = { .resident = CACHE };
+
+	for (unsigned int tick = 0; tick < 4 * CACHE; tick++) {
+		amp_domain_tick(&domain);
+		if (tick % ticks == 0)
+			amp_domain_score_reclaim(&domain, false);
+	}
+	return amp_domain_reclaim_lags(&domain);
+}
+
+static void reclaim_that_loses_little_is_left_alone(struct kunit *test)
+{
+	KUNIT_EXPECT_FALSE(test, lags_with_a_loss_every(10));
+	KUNIT_EXPECT_TRUE(test, lags_with_a_loss_every(3));
+}
+
 static void back_and_forth_is_left_alone(struct kunit *test)
 {
 	struct model *model = test->priv;
@@ -451,6 +469,7 @@ static struct kunit_case engine_cases[] = {
 	KUNIT_CASE(even_timing_makes_no_loop_of_code_that_fetches_new_pages),
 	KUNIT_CASE(few_returns_in_order_must_be_evenly_timed),
 	KUNIT_CASE(reclaim_that_clings_to_dead_pages_is_led_to_them),
+	KUNIT_CASE(reclaim_that_loses_little_is_left_alone),
 	KUNIT_CASE(back_and_forth_is_left_alone),
 	KUNIT_CASE(scan_spares_a_hot_set),
 	KUNIT_CASE(scan_gives_way_early_to_pages_in_demand),

@@ -31,12 +31,16 @@
 #define LAG_TURNOVERS		4
 /* Where the two are equally good, the score is to stay near 0. */
 #define WIN_WEIGHT		4
+/* Releasing has its own errors, so one loss in this many misses is forgiven. */
+#define FORGIVEN_SHARE		8
 
 void amp_domain_tick(struct amp_domain *domain)
 {
 	domain->clock++;
 	if (domain->demand)
 		domain->demand--;
+	if (domain->lag && domain->clock % FORGIVEN_SHARE == 0)
+		domain->lag--;
 }
 
 /* What stock reclaim could give to the files that are in use. */
