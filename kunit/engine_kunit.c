@@ -4,7 +4,7 @@
 #include <linux/prandom.h>
 #include <linux/slab.h>
 
-#include "../engine.h"
+#include "../engine/engine.h"
 
 #define CACHE		256
 #define FILE_PAGES	2048
@@ -117,16 +117,16 @@ static unsigned int look_up(struct model *model, unsigned int pages, unsigned in
 	return model->misses - before;
 }
 
-static struct amp_stream *stream_of(struct model *model, u64 context)
+static struct amp_partition *partition_of(struct model *model, u64 context)
 {
-	return amp_stream_find(&model->engine->streams, context, CGROUP);
+	return amp_partition_find(&model->engine->partitions, context, CGROUP);
 }
 
 static void pin(struct model *model, u64 context, enum amp_pattern pattern)
 {
 	model->policy.mode = AMP_MODE_POLICY;
 	model->policy.unlisted = AMP_PATTERN_DEFAULT;
-	model->policy.rules[0] = (struct amp_rule){ .context = context, .pattern = pattern };
+	model->policy.rules[0] = (struct amp_context_rule){ .context = context, .pattern = pattern };
 	model->policy.nr_rules = 1;
 }
 
@@ -135,9 +135,9 @@ static void loop_is_known_early_in_its_second_pass(struct kunit *test)
 	struct model *model = test->priv;
 
 	loop(model, SCAN, 0, 400, 1);
-	KUNIT_EXPECT_NE(test, stream_of(model, SCAN)->verdict, AMP_PATTERN_LOOP);
+	KUNIT_EXPECT_NE(test, partition_of(model, SCAN)->verdict, AMP_PATTERN_LOOP);
 	loop(model, SCAN, 0, 8, 1);
-	KUNIT_EXPECT_EQ(test, stream_of(model, SCAN)->verdict, AMP_PATTERN_LOOP);
+	KUNIT_EXPECT_EQ(test, partition_of(model, SCAN)->verdict, AMP_PATTERN_LOOP);
 }
 
 static void loop_comes_close_to_its_floor(struct kunit *test)
@@ -154,7 +154,7 @@ static void loop_that_fits_is_left_alone(struct kunit *test)
 	struct model *model = test->priv;
 
 	KUNIT_EXPECT_EQ(test, loop(model, SCAN, 0, CACHE - 8, 10), CACHE - 8);
-	KUNIT_EXPECT_EQ(test, stream_of(model, SCAN)->counts.demoted, 0);
+	KUNIT_EXPECT_EQ(test, partition_of(model, SCAN)->counts.demoted, 0);
 }
 
 static void shuffled_passes_are_a_loop(struct kunit *test)
@@ -172,7 +172,7 @@ static void shuffled_passes_are_a_loop(struct kunit *test)
 			touch(model, SCAN, order[i]);
 		}
 	}
-	KUNIT_EXPECT_EQ(test, stream_of(model, SCAN)->verdict, AMP_PATTERN_LOOP);
+	KUNIT_EXPECT_EQ(test, partition_of(model, SCAN)->verdict, AMP_PATTERN_LOOP);
 	KUNIT_EXPECT_GT(test, model->engine->saved, 0);
 }
 
@@ -194,7 +194,7 @@ static void random_reads_are_no_loop(struct kunit *test)
 
 	for (unsigned int i = 0; i < 8000; i++)
 		touch(model, LOOKUP, pick(model, 600));
-	KUNIT_EXPECT_LE(test, stream_of(model, LOOKUP)->counts.demoted, model->misses / 10);
+	KUNIT_EXPECT_LE(test, partition_of(model, LOOKUP)->counts.demoted, model->misses / 10);
 }
 
 static void even_timing_makes_no_loop_of_code_that_fetches_new_pages(struct kunit *test)
@@ -247,14 +247,14 @@ static void reclaim_that_clings_to_dead_pages_is_led_to_them(struct kunit *test)
 
 static bool lags_with_a_loss_every(unsigned int ticks)
 {
-	struct amp_domain domain = { .resident = CACHE };
+	struct amp_cache cache = { .resident = CACHE };
 
 	for (unsigned int tick = 0; tick < 4 * CACHE; tick++) {
-		amp_domain_tick(&domain);
+		amp_cache_tick(&cache);
 		if (tick % ticks == 0)
-			amp_domain_score_reclaim(&domain, false);
+			amp_cache_score_reclaim(&cache, false);
 	}
-	return amp_domain_reclaim_lags(&domain);
+	return amp_cache_reclaim_lags(&cache);
 }
 
 static void reclaim_that_loses_little_is_left_alone(struct kunit *test)
@@ -278,7 +278,7 @@ static void scan_spares_a_hot_set(struct kunit *test)
 
 	loop(model, LOOKUP, 0, CACHE / 2, 3);
 	loop(model, SCAN, FILE_PAGES, 5 * CACHE, 1);
-	KUNIT_EXPECT_EQ(test, stream_of(model, SCAN)->verdict, AMP_PATTERN_ONESHOT);
+	KUNIT_EXPECT_EQ(test, partition_of(model, SCAN)->verdict, AMP_PATTERN_ONESHOT);
 	KUNIT_EXPECT_EQ(test, loop(model, LOOKUP, 0, CACHE / 2, 1), 0);
 }
 
@@ -309,7 +309,7 @@ static void new_work_may_have_free_memory(struct kunit *test)
 
 	loop(model, LOOKUP, 0, CACHE / 8, 3);
 	loop(model, SCAN, FILE_PAGES, CACHE * 3 / 4, 1);
-	KUNIT_EXPECT_EQ(test, stream_of(model, SCAN)->counts.demoted, 0);
+	KUNIT_EXPECT_EQ(test, partition_of(model, SCAN)->counts.demoted, 0);
 }
 
 static void loop_grows_into_dead_pages(struct kunit *test)
@@ -350,20 +350,20 @@ static void page_that_returns_within_a_period_takes_room_from_the_loop(struct ku
 	KUNIT_EXPECT_LT(test, model->lru.next - model->pages, FILE_PAGES);
 }
 
-static void idleness_counts_for_less_while_written_off_pages_return(struct kunit *test)
+static void idleness_counts_for_less_while_stale_pages_return(struct kunit *test)
 {
-	struct amp_domain domain = { .clock = 1000, .resident = CACHE, .loop_period = 400 };
+	struct amp_cache cache = { .clock = 1000, .resident = CACHE, .loop_period = 400 };
 	struct amp_sample idle = { .stamp = 0 }, taken = { .stamp = 1000 - CACHE };
 
-	KUNIT_EXPECT_TRUE(test, amp_domain_is_stale(&domain, &idle, 500));
+	KUNIT_EXPECT_TRUE(test, amp_cache_is_stale(&cache, &idle, 500));
 	for (unsigned int i = 0; i < CACHE; i++) {
-		amp_domain_write_off(&domain, &taken);
-		amp_domain_note_comeback(&domain, &taken);
+		amp_cache_mark_stale(&cache, &taken);
+		amp_cache_note_stale_reuse(&cache, &taken);
 	}
-	KUNIT_EXPECT_FALSE(test, amp_domain_is_stale(&domain, &idle, 500));
+	KUNIT_EXPECT_FALSE(test, amp_cache_is_stale(&cache, &idle, 500));
 	for (unsigned int i = 0; i < CACHE; i++)
-		amp_domain_write_off(&domain, &taken);
-	KUNIT_EXPECT_TRUE(test, amp_domain_is_stale(&domain, &idle, 500));
+		amp_cache_mark_stale(&cache, &taken);
+	KUNIT_EXPECT_TRUE(test, amp_cache_is_stale(&cache, &idle, 500));
 }
 
 static void pinned_loop_follows_its_data(struct kunit *test)
@@ -396,7 +396,7 @@ static void observing_predicts_and_changes_nothing(struct kunit *test)
 
 	model->policy.observe = true;
 	KUNIT_EXPECT_EQ(test, loop(model, SCAN, 0, 400, 10), 4000);
-	KUNIT_EXPECT_EQ(test, stream_of(model, SCAN)->verdict, AMP_PATTERN_LOOP);
+	KUNIT_EXPECT_EQ(test, partition_of(model, SCAN)->verdict, AMP_PATTERN_LOOP);
 	KUNIT_EXPECT_LE(test, abs(model->engine->saved - 9 * CACHE), CACHE / 2);
 }
 
@@ -406,7 +406,7 @@ static void contexts_with_neighbouring_names_stay_apart(struct kunit *test)
 
 	for (u64 context = 1; context <= 8; context++) {
 		touch(model, context, context);
-		KUNIT_EXPECT_EQ(test, stream_of(model, context)->context, context);
+		KUNIT_EXPECT_EQ(test, partition_of(model, context)->context, context);
 	}
 }
 
@@ -415,9 +415,9 @@ static void flood_of_contexts_spares_a_busy_one(struct kunit *test)
 	struct model *model = test->priv;
 
 	loop(model, SCAN, 0, 400, 3);
-	for (u64 i = 1; i <= 4 * AMP_NR_STREAMS; i++)
+	for (u64 i = 1; i <= 4 * AMP_NR_PARTITIONS; i++)
 		touch(model, i * AMP_GOLDEN_RATIO, FILE_PAGES + i % FILE_PAGES);
-	KUNIT_EXPECT_NOT_NULL(test, stream_of(model, SCAN));
+	KUNIT_EXPECT_NOT_NULL(test, partition_of(model, SCAN));
 }
 
 static void dropped_pages_are_forgotten(struct kunit *test)
@@ -427,7 +427,7 @@ static void dropped_pages_are_forgotten(struct kunit *test)
 	loop(model, SCAN, 0, 400, 3);
 	for (unsigned int page = 0; page < 400; page++)
 		amp_engine_remove(model->engine, key_of(page), false);
-	KUNIT_EXPECT_EQ(test, amp_engine_domain(model->engine, CGROUP)->resident, 0);
+	KUNIT_EXPECT_EQ(test, amp_engine_cache(model->engine, CGROUP)->resident, 0);
 }
 
 static u64 lose_until_backoff(struct amp_guard *guard, u64 now)
@@ -478,7 +478,7 @@ static struct kunit_case engine_cases[] = {
 	KUNIT_CASE(loop_grows_into_dead_pages),
 	KUNIT_CASE(loop_leaves_room_for_live_pages),
 	KUNIT_CASE(page_that_returns_within_a_period_takes_room_from_the_loop),
-	KUNIT_CASE(idleness_counts_for_less_while_written_off_pages_return),
+	KUNIT_CASE(idleness_counts_for_less_while_stale_pages_return),
 	KUNIT_CASE(pinned_loop_follows_its_data),
 	KUNIT_CASE(file_that_fits_outweighs_its_context),
 	KUNIT_CASE(observing_predicts_and_changes_nothing),

@@ -4,7 +4,7 @@
 #include <kunit/test.h>
 #include <linux/sizes.h>
 
-#include "../objects.h"
+#include "../context/objects.h"
 
 #define LIMIT	SZ_256K
 #define FLOOD	1000
@@ -58,7 +58,7 @@ static void a_flood_pushes_out_only_its_own(struct kunit *test)
 static void an_object_with_too_many_rules_starts_afresh(struct kunit *test)
 {
 	struct amp_object_key key = key_of(1, 7);
-	struct amp_rule rule = {};
+	struct amp_unwind_rule rule = {};
 
 	KUNIT_ASSERT_EQ(test, add(test, 1, 7), 0);
 	for (u32 offset = 0; offset < AMP_OBJECT_MAX_RULES; offset++)

@@ -3,7 +3,7 @@
 #include <kunit/test.h>
 #include <linux/slab.h>
 
-#include "../policy.h"
+#include "../engine/policy.h"
 
 static int policy_test_init(struct kunit *test)
 {

@@ -7,8 +7,8 @@
 #include <linux/sizes.h>
 #include <linux/vmalloc.h>
 
-#include "../ring.h"
-#include "../trace_record.h"
+#include "../trace/ring.h"
+#include "../trace/trace_record.h"
 
 /* Neither is a power of two, or divides the other. */
 #define RING_SIZE	1000

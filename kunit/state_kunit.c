@@ -4,7 +4,7 @@
 #include <kunit/test.h>
 #include <linux/delay.h>
 
-#include "../state.h"
+#include "../control.h"
 
 #define PATIENCE_MS	30000
 
@@ -21,7 +21,7 @@ static void switch_to(struct kunit *test, enum amp_mode mode)
 
 static void a_broken_invariant_turns_amp_off(struct kunit *test)
 {
-	u16 never_counted = AMP_TAG_FIRST_STREAM;
+	u16 never_counted = AMP_TAG_FIRST_PARTITION;
 
 	switch_to(test, AMP_MODE_AUTO);
 	scoped_guard(mutex, &amp_state_mutex)

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The parser of unwind tables. */
 
-#include "../unwind.h"
+#include "../context/unwind.h"
 #include "sample_elf.h"
 
 #define BUDGET	1000
 
 static int find_rule(const struct sample_elf *sample, size_t size, u32 offset,
-		     struct amp_rule *rule)
+		     struct amp_unwind_rule *rule)
 {
 	struct amp_image image = {
 		.window = (const u8 *)sample, .length = size, .size = size, .budget = BUDGET
@@ -21,7 +21,7 @@ static int find_rule(const struct sample_elf *sample, size_t size, u32 offset,
 static void expect_rule(struct kunit *test, const struct sample_elf *sample, u32 at,
 			enum amp_cfa cfa, int cfa_offset, enum amp_bp bp)
 {
-	struct amp_rule rule;
+	struct amp_unwind_rule rule;
 
 	KUNIT_ASSERT_EQ(test, find_rule(sample, sizeof(*sample), SAMPLE_CODE(3, at), &rule), 0);
 	KUNIT_EXPECT_EQ(test, rule.function, SAMPLE_CODE(3, 0));
@@ -81,7 +81,7 @@ static void has_no_rule_outside_functions(struct kunit *test)
 {
 	static const u32 offsets[] = { 0, SAMPLE_CODE(SAMPLE_FUNCTIONS, 0), U32_MAX };
 	struct sample_elf *sample = sample_elf_create(test);
-	struct amp_rule rule;
+	struct amp_unwind_rule rule;
 
 	for (int i = 0; i < ARRAY_SIZE(offsets); i++) {
 		KUNIT_EXPECT_EQ(test, find_rule(sample, sizeof(*sample), offsets[i], &rule), 0);
@@ -92,7 +92,7 @@ static void has_no_rule_outside_functions(struct kunit *test)
 static void stops_a_program_that_loops(struct kunit *test)
 {
 	struct sample_elf *sample = sample_elf_create(test);
-	struct amp_rule rule;
+	struct amp_unwind_rule rule;
 
 	/* An expression of -11 bytes leads back to its own opcode. */
 	SAMPLE_PROGRAM(sample, 3, "\x0f\xf5\xff\xff\xff\xff\xff\xff\xff\xff\x01");
@@ -103,7 +103,7 @@ static void stops_a_program_that_loops(struct kunit *test)
 static void rejects_a_truncated_file(struct kunit *test)
 {
 	struct sample_elf *sample = sample_elf_create(test);
-	struct amp_rule rule;
+	struct amp_unwind_rule rule;
 
 	for (size_t size = 0; size < offsetof(struct sample_elf, fdes[4]); size++)
 		KUNIT_ASSERT_EQ(test, find_rule(sample, size, SAMPLE_CODE(3, 0), &rule), -ENOEXEC);
@@ -114,7 +114,7 @@ static void survives_any_changed_byte(struct kunit *test)
 {
 	struct sample_elf *sample = sample_elf_create(test);
 	u8 *bytes = (u8 *)sample;
-	struct amp_rule rule;
+	struct amp_unwind_rule rule;
 
 	SAMPLE_PROGRAM(sample, 3, SAMPLE_PUSHES_BP);
 	for (size_t i = 0; i < offsetof(struct sample_elf, fdes[4]); i++) {

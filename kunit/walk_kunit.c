@@ -6,8 +6,8 @@
 #include <linux/shmem_fs.h>
 #include <linux/sizes.h>
 
-#include "../loader.h"
-#include "../walk_cache.h"
+#include "../context/loader.h"
+#include "../context/walk_cache.h"
 #include "sample_elf.h"
 
 #define STACK_SIZE	SZ_16K

@@ -10,7 +10,7 @@ AMP_CFLAGS = -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Werror -pthread \
 AMP_LIBS = -Wl,-z,now $(shell pkg-config --libs $(PACKAGES)) -lm -pthread
 
 # Kernel files that include portable.h first are compiled into the tools too.
-PORTABLE := $(shell grep -rl --include='*.c' '^\#include "portable.h"' patches/src)
+PORTABLE := $(shell grep -rl --include='*.c' '^\#include "../portable.h"' patches/src)
 COMMANDS := tools/main.c $(wildcard tools/commands/*.c)
 LIBRARY := $(PORTABLE) \
 	$(filter-out tools/commands/% tools/tests/%,$(wildcard tools/*/*.c tools/*/*/*.c))

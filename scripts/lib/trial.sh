@@ -13,11 +13,15 @@
 . "$REPO/scripts/lib/workloads.sh"
 
 DATA=/data
-TRIAL_PARENT=/sys/fs/cgroup/trials
+CGROUPS=/sys/fs/cgroup
+TRIAL_PARENT=$CGROUPS/trials
 TRIAL_CGROUP=$TRIAL_PARENT/work
 TRACE_BUFFER_MIB=64
 # Whose limit binds: the workload's own cgroup's, its parent's, the machine's (global), or none.
 : "${PRESSURE:=cgroup}"
+# Chooses the pages that AMP samples. The Nth of several runs has the secret N.
+: "${SECRET:=1}"
+SECRET_FILE=/sys/module/amp/parameters/secret
 declare -gA trial=() preloaded=()
 
 # use_disk DEVICE ext4|xfs|overlay: the disk of the trials; an overlay lies on ext4.
@@ -88,6 +92,7 @@ set_lru() {
 
 # set_mode stock|auto|POLICY_FILE
 set_mode() {
+	[[ ! -e $SECRET_FILE ]] || echo "$SECRET" >"$SECRET_FILE"
 	case $1 in
 	stock) [[ ! -e /proc/amp_partitions ]] || echo off >/proc/amp_partitions ;;
 	auto) echo auto >/proc/amp_partitions ;;
@@ -134,17 +139,23 @@ enter_workload() {
 
 # measure COMMAND...: fills trial[].
 measure() {
-	local before after start count swapped
+	local before after start count swapped refresher
 
+	fresh_stats "$CGROUPS/memory.stat" &
+	refresher=$!
 	counter /proc/vmstat pswpin
 	swapped=$count
 	read -ra before <"/sys/block/${DISK##*/}/stat"
 	start=${EPOCHREALTIME/./}
 	("$@")
 	trial=([elapsed_ms]=$(((${EPOCHREALTIME/./} - start) / 1000)) [limit_kib]=${this[limit_kib]})
+	kill "$refresher"
+	wait "$refresher" || true
 	read -ra after <"/sys/block/${DISK##*/}/stat"
 	trial[requests]=$((after[0] - before[0]))
 	trial[read_kib]=$(((after[2] - before[2]) / 2))
+	trial[write_requests]=$((after[4] - before[4]))
+	trial[written_kib]=$(((after[6] - before[6]) / 2))
 	counter /proc/vmstat pswpin
 	trial[swapped_in_kib]=$(((count - swapped) * 4))
 
@@ -155,12 +166,6 @@ measure() {
 	trial[cache_kib]=$((trial[cache_kib] - count / 1024))
 	[[ ! -v this[floor] ]] || trial[floor_kib]=$(cd "$DATA" && "${this[floor]}" "${trial[cache_kib]}")
 	[[ ! -v this[inspect] ]] || "${this[inspect]}"
-}
-
-# shift_phase classic|mglru. Classic LRU acts on counts that are brought up to date every 2 s,
-# so trials that follow each other at a steady beat would each have the same luck.
-shift_phase() {
-	[[ $1 != classic ]] || sleep "$((RANDOM % 2)).$((RANDOM % 10))$((RANDOM % 10))"
 }
 
 start_cold() {
@@ -176,7 +181,8 @@ start_cold() {
 }
 
 # run_trial NAME stock|auto|POLICY_FILE classic|mglru
-# Sets trial[read_kib], [requests], [cache_kib], [elapsed_ms] and, where known, [floor_kib].
+# Sets trial[read_kib], [requests], [written_kib], [cache_kib], [elapsed_ms] and, where known,
+# [floor_kib].
 # The cache, $TRIAL_CGROUP and AMP stay as the run left them.
 run_trial() {
 	start_cold "$1" "$3"

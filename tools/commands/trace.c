@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <sys/vfs.h>
 
-#include "amp/trace_format.h"
+#include "amp/trace/trace_format.h"
 #include "lib/alloc.h"
 #include "lib/clock.h"
 #include "lib/command.h"

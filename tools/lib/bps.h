@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "amp/policy.h"
+#include "amp/engine/policy.h"
 #include "lib/map.h"
 
 #define BPS_VERSION 1

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "lib/fields.h"
 
-#include "amp/policy.h"
+#include "amp/engine/policy.h"
 #include "lib/alloc.h"
 #include "lib/lines.h"
 #include "lib/text.h"

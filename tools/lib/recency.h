@@ -10,7 +10,7 @@
 #ifndef AMP_RECENCY_H
 #define AMP_RECENCY_H
 
-#include "amp/policy.h"
+#include "amp/engine/policy.h"
 #include "lib/map.h"
 
 #define RECENCY_LOOP_BELOW 0.4

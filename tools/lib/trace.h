@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "amp/trace_format.h"
+#include "amp/trace/trace_format.h"
 
 #define TRACE_PAGE_SIZE 4096
 #define TRACE_CONTEXT_UNKNOWN 0

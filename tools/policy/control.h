@@ -3,7 +3,7 @@
 #ifndef AMP_POLICY_CONTROL_H
 #define AMP_POLICY_CONTROL_H
 
-#include "amp/policy.h"
+#include "amp/engine/policy.h"
 
 #define CONTROL_PATH "/proc/amp_partitions"
 #define STATUS_VERSION 1

@@ -4,7 +4,7 @@
  * in which a demoted page goes to the end that is evicted next. Written pages
  * are clean at once.
  */
-#include "amp/engine.h"
+#include "amp/engine/engine.h"
 #include "lib/alloc.h"
 #include "sim/page_list.h"
 
@@ -112,7 +112,7 @@ static void fetch(struct auto_cache *cache, const struct sim_access *access)
 	struct amp_advice advice;
 
 	amp_engine_advise(cache->engine, &user, &advice);
-	cache->partitions[access->page] = advice.stream;
+	cache->partitions[access->page] = advice.partition;
 	if (advice.demote)
 		push_for_eviction(cache, access->page);
 	else

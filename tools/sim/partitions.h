@@ -3,7 +3,7 @@
 #ifndef AMP_SIM_PARTITIONS_H
 #define AMP_SIM_PARTITIONS_H
 
-#include "amp/policy.h"
+#include "amp/engine/policy.h"
 #include "sim/policy.h"
 
 /* From this access on, a context has this pattern. Until its first verdict it is default. */

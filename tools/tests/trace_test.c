@@ -13,7 +13,7 @@
 #include <unistd.h>
 #include <zstd.h>
 
-#include "amp/trace_record.h"
+#include "amp/trace/trace_record.h"
 #include "lib/alloc.h"
 #include "lib/map.h"
 #include "lib/trace_writer.h"

@@ -13,7 +13,7 @@
 #include <gelf.h>
 #include <unistd.h>
 
-#include "amp/unwind.h"
+#include "amp/context/unwind.h"
 
 #define ADDRESSES_PER_SEGMENT 20000
 #define BUDGET (1U << 20)
@@ -27,7 +27,7 @@ struct binary {
 	size_t followed;
 };
 
-static void expect_cfa(const struct binary *binary, Dwarf_Frame *frame, struct amp_rule *rule)
+static void expect_cfa(const struct binary *binary, Dwarf_Frame *frame, struct amp_unwind_rule *rule)
 {
 	Dwarf_Op *ops;
 	size_t count;
@@ -64,9 +64,9 @@ static enum amp_bp place_of(const struct binary *binary, Dwarf_Frame *frame, int
 	return ops[1].atom == DW_OP_breg0 + binary->bp ? AMP_BP_AT_BP : AMP_BP_LOST;
 }
 
-static struct amp_rule rule_of_libdw(const struct binary *binary, u64 address)
+static struct amp_unwind_rule rule_of_libdw(const struct binary *binary, u64 address)
 {
-	struct amp_rule rule = { .cfa = AMP_CFA_NO_RULE };
+	struct amp_unwind_rule rule = { .cfa = AMP_CFA_NO_RULE };
 	Dwarf_Frame *frame;
 	s16 offset;
 	int return_register;
@@ -83,7 +83,7 @@ static struct amp_rule rule_of_libdw(const struct binary *binary, u64 address)
 	return rule;
 }
 
-static bool same_rule(const struct amp_rule *a, const struct amp_rule *b)
+static bool same_rule(const struct amp_unwind_rule *a, const struct amp_unwind_rule *b)
 {
 	if (a->cfa != b->cfa)
 		return false;
@@ -98,7 +98,7 @@ static void compare_segment(struct binary *binary, const GElf_Phdr *segment)
 	u64 step = segment->p_filesz / ADDRESSES_PER_SEGMENT | 1;
 
 	for (u64 at = 0; at < segment->p_filesz; at += step) {
-		struct amp_rule ours, theirs = rule_of_libdw(binary, segment->p_vaddr + at);
+		struct amp_unwind_rule ours, theirs = rule_of_libdw(binary, segment->p_vaddr + at);
 		u32 offset = segment->p_offset + at;
 
 		binary->image.budget = BUDGET;

@@ -3,7 +3,7 @@
 #ifndef AMP_TRACE_EVENT_H
 #define AMP_TRACE_EVENT_H
 
-#include "amp/trace_record.h"
+#include "amp/trace/trace_record.h"
 #include "lib/trace.h"
 
 static inline bool kind_has_range(unsigned int kind)

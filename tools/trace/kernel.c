@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "amp/trace_format.h"
+#include "amp/trace/trace_format.h"
 #include "lib/alloc.h"
 #include "lib/command.h"
 #include "lib/lines.h"

@@ -3,7 +3,7 @@
 #ifndef AMP_TRACE_MERGE_H
 #define AMP_TRACE_MERGE_H
 
-#include "amp/trace_record.h"
+#include "amp/trace/trace_record.h"
 
 struct merged_record {
 	unsigned int kind;

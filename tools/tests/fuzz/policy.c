@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* The kernel's policy parser. How a text is split into writes must not change its meaning. */
-#include "amp/policy.h"
+#include "amp/engine/policy.h"
 #include "tests/fuzz/input.h"
 
 static int parse(struct amp_policy_parser *parser, const char *text, size_t size, size_t piece)
@@ -26,7 +26,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	REQUIRE(policy->nr_rules == split.policy.nr_rules);
 	REQUIRE(policy->nr_cgroups == split.policy.nr_cgroups);
 	for (unsigned int i = 0; i < policy->nr_rules; i++) {
-		const struct amp_rule *rule =
+		const struct amp_context_rule *rule =
 			amp_policy_find(policy, split.policy.rules[i].context);
 
 		REQUIRE(rule == &policy->rules[i] &&

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* The unwind table parser. It must also find the same rules through a small window. */
-#include "amp/unwind.h"
+#include "amp/context/unwind.h"
 #include "tests/fuzz/input.h"
 
 #define BUDGET 4096
@@ -22,7 +22,7 @@ static int move_window(struct amp_image *image, u64 offset)
 }
 
 static void find_rule(struct amp_image *image, const struct amp_elf *elf, u32 offset,
-		      struct amp_rule *rule)
+		      struct amp_unwind_rule *rule)
 {
 	int error;
 
@@ -47,7 +47,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 		const struct amp_elf_segment *segment = &elf.segments[i / PLACES_PER_SEGMENT];
 		u32 offset = segment->offset +
 			     segment->size / PLACES_PER_SEGMENT * (i % PLACES_PER_SEGMENT);
-		struct amp_rule rule, again;
+		struct amp_unwind_rule rule, again;
 
 		find_rule(&whole, &elf, offset, &rule);
 		find_rule(&part.image, &elf, offset, &again);

@@ -53,8 +53,8 @@ void __amp_trace_migrate(struct folio *old, struct folio *new);
 #define amp_trace_call()	amp_hook(latency, __amp_trace_call())
 /* @batch is about to be copied, up to @end at most, by a call that has @done bytes already. */
 #define amp_trace_read(iocb, batch, end, done) \
-	amp_hook(observe, (amp_wants(trace) ? __amp_trace_read(iocb, batch, end, done) : \
-					      __amp_count_read(iocb, batch, end, done)))
+	(amp_wants(trace) ? __amp_trace_read(iocb, batch, end, done) : \
+			    __amp_count_read(iocb, batch, end, done))
 #define amp_trace_splice(file, folio, pos, bytes, done) \
 	amp_hook(observe, __amp_trace_splice(file, folio, pos, bytes, done))
 /* Of @bytes, @copied are in the locked @folio, which has yet to be dirtied. */

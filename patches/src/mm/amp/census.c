@@ -6,35 +6,35 @@
 #include "census.h"
 #include "memory.h"
 
-/* Returns the stream of the first page in a partition from *@pfn on, or AMP_NO_STREAM. */
+/* Returns the partition of the first page in a partition from *@pfn on, or AMP_NO_PARTITION. */
 static u16 next_tagged(struct amp_state *state, unsigned long *pfn)
 {
 	for (; *pfn < state->tags.nr_chunks * AMP_TAG_CHUNK_PAGES; ++*pfn) {
 		u16 *tag = amp_tag_at(&state->tags, *pfn);
-		u16 stream = tag ? amp_tag_stream(READ_ONCE(*tag)) : AMP_NO_STREAM;
+		u16 partition = tag ? amp_tag_partition(READ_ONCE(*tag)) : AMP_NO_PARTITION;
 
 		if (*pfn % MAX_ORDER_NR_PAGES == 0)
 			cond_resched();
-		if (stream != AMP_NO_STREAM)
-			return stream;
+		if (partition != AMP_NO_PARTITION)
+			return partition;
 		if (!tag)
 			*pfn |= AMP_TAG_CHUNK_PAGES - 1;
 	}
-	return AMP_NO_STREAM;
+	return AMP_NO_PARTITION;
 }
 
-#define for_each_tagged(state, pfn, stream) \
-	for (pfn = 0; (stream = next_tagged(state, &pfn)) != AMP_NO_STREAM; pfn++)
+#define for_each_tagged(state, pfn, partition) \
+	for (pfn = 0; (partition = next_tagged(state, &pfn)) != AMP_NO_PARTITION; pfn++)
 
 static bool is_loop(struct amp_state *state, u16 id)
 {
-	struct amp_stream *stream;
+	struct amp_partition *partition;
 	unsigned long flags;
 	bool loop;
 
 	spin_lock_irqsave(&state->lock, flags);
-	stream = amp_stream_by_id(&state->engine->streams, id);
-	loop = stream && stream->verdict == AMP_PATTERN_LOOP;
+	partition = amp_partition_by_id(&state->engine->partitions, id);
+	loop = partition && partition->verdict == AMP_PATTERN_LOOP;
 	spin_unlock_irqrestore(&state->lock, flags);
 	return loop;
 }
@@ -43,19 +43,19 @@ static bool is_loop(struct amp_state *state, u16 id)
 void amp_free_loop_pages(struct amp_state *state)
 {
 	unsigned long pfn;
-	u16 stream;
+	u16 partition;
 
 	/* A folio in a per-CPU batch looks busy. */
 	lru_add_drain_all();
 
-	for_each_tagged(state, pfn, stream) {
+	for_each_tagged(state, pfn, partition) {
 		u16 *tag = amp_tag_at(&state->tags, pfn);
-		struct folio *folio = is_loop(state, stream) ? amp_folio_try_get(pfn) : NULL;
+		struct folio *folio = is_loop(state, partition) ? amp_folio_try_get(pfn) : NULL;
 
 		if (!folio)
 			continue;
 		/* With our reference held, the tag proves that it is still the same folio. */
-		if (amp_tag_stream(READ_ONCE(*tag)) == stream && folio_test_lru(folio) &&
+		if (amp_tag_partition(READ_ONCE(*tag)) == partition && folio_test_lru(folio) &&
 		    !folio_test_anon(folio) && folio_trylock(folio)) {
 			mapping_evict_folio(folio_mapping(folio), folio);
 			folio_unlock(folio);
@@ -79,27 +79,27 @@ static bool is_cached(unsigned long pfn)
 /* A check for tests. It can fail wrongly while pages are coming and going. */
 int amp_recount(struct amp_state *state, struct amp_refusal *refusal)
 {
-	size_t bytes = AMP_NR_STREAM_IDS * sizeof(long);
+	size_t bytes = AMP_NR_PARTITION_IDS * sizeof(long);
 	long *counted = amp_alloc(AMP_MEMORY_PAGE_TAGS, bytes, GFP_KERNEL);
 	unsigned long pfn;
 	int error = 0;
-	u16 stream;
+	u16 partition;
 
 	if (!counted) {
 		strscpy(refusal->cause, "not enough memory");
 		return -ENOMEM;
 	}
 
-	for_each_tagged(state, pfn, stream)
-		counted[stream] += is_cached(pfn);
+	for_each_tagged(state, pfn, partition)
+		counted[partition] += is_cached(pfn);
 
-	for (stream = 0; stream < AMP_NR_STREAM_IDS && !error; stream++) {
-		long size = amp_tags_size(&state->tags, stream);
+	for (partition = 0; partition < AMP_NR_PARTITION_IDS && !error; partition++) {
+		long size = amp_tags_size(&state->tags, partition);
 
-		if (size != counted[stream]) {
+		if (size != counted[partition]) {
 			snprintf(refusal->cause, sizeof(refusal->cause),
 				 "a partition of %ld pages has %ld in the cache", size,
-				 counted[stream]);
+				 counted[partition]);
 			error = -EUCLEAN;
 		}
 	}

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Walks over every page that is in a partition. The caller holds amp_state_mutex. */
+/* Walks over every page that is in a partition. They sleep. */
 #ifndef _MM_AMP_CENSUS_H
 #define _MM_AMP_CENSUS_H
 

@@ -14,9 +14,9 @@
 #include <linux/uaccess.h>
 
 #include "census.h"
+#include "control.h"
 #include "memory.h"
 #include "privilege.h"
-#include "state.h"
 #include "status.h"
 
 /* What one open file has written. The seq_file's lock covers it. */

@@ -9,9 +9,12 @@
 #include <linux/mm.h>
 #include <linux/mm_inline.h>
 #include <linux/pagevec.h>
+#include <trace/events/amp.h>
 
 #include "../internal.h"
-#include "sampler.h"
+#include "demote.h"
+#include "keys.h"
+#include "release.h"
 
 /* Bound the time under the LRU lock, and the work for one sample. */
 #define MAX_SCANNED	128
@@ -20,7 +23,7 @@
 struct release {
 	struct amp_state *state;
 	struct folio_batch batch;
-	u16 stream;
+	u16 partition;
 	int refs;	/* of the sample; hotter folios stay */
 };
 
@@ -52,12 +55,14 @@ static bool gather_peers(struct release *release, struct lruvec *lruvec, struct 
 {
 	struct list_head *node = from->lru.prev;
 
+	lockdep_assert_held(&lruvec->lru_lock);
+
 	for (unsigned int i = 0; i < MAX_SCANNED && !is_list_head(lruvec, node); i++) {
 		struct folio *folio = list_entry(node, struct folio, lru);
 		const u16 *tags = amp_folio_tags(&release->state->tags, folio);
 
 		node = node->prev;
-		if (!tags || amp_tag_stream(READ_ONCE(*tags)) != release->stream)
+		if (!tags || amp_tag_partition(READ_ONCE(*tags)) != release->partition)
 			continue;
 		if (has_sample(folio, tags))
 			break;
@@ -131,12 +136,13 @@ void amp_release(struct amp_state *state, unsigned long pfn, u32 key)
 	if (!folio)
 		return;
 	tags = is_sample(state, folio, pfn, key) ? amp_folio_tags(&state->tags, folio) : NULL;
-	release.stream = tags ? amp_tag_stream(READ_ONCE(*tags)) : AMP_NO_STREAM;
-	if (release.stream == AMP_NO_STREAM) {
+	release.partition = tags ? amp_tag_partition(READ_ONCE(*tags)) : AMP_NO_PARTITION;
+	if (release.partition == AMP_NO_PARTITION) {
 		folio_put(folio);
 		return;
 	}
 
+	trace_mm_amp_release(folio);
 	folio_batch_init(&release.batch);
 	release.refs = mglru_refs(folio);
 	release_from(&release, folio);

@@ -2,30 +2,14 @@
 /* Tells the engine what happens to sampled pages, and carries out what follows. */
 #include <linux/amp.h>
 #include <linux/backing-dev.h>
+#include <trace/events/amp.h>
 
+#include "release.h"
 #include "sampler.h"
 
 #define UNNAMED_SAMPLES_PER_LOAD	16
 
 static_assert(AMP_COMM_SIZE == TASK_COMM_LEN);
-
-/* The same after the inode has been reclaimed and read again. */
-static u64 file_name(const struct amp_state *state, const struct inode *inode)
-{
-	return (inode->i_ino ^ state->secret) * AMP_GOLDEN_RATIO +
-	       ((u64)inode->i_generation << 32 | inode->i_sb->s_dev);
-}
-
-/* @folio must be locked or under writeback. */
-u32 amp_page_key(const struct amp_state *state, struct folio *folio, unsigned long page)
-{
-	return amp_sample_key(file_name(state, folio->mapping->host), folio->index + page);
-}
-
-static bool is_fault(const struct amp_use *use)
-{
-	return use->access == AMP_ACCESS_USER_FAULT || use->access == AMP_ACCESS_KERNEL_FAULT;
-}
 
 struct amp_user amp_user_of(const struct amp_state *state, const struct amp_use *use,
 			    struct mem_cgroup *memcg, u64 context)
@@ -33,18 +17,18 @@ struct amp_user amp_user_of(const struct amp_state *state, const struct amp_use 
 	return (struct amp_user){
 		.context = context,
 		.cgroup = amp_cgroup_id(memcg),
-		.file = file_name(state, use->inode),
+		.file = amp_file_key(state, use->inode),
 		.comm = current->comm,
-		.mapped = is_fault(use),
-		.writing = use->access == AMP_ACCESS_WRITE,
+		.mapped = amp_use_is_fault(use),
+		.writing = use->kind == AMP_USE_WRITE,
 	};
 }
 
 /* Returns false if the engine does not know the page to be resident. */
 bool amp_report_hit(struct amp_state *state, const struct inode *inode, pgoff_t index, bool mapped)
 {
-	u32 key = amp_sample_key(file_name(state, inode), index);
-	u64 entry = (u64)READ_ONCE(state->engine->streams.clock) << 32 | key;
+	u32 key = amp_sample_key(amp_file_key(state, inode), index);
+	u64 entry = (u64)READ_ONCE(state->engine->partitions.clock) << 32 | key;
 	unsigned long flags;
 	bool known;
 
@@ -95,7 +79,7 @@ static u64 name_sample(struct amp_state *state, enum amp_entry entry)
 static noinline void report_fetch(struct amp_state *state, const struct amp_use *use,
 				  unsigned long page, u64 context)
 {
-	u32 key = amp_sample_key(file_name(state, use->inode), use->folio->index + page);
+	u32 key = amp_sample_key(amp_file_key(state, use->inode), use->folio->index + page);
 	struct mem_cgroup *memcg = folio_memcg(use->folio);
 	struct amp_outcome outcome = {};
 	struct amp_user user;
@@ -111,6 +95,8 @@ static noinline void report_fetch(struct amp_state *state, const struct amp_use 
 						   &user, &load);
 
 	remember_call(state, READ_ONCE(use->tags[page]), user.context && !outcome.acting);
+	if (outcome.backoff)
+		trace_mm_amp_backoff(user.cgroup, user.context);
 	if (outcome.flush)
 		start_writeback(use->inode);
 	if (outcome.release)
@@ -121,7 +107,7 @@ static noinline void report_fetch(struct amp_state *state, const struct amp_use 
 void amp_report_use(struct amp_state *state, const struct amp_use *use, unsigned long page,
 		    u64 context)
 {
-	if (!amp_report_hit(state, use->inode, use->folio->index + page, is_fault(use)))
+	if (!amp_report_hit(state, use->inode, use->folio->index + page, amp_use_is_fault(use)))
 		report_fetch(state, use, page, context);
 }
 
@@ -152,13 +138,13 @@ void amp_report_removal(struct amp_state *state, struct folio *folio, long page,
 /* Whether we have lately been changing the order of eviction in @folio's cgroup. */
 bool amp_is_acting(struct amp_state *state, struct folio *folio)
 {
-	struct amp_domain *domain;
+	struct amp_cache *cache;
 	unsigned long flags;
 	bool acting;
 
 	spin_lock_irqsave(&state->lock, flags);
-	domain = amp_engine_domain(state->engine, amp_cgroup_id(folio_memcg(folio)));
-	acting = domain && amp_guard_answerable(&domain->guard, domain->clock);
+	cache = amp_engine_cache(state->engine, amp_cgroup_id(folio_memcg(folio)));
+	acting = cache && amp_guard_answerable(&cache->guard, cache->clock);
 	spin_unlock_irqrestore(&state->lock, flags);
 	return acting;
 }

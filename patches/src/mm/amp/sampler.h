@@ -7,20 +7,8 @@
 #include <linux/ptrace.h>
 #include <linux/sched/task_stack.h>
 
-#include "context.h"
-#include "partition.h"
-
-/* The one sampled page in the group of @index. */
-static inline pgoff_t amp_sample_near(const struct amp_state *state, const struct inode *inode,
-				      pgoff_t index)
-{
-	return amp_sampled_index(inode->i_ino ^ state->secret, index, state->engine->shift);
-}
-
-static inline enum amp_entry amp_use_entry(const struct amp_use *use)
-{
-	return use->access == AMP_ACCESS_USER_FAULT ? AMP_ENTRY_FAULT : AMP_ENTRY_CALL;
-}
+#include "keys.h"
+#include "use.h"
 
 /* A stand-in for the context that takes no walk: this task, at this depth of its stack. */
 static __always_inline unsigned long amp_current_call(void)
@@ -33,7 +21,6 @@ static __always_inline unsigned int amp_call_slot(unsigned long call)
 	return hash_long(call, AMP_RECENT_CALL_BITS);
 }
 
-u32 amp_page_key(const struct amp_state *state, struct folio *folio, unsigned long page);
 struct amp_user amp_user_of(const struct amp_state *state, const struct amp_use *use,
 			    struct mem_cgroup *memcg, u64 context);
 bool amp_report_hit(struct amp_state *state, const struct inode *inode, pgoff_t index, bool mapped);

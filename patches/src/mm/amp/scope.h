@@ -5,8 +5,8 @@
 
 #include <linux/memcontrol.h>
 
-#include "domain.h"
-#include "policy.h"
+#include "engine/cache.h"
+#include "engine/policy.h"
 
 struct amp_scope {
 	unsigned int nr_rules;

@@ -3,12 +3,11 @@
 #ifndef _MM_AMP_STATE_H
 #define _MM_AMP_STATE_H
 
-#include <linux/mutex.h>
 #include <linux/pagemap.h>
 #include <linux/rcupdate.h>
 #include <linux/spinlock.h>
 
-#include "engine.h"
+#include "engine/engine.h"
 #include "scope.h"
 #include "tags.h"
 
@@ -56,16 +55,11 @@ struct amp_state {
 	struct amp_policy policy ____cacheline_aligned_in_smp;
 };
 
-/* NULL when off. Hooks read it under RCU; amp_state_mutex keeps it in place. */
+/* NULL when off. Hooks read it under RCU. */
 extern struct amp_state __rcu *amp_state;
-extern struct mutex amp_state_mutex;
 
-static inline struct amp_state *amp_state_locked(void)
-{
-	return rcu_dereference_protected(amp_state, lockdep_is_held(&amp_state_mutex));
-}
-
-int amp_state_switch(const struct amp_policy *policy, struct amp_refusal *refusal);
-const char *amp_last_fault(void);
+struct amp_state *amp_state_create(const struct amp_policy *policy,
+				   void (*fail)(const char *cause), struct amp_refusal *refusal);
+void amp_state_destroy(struct amp_state *state);
 
 #endif /* _MM_AMP_STATE_H */

@@ -5,9 +5,9 @@
 #include <linux/string_choices.h>
 #include <linux/string_helpers.h>
 
-#include "context.h"
+#include "context/context.h"
+#include "control.h"
 #include "memory.h"
-#include "state.h"
 #include "status.h"
 
 #define STATUS_VERSION	1
@@ -17,9 +17,9 @@ static s64 in_pages(const struct amp_state *state, s64 samples)
 	return samples * (1LL << state->engine->shift);
 }
 
-static bool backing_off(const struct amp_domain *domain)
+static bool backing_off(const struct amp_cache *cache)
 {
-	return amp_guard_backing_off(&domain->guard, domain->clock);
+	return amp_guard_backing_off(&cache->guard, cache->clock);
 }
 
 static void show_word(struct seq_file *seq, const char *text)
@@ -46,9 +46,9 @@ static void show_summary(struct seq_file *seq, struct amp_state *state)
 	scoped_guard(spinlock_irqsave, &state->lock) {
 		saved = engine->saved;
 		backoffs = engine->backoffs;
-		for (unsigned int i = 0; i < AMP_NR_DOMAINS; i++)
-			any_backing_off |= engine->domains[i].resident &&
-					   backing_off(&engine->domains[i]);
+		for (unsigned int i = 0; i < AMP_NR_CACHES; i++)
+			any_backing_off |= engine->caches[i].resident &&
+					   backing_off(&engine->caches[i]);
 	}
 
 	seq_printf(seq, "observe: %s\n", str_yes_no(state->policy.observe));
@@ -66,80 +66,82 @@ static void show_default(struct seq_file *seq, struct amp_state *state)
 	long pages = global_node_page_state(NR_INACTIVE_FILE) +
 		     global_node_page_state(NR_ACTIVE_FILE);
 
-	for (unsigned int slot = 0; state && slot < AMP_NR_STREAMS; slot++) {
-		const struct amp_stream *stream = &state->engine->streams.slots[slot];
+	for (unsigned int slot = 0; state && slot < AMP_NR_PARTITIONS; slot++) {
+		const struct amp_partition *partition = &state->engine->partitions.slots[slot];
 
 		/* A slot that changes hands now only shifts pages between two lines. */
-		if (data_race(stream->context))
-			pages -= amp_tags_size(&state->tags, READ_ONCE(stream->id));
+		if (data_race(partition->context))
+			pages -= amp_tags_size(&state->tags, READ_ONCE(partition->id));
 	}
 	seq_printf(seq, "partition default pages=%ld\n", max(pages, 0L));
 }
 
 static void show_partition(struct seq_file *seq, struct amp_state *state,
-			   const struct amp_stream *stream, long pages, bool matched)
+			   const struct amp_partition *partition, long pages, bool matched)
 {
-	const struct amp_stream_counts *counts = &stream->counts;
+	const struct amp_partition_counts *counts = &partition->counts;
 
 	seq_printf(seq, "partition %016llx pages=%ld pattern=%s source=%s matched=%s cgroup=%llu",
-		   stream->context, pages, amp_pattern_name(stream->verdict),
-		   stream->rule == AMP_PATTERN_AUTO ? "auto" : "policy", str_yes_no(matched),
-		   stream->cgroup);
+		   partition->context, pages, amp_pattern_name(partition->verdict),
+		   partition->rule == AMP_PATTERN_AUTO ? "auto" : "policy", str_yes_no(matched),
+		   partition->cgroup);
 	seq_printf(seq, " fetched=%lld near=%lld far=%lld returned=%lld period=%lld",
 		   in_pages(state, counts->fetched), in_pages(state, counts->near),
 		   in_pages(state, counts->far), in_pages(state, counts->returned),
-		   in_pages(state, amp_evidence_period(&stream->evidence)));
+		   in_pages(state, amp_evidence_period(&partition->evidence)));
 	seq_printf(seq, " demoted=%lld saved=%lld comm=", in_pages(state, counts->demoted),
 		   in_pages(state, counts->saved));
-	show_word(seq, stream->comm);
+	show_word(seq, partition->comm);
 	seq_putc(seq, '\n');
 }
 
 static void show_partitions(struct seq_file *seq, struct amp_state *state)
 {
-	struct amp_stream stream;
+	struct amp_partition partition;
 
-	for (unsigned int slot = 0; slot < AMP_NR_STREAMS; slot++) {
+	for (unsigned int slot = 0; slot < AMP_NR_PARTITIONS; slot++) {
 		scoped_guard(spinlock_irqsave, &state->lock)
-			stream = state->engine->streams.slots[slot];
-		if (stream.context)
-			show_partition(seq, state, &stream, amp_tags_size(&state->tags, stream.id),
+			partition = state->engine->partitions.slots[slot];
+		if (partition.context)
+			show_partition(seq, state, &partition, amp_tags_size(&state->tags, partition.id),
 				       true);
 	}
 
 	for (unsigned int i = 0; i < state->policy.nr_rules; i++) {
-		const struct amp_rule *rule = &state->policy.rules[i];
+		const struct amp_context_rule *rule = &state->policy.rules[i];
 
 		/* It only ever turns true. */
 		if (data_race(state->engine->rule_matched[i]))
 			continue;
-		stream = (struct amp_stream){
+		partition = (struct amp_partition){
 			.context = rule->context,
 			.rule = rule->pattern,
 			.verdict = amp_first_verdict(rule->pattern),
 		};
-		show_partition(seq, state, &stream, 0, false);
+		show_partition(seq, state, &partition, 0, false);
 	}
 }
 
 static void show_cgroups(struct seq_file *seq, struct amp_state *state)
 {
-	struct amp_domain domain;
+	struct amp_cache cache;
 
-	for (unsigned int i = 0; i < AMP_NR_DOMAINS; i++) {
+	for (unsigned int i = 0; i < AMP_NR_CACHES; i++) {
 		scoped_guard(spinlock_irqsave, &state->lock)
-			domain = state->engine->domains[i];
-		if (domain.cgroup)
+			cache = state->engine->caches[i];
+		if (cache.cgroup)
 			seq_printf(seq, "cgroup %llu pages=%lld saved=%lld backoffs=%u guard=%s\n",
-				   domain.cgroup, in_pages(state, domain.resident),
-				   in_pages(state, domain.saved), domain.guard.backoffs,
-				   backing_off(&domain) ? "backing-off" : "watching");
+				   cache.cgroup, in_pages(state, cache.resident),
+				   in_pages(state, cache.saved), cache.guard.backoffs,
+				   backing_off(&cache) ? "backing-off" : "watching");
 	}
 }
 
 void amp_status_show(struct seq_file *seq)
 {
 	struct amp_state *state = amp_state_locked();
+
+	lockdep_assert_held(&amp_state_mutex);
 
 	seq_printf(seq, "mode: %s\n", amp_mode_name(state ? state->policy.mode : AMP_MODE_OFF));
 	seq_printf(seq, "version: %d\n", STATUS_VERSION);

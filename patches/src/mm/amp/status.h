@@ -4,7 +4,6 @@
 
 struct seq_file;
 
-/* The caller holds amp_state_mutex. */
 void amp_status_show(struct seq_file *seq);
 
 #endif /* _MM_AMP_STATUS_H */

@@ -11,7 +11,7 @@
 #include "tags.h"
 
 #define CHUNK_BYTES	(AMP_TAG_CHUNK_PAGES * sizeof(u16))
-#define SIZES_BYTES	(AMP_NR_STREAM_IDS * sizeof(atomic_long_t))
+#define SIZES_BYTES	(AMP_NR_PARTITION_IDS * sizeof(atomic_long_t))
 
 static_assert(AMP_TAG_DEFAULT <= AMP_TAG_OWNER_MASK);
 static_assert(PREFERRED_MAX_PAGECACHE_ORDER <= AMP_TAG_CHUNK_SHIFT);
@@ -25,7 +25,7 @@ static bool chunk_has_memory(unsigned long chunk)
 }
 
 /* After a failure, call amp_tags_destroy() all the same. */
-int amp_tags_init(struct amp_tags *tags)
+int amp_tags_init(struct amp_tags *tags, void (*fail)(const char *cause))
 {
 	unsigned long end_pfn = 0;
 	int node;
@@ -33,6 +33,7 @@ int amp_tags_init(struct amp_tags *tags)
 	for_each_online_node(node)
 		end_pfn = max(end_pfn, node_end_pfn(node));
 
+	tags->fail = fail;
 	tags->nr_chunks = DIV_ROUND_UP(end_pfn, AMP_TAG_CHUNK_PAGES);
 	tags->chunks = amp_alloc(AMP_MEMORY_PAGE_TAGS, tags->nr_chunks * sizeof(u16 *), GFP_KERNEL);
 	tags->sizes = amp_alloc(AMP_MEMORY_PAGE_TAGS, SIZES_BYTES, GFP_KERNEL);
@@ -74,7 +75,7 @@ void amp_tags_set_leaving(u16 *tag, unsigned long nr)
 	for (; nr; nr--, tag++) {
 		u16 old = READ_ONCE(*tag);
 
-		if (amp_tag_stream(old) != AMP_NO_STREAM)
+		if (amp_tag_partition(old) != AMP_NO_PARTITION)
 			cmpxchg(tag, old, (u16)(old | AMP_TAG_LEAVING));
 	}
 }
@@ -93,7 +94,7 @@ struct folio *amp_folio_try_get(unsigned long pfn)
 	return NULL;
 }
 
-long amp_tags_size(const struct amp_tags *tags, u16 stream)
+long amp_tags_size(const struct amp_tags *tags, u16 partition)
 {
-	return atomic_long_read(&tags->sizes[stream]);
+	return atomic_long_read(&tags->sizes[partition]);
 }

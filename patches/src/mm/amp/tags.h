@@ -6,12 +6,12 @@
 #include <linux/atomic.h>
 #include <linux/mm.h>
 
-#include "streams.h"
+#include "engine/partitions.h"
 
 #define AMP_TAG_OLD		0	/* cached before the last reset, unused since */
 #define AMP_TAG_FRESH		1	/* added, not yet used */
-#define AMP_TAG_FIRST_STREAM	2	/* from here on: plus a stream's id */
-#define AMP_TAG_DEFAULT		(AMP_TAG_FIRST_STREAM + AMP_NO_STREAM)
+#define AMP_TAG_FIRST_PARTITION	2	/* from here on: plus a partition's id */
+#define AMP_TAG_DEFAULT		(AMP_TAG_FIRST_PARTITION + AMP_NO_PARTITION)
 #define AMP_TAG_LEAVING		BIT(14)	/* demote it once its user is done */
 #define AMP_TAG_SAMPLED		BIT(15)
 #define AMP_TAG_OWNER_MASK	(AMP_TAG_LEAVING - 1)
@@ -28,18 +28,16 @@
 struct amp_tags {
 	u16 **chunks;		/* NULL where there was no memory at the reset */
 	unsigned long nr_chunks;
-	atomic_long_t *sizes;	/* pages, by stream id */
+	atomic_long_t *sizes;	/* pages, by partition id */
+	void (*fail)(const char *cause);	/* an invariant is broken; any context */
 };
 
-/* An invariant is broken: go back to stock behaviour. Safe in any context. */
-void amp_fail(const char *cause);
-
-int amp_tags_init(struct amp_tags *tags);
+int amp_tags_init(struct amp_tags *tags, void (*fail)(const char *cause));
 void amp_tags_destroy(struct amp_tags *tags);
 void amp_tags_clear_leaving(u16 *tag, unsigned long nr);
 void amp_tags_set_leaving(u16 *tag, unsigned long nr);
 struct folio *amp_folio_try_get(unsigned long pfn);
-long amp_tags_size(const struct amp_tags *tags, u16 stream);
+long amp_tags_size(const struct amp_tags *tags, u16 partition);
 
 static inline u16 *amp_tag_at(const struct amp_tags *tags, unsigned long pfn)
 {
@@ -65,41 +63,41 @@ static inline u16 *amp_folio_tags(const struct amp_tags *tags, struct folio *fol
 
 static inline bool amp_tag_unclaimed(u16 tag)
 {
-	return tag < AMP_TAG_FIRST_STREAM;
+	return tag < AMP_TAG_FIRST_PARTITION;
 }
 
 /* A hit on such a page is none of our business. */
 static inline bool amp_tag_settled(u16 tag)
 {
-	return tag >= AMP_TAG_FIRST_STREAM && tag <= AMP_TAG_DEFAULT;
+	return tag >= AMP_TAG_FIRST_PARTITION && tag <= AMP_TAG_DEFAULT;
 }
 
-/* AMP_NO_STREAM or more if it has none: an unclaimed tag wraps around. */
+/* AMP_NO_PARTITION or more if it has none: an unclaimed tag wraps around. */
 static __always_inline unsigned int amp_tag_owner(u16 tag)
 {
-	return (unsigned int)(tag & AMP_TAG_OWNER_MASK) - AMP_TAG_FIRST_STREAM;
+	return (unsigned int)(tag & AMP_TAG_OWNER_MASK) - AMP_TAG_FIRST_PARTITION;
 }
 
-static __always_inline u16 amp_tag_stream(u16 tag)
+static __always_inline u16 amp_tag_partition(u16 tag)
 {
-	return min_t(unsigned int, amp_tag_owner(tag), AMP_NO_STREAM);
+	return min_t(unsigned int, amp_tag_owner(tag), AMP_NO_PARTITION);
 }
 
 /* Before the tag is stored, so that no size is ever seen below zero. */
 static __always_inline void amp_tag_count_in(struct amp_tags *tags, u16 value)
 {
-	unsigned int stream = amp_tag_owner(value);
+	unsigned int partition = amp_tag_owner(value);
 
-	if (stream < AMP_NO_STREAM)
-		atomic_long_inc(&tags->sizes[stream]);
+	if (partition < AMP_NO_PARTITION)
+		atomic_long_inc(&tags->sizes[partition]);
 }
 
 static __always_inline void amp_tag_count_out(struct amp_tags *tags, u16 value)
 {
-	unsigned int stream = amp_tag_owner(value);
+	unsigned int partition = amp_tag_owner(value);
 
-	if (stream < AMP_NO_STREAM && atomic_long_add_negative(-1, &tags->sizes[stream]))
-		amp_fail("a partition's size fell below zero");
+	if (partition < AMP_NO_PARTITION && atomic_long_add_negative(-1, &tags->sizes[partition]))
+		tags->fail("a partition's size fell below zero");
 }
 
 /* Fails if somebody else used the page first, or it has left the cache. */

@@ -1,0 +1,4 @@
+obj-$(CONFIG_AMP_PARTITIONS) += engine/policy.o
+ifdef CONFIG_AMP_PARTITIONS
+obj-$(CONFIG_AMP_KUNIT_TEST) += tests/policy_kunit.o
+endif

@@ -1,0 +1,3 @@
+ifndef CONFIG_AMP_UNWIND
+obj-y += context/site.o
+endif

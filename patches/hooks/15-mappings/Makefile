@@ -1,0 +1,1 @@
+obj-$(CONFIG_AMP_PARTITIONS) += mappings.o

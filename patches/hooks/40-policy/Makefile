@@ -1,4 +1,0 @@
-obj-$(CONFIG_AMP_PARTITIONS) += policy.o
-ifdef CONFIG_AMP_PARTITIONS
-obj-$(CONFIG_AMP_KUNIT_TEST) += tests/policy_kunit.o
-endif

@@ -1,1 +1,0 @@
-obj-$(CONFIG_AMP_PARTITIONS) += fault.o

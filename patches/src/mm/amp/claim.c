@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Puts a folio into the partition of the context that uses it first.
+ *
+ * That, and not its insertion, is the moment to act: the newest folios are
+ * readahead that is yet to be read. A hit never demotes. So code gives up only
+ * pages that it brought in itself, and a hit needs no stack walk and writes
+ * nothing, unless the page is a sample.
+ */
+#include "claim.h"
+#include "sampler.h"
+
+static struct amp_advice get_advice(struct amp_state *state, const struct amp_user *user)
+{
+	struct amp_advice advice;
+
+	if (!amp_engine_advise(state->engine, user, &advice)) {
+		scoped_guard(spinlock_irqsave, &state->lock)
+			amp_engine_enrol(state->engine, user);
+		amp_engine_advise(state->engine, user, &advice);
+	}
+	return advice;
+}
+
+/* Returns the context, if it came to know it. */
+static noinline u64 claim_folio(struct amp_state *state, const struct amp_use *use)
+{
+	struct mem_cgroup *memcg = folio_memcg(use->folio);
+	bool covered = !state->scope.nr_rules || amp_scope_covers(&state->scope, memcg);
+	unsigned long nr = folio_nr_pages(use->folio);
+	u64 context = AMP_CONTEXT_UNKNOWN;
+	u16 value = AMP_TAG_DEFAULT;
+
+	/* It left the cache before the last reset, so its tag never heard of that. */
+	if (!READ_ONCE(use->folio->mapping))
+		return context;
+
+	if (covered) {
+		struct amp_advice advice;
+		struct amp_user user;
+
+		context = amp_context_without_io(amp_use_entry(use));
+		user = amp_user_of(state, use, memcg, context);
+		advice = get_advice(state, &user);
+		value = AMP_TAG_FIRST_PARTITION + advice.partition;
+		if (advice.demote && READ_ONCE(*use->tags) == AMP_TAG_FRESH)
+			value |= AMP_TAG_LEAVING;
+	}
+
+	for (unsigned long page = 0; page < nr; page++) {
+		bool sampled = covered &&
+			       amp_is_sampled(state, use->inode, use->folio->index + page);
+
+		amp_tag_claim(&state->tags, use->tags + page,
+			      sampled ? value | AMP_TAG_SAMPLED : value);
+	}
+	return context;
+}
+
+void amp_note_use(struct amp_state *state, const struct amp_use *use)
+{
+	u64 context = AMP_CONTEXT_UNKNOWN;
+
+	lockdep_assert_in_rcu_read_lock();
+
+	if (amp_tag_unclaimed(READ_ONCE(use->tags[use->first])))
+		context = claim_folio(state, use);
+
+	for (unsigned long page = use->first; page < use->first + use->nr; page++)
+		if (READ_ONCE(use->tags[page]) & AMP_TAG_SAMPLED)
+			amp_report_use(state, use, page, context);
+}

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The cheap name for a call stack. */
+#ifndef _MM_AMP_SITE_H
+#define _MM_AMP_SITE_H
+
+#include <linux/hash.h>
+#include <linux/sched/signal.h>
+#include <linux/sizes.h>
+
+#include "arch.h"
+#include "context.h"
+
+/*
+ * A hash of the executable, the call site and the stack's depth in bytes, the
+ * same in every process. It reads no user memory and needs no rules. A
+ * recursive context has several sites, and contexts can share one.
+ */
+static __always_inline u64 amp_context_site(enum amp_entry entry)
+{
+	struct mm_struct *mm = current->mm;
+	struct amp_regs regs = amp_arch_regs();
+	unsigned long top;
+
+	if (!mm || entry == AMP_ENTRY_CODE_FAULT)
+		return GOLDEN_RATIO_64;
+	/* Thread libraries put a thread's own data at the top of its stack. */
+	top = thread_group_leader(current) ? mm->start_stack : amp_arch_thread_pointer();
+
+	/* The size of its code stands for the executable. Randomization moves whole pages. */
+	return (((mm->end_code - mm->start_code) << 36) + ((top - regs.sp) << 12) +
+		(entry == AMP_ENTRY_CALL ? regs.ip % SZ_4K : 0)) * GOLDEN_RATIO_64;
+}
+
+#endif /* _MM_AMP_SITE_H */

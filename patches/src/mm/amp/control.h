@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Turning the partitions on and off. */
+#ifndef _MM_AMP_CONTROL_H
+#define _MM_AMP_CONTROL_H
+
+#include <linux/mutex.h>
+
+#include "state.h"
+
+/* Keeps amp_state in place. */
+extern struct mutex amp_state_mutex;
+
+static inline struct amp_state *amp_state_locked(void)
+{
+	return rcu_dereference_protected(amp_state, lockdep_is_held(&amp_state_mutex));
+}
+
+int amp_state_switch(const struct amp_policy *policy, struct amp_refusal *refusal);
+const char *amp_last_fault(void);
+
+#endif /* _MM_AMP_CONTROL_H */

@@ -1,0 +1,256 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+/*
+ * How large the cache is, and what in it is idle.
+ *
+ * The cache is as large as the number of sampled pages that are resident,
+ * whether a cgroup, its parent or the machine sets the bound.
+ */
+#include "../portable.h"
+#include "cache.h"
+
+/* Times that the cache is read through before we stop expecting swap to help. */
+#define SWAP_PATIENCE		8
+/* Sampling error, readahead and metadata: unseen pages that are not idle. */
+#define UNSEEN_MARGIN		8
+#define MIN_REUSED_SHARE	16
+#define RECENT_SHARE		4
+
+/* Demand rises with each use of a cold page, and falls by one with each tick. */
+#define DEMAND_STEP		16
+#define HIGH_DEMAND		DEMAND_STEP
+#define MAX_DEMAND		(3 * DEMAND_STEP)
+#define COLD_SHARE		4
+
+/*
+ * Once this share of the cache has been called stale in error, a page may
+ * idle this many times longer.
+ */
+#define STALE_REUSE_SHARE		8
+#define MAX_EXTRA_IDLING	3
+
+/* Reclaim lags once it has lost this share of the cache, and is then led for some turnovers. */
+#define LAG_SHARE		32
+#define MIN_LAG			16
+#define LAG_TURNOVERS		4
+/* Where the two are equally good, the score is to stay near 0. */
+#define WIN_WEIGHT		4
+/* Releasing has its own errors, so one loss in this many misses is forgiven. */
+#define FORGIVEN_SHARE		8
+
+void amp_cache_tick(struct amp_cache *cache)
+{
+	cache->clock++;
+	if (cache->demand)
+		cache->demand--;
+	if (cache->lag && cache->clock % FORGIVEN_SHARE == 0)
+		cache->lag--;
+}
+
+/* What stock reclaim could give to the files that are in use. */
+u32 amp_cache_capacity(const struct amp_cache *cache)
+{
+	bool swap_helps = cache->swap_wait / SWAP_PATIENCE <= cache->resident;
+
+	return cache->resident + cache->unseen + (swap_helps ? cache->swappable : 0);
+}
+
+void amp_cache_set_load(struct amp_cache *cache, const struct amp_load *load)
+{
+	u32 explained = cache->resident + load->unmapped_file / UNSEEN_MARGIN;
+	u32 mark = cache->swappable_mark;
+
+	cache->unseen = load->unmapped_file - min(explained, load->unmapped_file);
+
+	cache->free = load->free;
+	cache->swappable = load->swappable;
+	if (load->swappable < mark - mark / 8 || load->swappable / 2 > mark) {
+		cache->swappable_mark = load->swappable;
+		cache->swap_wait = 0;
+	}
+}
+
+void amp_cache_note_eviction(struct amp_cache *cache, const struct amp_samples *samples,
+			      const struct amp_sample *victim)
+{
+	if ((victim->flags & AMP_SAMPLE_REUSED) && (victim->flags & AMP_SAMPLE_IN_LRU) &&
+	    victim->stamp - amp_queue_oldest(samples, &cache->lru)->stamp >
+	    cache->resident / RECENT_SHARE)
+		cache->last_hot_eviction = cache->clock;
+	cache->last_eviction = cache->clock;
+	if (cache->swap_wait < U32_MAX)
+		cache->swap_wait++;
+}
+
+static struct amp_queue *queue_of(struct amp_cache *cache, struct amp_samples *samples,
+				  const struct amp_sample *sample)
+{
+	if (sample->flags & AMP_SAMPLE_IN_LRU)
+		return &cache->lru;
+	return sample->flags & AMP_SAMPLE_RESIDENT ? &cache->kept : &samples->shadows;
+}
+
+static void count(struct amp_cache *cache, u8 flags, int sign)
+{
+	if (!(flags & AMP_SAMPLE_RESIDENT))
+		return;
+	cache->resident += sign;
+	if (flags & AMP_SAMPLE_REUSED)
+		cache->reused += sign;
+	if ((flags & AMP_SAMPLE_DISCARDED) && !(flags & AMP_SAMPLE_DIRTY))
+		cache->spare += sign;
+}
+
+/* A sample's flags choose its queue, and what it counts for. */
+void amp_cache_link(struct amp_cache *cache, struct amp_samples *samples,
+		     struct amp_sample *sample)
+{
+	amp_queue_push(samples, queue_of(cache, samples, sample), sample);
+	count(cache, sample->flags, 1);
+}
+
+void amp_cache_unlink(struct amp_cache *cache, struct amp_samples *samples,
+		       struct amp_sample *sample)
+{
+	amp_queue_unlink(samples, queue_of(cache, samples, sample), sample);
+	count(cache, sample->flags, -1);
+}
+
+/* For a change of flags that leaves @sample on its queue. */
+void amp_cache_reflag(struct amp_cache *cache, struct amp_sample *sample, u8 flags)
+{
+	count(cache, sample->flags, -1);
+	sample->flags = flags;
+	count(cache, flags, 1);
+}
+
+void amp_cache_empty(struct amp_cache *cache, struct amp_samples *samples)
+{
+	struct amp_sample *sample;
+
+	while ((sample = amp_queue_oldest(samples, &cache->lru)) ||
+	       (sample = amp_queue_oldest(samples, &cache->kept))) {
+		amp_cache_unlink(cache, samples, sample);
+		amp_samples_remove(samples, sample);
+	}
+}
+
+/* For an access on which stock reclaim, left to itself, and plain LRU differ. */
+void amp_cache_score_reclaim(struct amp_cache *cache, bool won)
+{
+	u32 capacity = amp_cache_capacity(cache);
+
+	if (won) {
+		cache->lag -= min_t(u32, cache->lag, WIN_WEIGHT);
+	} else if (++cache->lag >= max_t(u32, capacity / LAG_SHARE, MIN_LAG)) {
+		cache->lag /= 2;
+		cache->lag_ends = cache->clock + (u64)capacity * LAG_TURNOVERS;
+	}
+}
+
+bool amp_cache_reclaim_lags(const struct amp_cache *cache)
+{
+	return cache->clock < cache->lag_ends;
+}
+
+/* Whether little of the cache has turned over since @time; 0 is never. */
+bool amp_cache_lately(const struct amp_cache *cache, u64 time)
+{
+	return time && cache->clock - time <= cache->resident / RECENT_SHARE;
+}
+
+/* Whether @sample, which plain LRU holds, is among the next that it would let go. */
+bool amp_cache_is_cold(const struct amp_cache *cache, const struct amp_samples *samples,
+			const struct amp_sample *sample)
+{
+	u32 oldest = amp_queue_oldest(samples, &cache->lru)->stamp;
+
+	return sample->stamp - oldest <= ((u32)cache->clock - oldest) / COLD_SHARE;
+}
+
+void amp_cache_note_demand(struct amp_cache *cache)
+{
+	cache->demand = min_t(u32, cache->demand + DEMAND_STEP, MAX_DEMAND);
+}
+
+bool amp_cache_in_demand(const struct amp_cache *cache)
+{
+	return cache->demand > HIGH_DEMAND;
+}
+
+/*
+ * A guess of "one-shot" costs the next pass of a new loop as much as it protects.
+ * So a scan of @run samples may first have all but the reused pages and a margin.
+ */
+bool amp_cache_worth_protecting(const struct amp_cache *cache, u32 run)
+{
+	/* Somebody is giving up pages to keep others, which are yet to prove themselves. */
+	if (amp_cache_lately(cache, cache->last_demotion))
+		return true;
+	return cache->reused > cache->resident / MIN_REUSED_SHARE &&
+	       (u64)run + cache->reused + cache->reused / 3 >=
+	       (u64)amp_cache_capacity(cache) + cache->free;
+}
+
+/* Pages that were never used under our eyes are idle, but nobody knows since when. */
+bool amp_cache_take_unseen_room(struct amp_cache *cache, u32 stale_age)
+{
+	if (cache->clock - cache->unseen_granted > stale_age) {
+		cache->unseen_granted = cache->clock;
+		cache->unseen_credit = cache->unseen;
+	}
+	cache->unseen_credit = min(cache->unseen_credit, cache->unseen);
+	if (!cache->unseen_credit)
+		return false;
+	cache->unseen_credit--;
+	return true;
+}
+
+static s32 max_stale_reuses(const struct amp_cache *cache)
+{
+	return cache->resident / STALE_REUSE_SHARE + 1;
+}
+
+/*
+ * Among pages that are read at random, an idle one is as likely to be needed as
+ * any other. So while stale pages keep coming back, idleness counts for less.
+ */
+bool amp_cache_is_stale(const struct amp_cache *cache, const struct amp_sample *sample,
+			 u32 stale_age)
+{
+	u32 errors = min(max(cache->stale_reuses, 0), max_stale_reuses(cache));
+	u32 sixteenths = 16 + 16 * MAX_EXTRA_IDLING * errors / max_stale_reuses(cache);
+
+	return (u32)cache->clock - sample->stamp > (u64)stale_age * sixteenths / 16;
+}
+
+void amp_cache_mark_stale(struct amp_cache *cache, struct amp_sample *sample)
+{
+	sample->flags |= AMP_SAMPLE_STALE;
+	cache->stale_reuses = max(cache->stale_reuses - 1, -max_stale_reuses(cache));
+}
+
+/* For a stale sample, whose stamp amp_cache_start_over() has set a cache's turn back. */
+void amp_cache_note_stale_reuse(struct amp_cache *cache, const struct amp_sample *sample)
+{
+	if ((u32)cache->clock - sample->stamp <= cache->loop_period + cache->resident)
+		cache->stale_reuses = min(cache->stale_reuses + 2, max_stale_reuses(cache));
+}
+
+/* Returns NULL unless the cache holds something that plain LRU would have let go. */
+struct amp_sample *amp_cache_idlest(struct amp_cache *cache, struct amp_samples *samples)
+{
+	return cache->lru.length ? amp_queue_oldest(samples, &cache->kept) : NULL;
+}
+
+/*
+ * For the idlest sample, once its room has been given away. Reclaim may well drop
+ * some other page, and this one must not be counted again within a period.
+ */
+void amp_cache_start_over(struct amp_cache *cache, struct amp_samples *samples,
+			   struct amp_sample *idlest)
+{
+	amp_queue_unlink(samples, &cache->kept, idlest);
+	amp_queue_push(samples, &cache->kept, idlest);
+	idlest->stamp = amp_queue_oldest(samples, &cache->lru)->stamp;
+	idlest->flags &= ~AMP_SAMPLE_PENDING;
+}

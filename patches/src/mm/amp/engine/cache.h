@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause */
+/* The sampled picture of one memcg's page cache. */
+#ifndef _MM_AMP_CACHE_H
+#define _MM_AMP_CACHE_H
+
+#include "guard.h"
+#include "samples.h"
+
+/* What a cgroup holds, in samples. */
+struct amp_load {
+	u32 unmapped_file;
+	u32 swappable;
+	u32 free;		/* what it can still take without reclaim */
+};
+
+struct amp_cache {
+	u64 cgroup;		/* 0 in an unused slot */
+	u64 clock;		/* ticks at each access that plain LRU would miss */
+	struct amp_queue lru;	/* what plain LRU would hold, by last access */
+	struct amp_queue kept;	/* resident, though LRU would have let it go */
+	u32 resident;
+	u32 reused;		/* of those, used more than once */
+	u32 spare;		/* or discarded and clean */
+
+	u32 unseen;		/* cached, but never used under our eyes */
+	u32 unseen_credit;	/* how much of it loops may still displace */
+	u64 unseen_granted;
+
+	u32 free;
+	u32 swappable;
+	u32 swappable_mark;
+	u32 swap_wait;		/* evictions since swapping last made room */
+
+	u64 last_eviction;
+	u64 last_hot_eviction;	/* of reclaim: a reused page went, and much older ones stayed */
+	u64 last_demotion;
+	u64 lag_ends;		/* until when reclaim counts as worse than plain LRU */
+	u32 lag;		/* its recent losses against that LRU, less its wins */
+	u32 demand;		/* for the pages that plain LRU is about to evict */
+	s32 stale_reuses;	/* stale pages that were soon needed, less the others */
+	u32 loop_period;	/* of the loop that fetched last */
+	u32 unflushed;		/* written pages that wait to be demoted */
+
+	struct amp_guard guard;
+	s64 saved;
+};
+
+void amp_cache_tick(struct amp_cache *cache);
+u32 amp_cache_capacity(const struct amp_cache *cache);
+void amp_cache_set_load(struct amp_cache *cache, const struct amp_load *load);
+void amp_cache_note_eviction(struct amp_cache *cache, const struct amp_samples *samples,
+			      const struct amp_sample *victim);
+
+void amp_cache_link(struct amp_cache *cache, struct amp_samples *samples,
+		     struct amp_sample *sample);
+void amp_cache_unlink(struct amp_cache *cache, struct amp_samples *samples,
+		       struct amp_sample *sample);
+void amp_cache_reflag(struct amp_cache *cache, struct amp_sample *sample, u8 flags);
+void amp_cache_empty(struct amp_cache *cache, struct amp_samples *samples);
+
+void amp_cache_score_reclaim(struct amp_cache *cache, bool won);
+bool amp_cache_reclaim_lags(const struct amp_cache *cache);
+
+bool amp_cache_lately(const struct amp_cache *cache, u64 time);
+bool amp_cache_is_cold(const struct amp_cache *cache, const struct amp_samples *samples,
+			const struct amp_sample *sample);
+void amp_cache_note_demand(struct amp_cache *cache);
+bool amp_cache_in_demand(const struct amp_cache *cache);
+bool amp_cache_worth_protecting(const struct amp_cache *cache, u32 run);
+bool amp_cache_take_unseen_room(struct amp_cache *cache, u32 stale_age);
+bool amp_cache_is_stale(const struct amp_cache *cache, const struct amp_sample *sample,
+			 u32 stale_age);
+void amp_cache_mark_stale(struct amp_cache *cache, struct amp_sample *sample);
+void amp_cache_note_stale_reuse(struct amp_cache *cache, const struct amp_sample *sample);
+struct amp_sample *amp_cache_idlest(struct amp_cache *cache, struct amp_samples *samples);
+void amp_cache_start_over(struct amp_cache *cache, struct amp_samples *samples,
+			   struct amp_sample *idlest);
+
+#endif /* _MM_AMP_CACHE_H */

@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause */
+/* A partition is one context in one cgroup: the same loop may fit in another. */
+#ifndef _MM_AMP_PARTITIONS_H
+#define _MM_AMP_PARTITIONS_H
+
+#include "evidence.h"
+#include "samples.h"
+
+#define AMP_NR_PARTITIONS		2048
+#define AMP_PARTITION_WAYS		8
+#define AMP_NR_FILES		4096
+
+/*
+ * Samples and page tags outlive the partition that they name, so a name is a slot
+ * and the slot's generation. After a wrap, leftovers count for the newcomer.
+ */
+#define AMP_PARTITION_GENERATIONS	4
+#define AMP_NR_PARTITION_IDS	(AMP_NR_PARTITIONS * AMP_PARTITION_GENERATIONS)
+#define AMP_NO_PARTITION		AMP_NR_PARTITION_IDS
+
+#define AMP_COMM_SIZE		16
+
+/* In samples. */
+struct amp_partition_counts {
+	u64 fetched;
+	u64 near;
+	u64 far;
+	u64 returned;
+	u64 demoted;
+	s64 saved;
+};
+
+struct amp_partition {
+	u64 context;
+	u64 cgroup;
+	u16 id;
+	u8 rule;	/* enum amp_pattern, from the policy */
+	u8 verdict;	/* enum amp_pattern */
+	bool demoting;	/* read without the lock */
+	u32 last_fetch;	/* on the table's clock */
+	struct amp_evidence evidence;
+	struct amp_partition_counts counts;
+	char comm[AMP_COMM_SIZE];
+};
+
+/* One partition's dealings with one file. */
+struct amp_file {
+	u32 key;
+	bool overrides;	/* both read without the lock */
+	bool demoting;
+	struct amp_evidence evidence;
+};
+
+struct amp_partitions {
+	u64 keys[AMP_NR_PARTITIONS];	/* apart, so that a set is one cache line */
+	struct amp_partition slots[AMP_NR_PARTITIONS];
+	struct amp_file files[AMP_NR_FILES];
+	u32 clock;			/* ticks at each sampled fetch */
+};
+
+struct amp_partition *amp_partition_find(struct amp_partitions *partitions, u64 context, u64 cgroup);
+struct amp_partition *amp_partition_add(struct amp_partitions *partitions, u64 context, u64 cgroup,
+				  enum amp_pattern rule);
+struct amp_partition *amp_partition_by_id(struct amp_partitions *partitions, u16 id);
+
+struct amp_file *amp_file_find(struct amp_partitions *partitions, const struct amp_partition *partition,
+			       u64 file);
+struct amp_file *amp_file_get(struct amp_partitions *partitions, const struct amp_partition *partition,
+			      u64 file);
+struct amp_file *amp_file_by_id(struct amp_partitions *partitions, u16 id);
+
+static inline enum amp_pattern amp_first_verdict(enum amp_pattern rule)
+{
+	return rule == AMP_PATTERN_AUTO ? AMP_PATTERN_DEFAULT : rule;
+}
+
+static inline u16 amp_file_id(const struct amp_file *file)
+{
+	return file->key;
+}
+
+#endif /* _MM_AMP_PARTITIONS_H */

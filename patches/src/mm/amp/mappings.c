@@ -1,0 +1,231 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Partitions for mapped files.
+ *
+ * A fault maps a window of pages, and nothing tells us when the program is done
+ * with them. So the whole window counts as used, and folios that are to leave
+ * are unmapped once the faults have moved on, which demotes them.
+ *
+ * A page that stays mapped is hit unseen, and a loop's retained part would seem
+ * to be idle. So its sampled pages are unmapped too, and the next pass reports
+ * them with a minor fault. This is done only just after a read from disk, or
+ * while we are demoting, so a mapping that fits in memory pays for it once.
+ */
+#include <linux/amp.h>
+#include <linux/pagevec.h>
+#include <linux/shmem_fs.h>
+#include <linux/userfaultfd_k.h>
+
+#include "../internal.h"
+#include "claim.h"
+#include "sampler.h"
+
+/* The default of fault_around_bytes; only pages that are really mapped count. */
+#define WINDOW_PAGES	(SZ_64K / PAGE_SIZE ?: 1)
+/* On each side of the fault. */
+#define GROUPS_REARMED	2
+
+/* Indices into the file; @end is exclusive. */
+struct page_range {
+	pgoff_t start;
+	pgoff_t end;
+};
+
+struct window {
+	struct page_range range;
+	unsigned long largest_folio;
+	bool fetched;	/* it has pages that nobody had used */
+	bool watched;	/* it has a sample, and we are demoting */
+};
+
+static bool maps_file_otherwise(struct vm_area_struct *vma, unsigned long address)
+{
+	struct vm_area_struct *other;
+
+	guard(rcu)();
+	other = vma_lookup(vma->vm_mm, address);
+	return other && READ_ONCE(other->vm_file) == vma->vm_file &&
+	       ((READ_ONCE(other->vm_flags) ^ vma->vm_flags) & VM_ACCESS_FLAGS);
+}
+
+/*
+ * The constants and variables of a program or library lie next to its code. Stock
+ * reclaim sees their hits and we do not, and each sample that we unmapped and it
+ * evicted would cost a whole readaround.
+ */
+static bool is_part_of_program(struct vm_area_struct *vma)
+{
+	if (vma->vm_flags & VM_EXEC)
+		return true;
+	return !(vma->vm_flags & VM_MAYSHARE) && (maps_file_otherwise(vma, vma->vm_start - 1) ||
+						  maps_file_otherwise(vma, vma->vm_end));
+}
+
+static bool is_plain_data(struct vm_area_struct *vma)
+{
+	return vma->vm_file && vma->vm_ops->map_pages && !vma_is_shmem(vma) &&
+	       !(vma->vm_flags & (VM_LOCKED | VM_SPECIAL)) && !userfaultfd_armed(vma) &&
+	       !is_part_of_program(vma);
+}
+
+static struct page_range within_vma(struct vm_area_struct *vma, pgoff_t end, unsigned long nr)
+{
+	return (struct page_range){
+		.start = max(end - min(end, nr), vma->vm_pgoff),
+		.end = min(end, vma->vm_pgoff + vma_pages(vma)),
+	};
+}
+
+static struct page_range mapped_by(struct vm_fault *vmf)
+{
+	unsigned long nr = pmd_trans_huge(pmdp_get_lockless(vmf->pmd)) ? PTRS_PER_PTE :
+									  WINDOW_PAGES;
+
+	return within_vma(vmf->vma, vmf->pgoff + nr - (vmf->address >> PAGE_SHIFT) % nr, nr);
+}
+
+typedef void visit_fn(struct amp_state *state, struct amp_use *use, void *data);
+
+/* Visits the part in @range of each mapped folio. */
+static void visit_mapped(struct vm_fault *vmf, struct page_range range, visit_fn *visit, void *data)
+{
+	struct address_space *mapping = vmf->vma->vm_file->f_mapping;
+	struct amp_use use = {
+		.inode = mapping->host,
+		.kind = vmf->flags & FAULT_FLAG_USER ? AMP_USE_USER_FAULT :
+							 AMP_USE_KERNEL_FAULT,
+	};
+	pgoff_t next = range.start;
+	struct folio_batch batch;
+
+	folio_batch_init(&batch);
+	while (next < range.end && filemap_get_folios(mapping, &next, range.end - 1, &batch)) {
+		for (unsigned int i = 0; i < folio_batch_count(&batch); i++) {
+			struct folio *folio = batch.folios[i];
+			pgoff_t start = max(range.start, folio->index);
+			struct amp_state *state;
+
+			guard(rcu)();
+			state = rcu_dereference(amp_state);
+			use.tags = state ? amp_folio_tags(&state->tags, folio) : NULL;
+			if (!use.tags || !folio_mapped(folio))
+				continue;
+
+			use.folio = folio;
+			use.first = start - folio->index;
+			use.nr = min(range.end, folio_next_index(folio)) - start;
+			visit(state, &use, data);
+		}
+		/* Not folio_batch_release(), which would drain the LRU batches. */
+		folios_put(&batch);
+	}
+}
+
+static void use_folio(struct amp_state *state, struct amp_use *use, void *data)
+{
+	struct window *window = data;
+	u16 tag = READ_ONCE(use->tags[use->first]);
+
+	window->fetched |= tag == AMP_TAG_FRESH || (tag & AMP_TAG_LEAVING);
+	window->largest_folio = max_t(long, window->largest_folio, folio_nr_pages(use->folio));
+	amp_note_use(state, use);
+
+	for (unsigned long page = use->first; page < use->first + use->nr; page++)
+		if (!window->watched && (READ_ONCE(use->tags[page]) & AMP_TAG_SAMPLED))
+			window->watched = amp_is_acting(state, use->folio);
+}
+
+/* Gathers the span of the leaving folios that end within the visited range. */
+static void find_leaving(struct amp_state *state, struct amp_use *use, void *data)
+{
+	struct page_range *leaving = data;
+
+	if (!(READ_ONCE(*use->tags) & AMP_TAG_LEAVING) ||
+	    use->first + use->nr < folio_nr_pages(use->folio))
+		return;
+	leaving->start = min(leaving->start, use->folio->index);
+	leaving->end = folio_next_index(use->folio);
+}
+
+static void find_sample(struct amp_state *state, struct amp_use *use, void *data)
+{
+	*(bool *)data = READ_ONCE(use->tags[use->first]) & AMP_TAG_SAMPLED;
+}
+
+static void unmap_range(struct vm_area_struct *vma, pgoff_t end, unsigned long nr)
+{
+	struct page_range range = within_vma(vma, end, nr);
+	struct zap_details keep_private_copies = {};
+
+	zap_page_range_single(vma, vma->vm_start + ((range.start - vma->vm_pgoff) << PAGE_SHIFT),
+			      (range.end - range.start) << PAGE_SHIFT, &keep_private_copies);
+}
+
+static void unmap_leaving_in(struct vm_fault *vmf, pgoff_t end, unsigned long nr)
+{
+	struct page_range leaving = { .start = ULONG_MAX };
+
+	visit_mapped(vmf, within_vma(vmf->vma, end, nr), find_leaving, &leaving);
+	if (leaving.end)
+		unmap_range(vmf->vma, leaving.end, leaving.end - leaving.start);
+}
+
+/* One window stays mapped behind the fault, for code that looks back a little. */
+static void unmap_leaving(struct vm_fault *vmf, const struct window *window)
+{
+	unsigned long nr = 2 * max_t(unsigned long, window->largest_folio, WINDOW_PAGES);
+	const struct page_range *range = &window->range;
+
+	unmap_leaving_in(vmf, range->start - min_t(pgoff_t, range->start, WINDOW_PAGES), nr);
+
+	/* A walk backwards enters a window at its end. */
+	if (vmf->pgoff + 1 == range->end)
+		unmap_leaving_in(vmf, range->end + WINDOW_PAGES + window->largest_folio + nr, nr);
+}
+
+/* The sampled page so many groups from the window's. Below zero it wraps to no page. */
+static pgoff_t sample_at(struct vm_fault *vmf, const struct window *window, long groups)
+{
+	struct amp_state *state;
+
+	guard(rcu)();
+	state = rcu_dereference(amp_state);
+	if (!state)
+		return window->range.start;
+	return amp_sample_near(state, vmf->vma->vm_file->f_mapping->host,
+			       window->range.start + groups * BIT(state->engine->shift));
+}
+
+static void rearm_samples(struct vm_fault *vmf, const struct window *window)
+{
+	for (long groups = -GROUPS_REARMED; groups <= GROUPS_REARMED; groups++) {
+		pgoff_t index = sample_at(vmf, window, groups);
+		bool mapped = false;
+
+		if (index < window->range.start || index >= window->range.end)
+			visit_mapped(vmf, within_vma(vmf->vma, index + 1, 1), find_sample, &mapped);
+		if (mapped)
+			unmap_range(vmf->vma, index + 1, 1);
+	}
+}
+
+void __amp_file_fault_done(struct vm_fault *vmf, vm_fault_t result)
+{
+	struct window window = {};
+
+	/* After a retry the VMA is no longer ours to look at. */
+	if (result & (VM_FAULT_ERROR | VM_FAULT_RETRY | VM_FAULT_COMPLETED) ||
+	    vmf->flags & FAULT_FLAG_WRITE || !is_plain_data(vmf->vma))
+		return;
+
+	window.range = mapped_by(vmf);
+	visit_mapped(vmf, window.range, use_folio, &window);
+
+	/* Whoever asked the kernel to populate a range wants it to stay mapped. */
+	if (!(vmf->flags & FAULT_FLAG_USER))
+		return;
+	if (window.fetched)
+		unmap_leaving(vmf, &window);
+	if (window.fetched || window.watched)
+		rearm_samples(vmf, &window);
+}
