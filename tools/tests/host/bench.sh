@@ -14,6 +14,39 @@ add_trial() {
 		>>"$1/trials.jsonl"
 }
 
+# report_on GROUP WORKLOAD: the report of the folder "run", for a workload of the test's own.
+report_on() {
+	printf '%s\t%s\t\t64\tone | two\n' "$2" "$1" |
+		PYTHONPATH=$REPO/scripts/lib/bench /usr/bin/python3 -B -m report run run
+	cat run/report.txt
+}
+
+# A copy of scripts/bench with three workloads, whose guests only write down how they are called.
+make_dry_bench() {
+	cp -r "$REPO/scripts" .
+	touch image
+	echo 'build/programs/patterns:' >Makefile
+	echo 'cached_image() { echo image; }' >scripts/lib/bench/images.sh
+	cat >scripts/lib/workloads.sh <<-'END'
+		WORKLOADS=(calm noisy large) WORKLOAD_GROUPS=(all)
+		describe() {
+			declare -gA this=([name]=$1 [group]=all [image]=files [noisy]=no [goal]= [limit]=1 [about]=)
+			[[ $1 != noisy ]] || this[noisy]=yes
+			[[ $1 != large ]] || this+=([memory]=256 [vm]='--nodes 2')
+		}
+	END
+	printf '#!/bin/sh\necho image\n' >scripts/kernel
+	cat >scripts/vm <<-'END'
+		#!/bin/bash
+		echo "$*" >>boots
+		for job; do
+			[[ $job =~ ^(.*):(.*):(classic)$ ]] || continue
+			printf '{"workload":"%s","mode":"%s","lru":"%s",' "${BASH_REMATCH[@]:1}"
+			[[ $job == *:stock:* ]] && echo '"read_kib":1024}' || echo '"read_kib":2048}'
+		done
+	END
+}
+
 test_trials_of_version_1_are_read() {
 	mkdir old
 	cp "$REPO/tools/tests/samples/trials-v1.jsonl" old/trials.jsonl
@@ -25,7 +58,7 @@ test_runs_are_merged_and_judged_by_their_means() {
 	add_trial first window stock classic 100
 	add_trial second window stock classic 200
 	add_trial second window auto classic 154
-	assert_match '150 \(100-200, n=2\)' "$(bench --report --check --merge first --output second)"
+	assert_match '150 ±635 \(n=2\)' "$(bench --report --check --merge first --output second)"
 
 	add_trial second window auto classic 158
 	assert_fails bench --report --check --merge first --output second >report
@@ -47,11 +80,93 @@ test_the_gap_is_measured_from_the_better_stock() {
 	assert_match '>56%<' "$(<run/reads.svg)"
 }
 
+# Student's t for 4 degrees of freedom is 2.776, and these have a standard error of 7.07.
+test_several_runs_give_an_interval() {
+	local mib
+
+	for mib in 100 110 120 130 140; do
+		add_trial run cat stock classic $mib "requests: $((mib * 10)), written_kib: 2048"
+	done
+	bench --report --output run >report
+	assert_json run/report.json '.rows[0].cells["stock/classic"] |
+		[.runs, .read_mib, .least_mib, .most_mib, .margins] ==
+		[5, 120, 100, 140, {read_mib: 19.63, requests: 196.32, written_mib: 0}]'
+	assert_match '^\| cat +\| +1200 ±196 \|$' "$(<report)"
+	assert_match '^\| .cat.: cat 10 times .* \| 120 ±19.6 \(n=5\) \|$' "$(<run/report.md)"
+}
+
+test_requests_and_writes_count_as_harm() {
+	add_trial run zipf stock classic 100 'requests: 100, written_kib: 102400'
+	add_trial run zipf auto classic 90 'requests: 120, written_kib: 112640'
+	add_trial run uniform stock classic 100 'requests: 100, written_kib: 8'
+	add_trial run uniform auto classic 100 'requests: 100, written_kib: 40'
+	assert_fails bench --report --check --output run >report
+	assert_match '^met .*reads over stock' "$(<report)"
+	assert_match '^MISSED .*requests.*: 1\.2 \(zipf, classic\)$' "$(<report)"
+	assert_match '^MISSED .*written.*: 7 \(zipf, classic\)$' "$(<report)"
+}
+
+test_rows_across_cgroups_have_their_own_numbers_and_targets() {
+	add_trial run siblings auto classic 111 'floor_kib: 102400, kept_percent: 95,
+		victim_read_kib: 3072, victim_requests: 17'
+	add_trial run siblings auto mglru 110 'floor_kib: 102400, kept_percent: 94'
+	report_on cgroups siblings >report
+	assert_match '^MISSED .*floor, across cgroups.*: 1\.11 \(siblings, classic\)$' "$(<report)"
+	assert_match '^MISSED .*kept, across cgroups.*: 94 \(siblings, mglru\)$' "$(<report)"
+	assert_match 'siblings +\| +3 \|$' "$(grep -A4 '^MiB: victim read' report)"
+	assert_match 'siblings +\| +17 \|$' "$(grep -A4 '^Requests: victim' report)"
+	assert_match 'one \\\| two' "$(<run/report.md)"
+}
+
+test_the_two_kernels_are_compared_and_never_mixed() {
+	add_trial full sqlite auto classic 200
+	add_trial cheap sqlite auto classic 300 'kernel: "core"'
+	assert_match '^\| sqlite, classic +\| +200 \| +300 \| +1\.50 \|$' \
+		"$(bench --report --merge cheap --output full)"
+	assert_json full/report.json '[.rows[].setting.kernel] == [null, "core"]'
+}
+
+test_the_sweep_is_drawn() {
+	add_trial run sweep-50 auto mglru 1100
+	add_trial run sweep-70 auto mglru 750
+	bench --report --output run
+	assert_match '>auto, MGLRU<' "$(<run/sweep.svg)"
+}
+
+test_the_number_of_runs_does_not_depend_on_their_results() {
+	make_dry_bench
+	scripts/bench --kernel core --lru classic --output run all
+	assert_json run/report.json '[.rows[].cells[].runs] == [1, 1, 5, 5, 1, 1]' \
+		'all(.rows[]; .setting.kernel == "core" and (.cells | keys) == ["auto/classic", "stock/classic"])'
+}
+
+test_a_workload_gets_the_machine_that_it_asks_for() {
+	make_dry_bench
+	scripts/bench --kernel image --modes stock --lru classic --repeats 1 --output run all
+	assert_eq "$(wc -l <boots)" 2
+	assert_match '--memory 1024 .*=false -- .* ext4 calm:stock:classic noisy:stock:classic$' "$(<boots)"
+	assert_match '--memory 256 .* --nodes 2 -- .* ext4 large:stock:classic$' "$(<boots)"
+}
+
+test_trials_that_an_editor_saved_are_read() {
+	mkdir run
+	sed -e '1s/^/\xef\xbb\xbf/' -e 's/$/\r\n\r/' "$REPO/tools/tests/samples/trials-v1.jsonl" \
+		>run/trials.jsonl
+	bench --report --output run
+	assert_json run/report.json '[.rows[].cells[].runs] | add == 6'
+}
+
 test_bad_input_is_named() {
 	assert_match "called 'rgg'" "$(assert_fails bench rgg 2>&1)"
 	assert_match "not '3'" "$(assert_fails bench --scale 3 2>&1)"
 	assert_match "not 'fast'" "$(assert_fails bench --modes stock,fast 2>&1)"
 	assert_match 'nowhere holds no' "$(assert_fails bench --report --merge nowhere 2>&1)"
+	assert_match 'policy .* no tracer' "$(assert_fails bench --kernel core --modes auto,policy 2>&1)"
+	add_trial wrong cat stock classic 1
+	add_trial wrong cat stock classic 1 'written_kib: "much"'
+	assert_match 'trials.jsonl:2: written_kib' "$(assert_fails bench --report --output wrong 2>&1)"
+	add_trial typo cat stock MGLRU 1
+	assert_match "trials.jsonl:1: lru: .*'mglru'" "$(assert_fails bench --report --output typo 2>&1)"
 	add_trial newer cat stock classic 1 'version: 2'
 	assert_match 'version 1' "$(assert_fails bench --report --output newer 2>&1)"
 }

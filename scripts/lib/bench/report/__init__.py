@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""Turns the trials of scripts/bench into statistics, verdicts, tables and charts."""

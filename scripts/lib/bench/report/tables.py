@@ -1,0 +1,124 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""What the report's tables hold, whatever the format."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from .summary import LRUS, Row, Sample, rounded
+from .targets import ratio
+from .trials import Setting
+
+NOTHING = "-"
+COLUMNS = {
+    "stock/classic": "LRU", "stock/mglru": "MGLRU",
+    "policy/classic": "Policy", "policy/mglru": "Policy MG",
+    "auto/classic": "Auto", "auto/mglru": "Auto MG",
+    "sim-auto": "Sim auto", "sim-opt": "OPT",
+}
+TITLES = {
+    "requests": "Read requests",
+    "written_mib": "MiB written",
+    "write_requests": "Write requests",
+    "kept_percent": "Percent of the hot set kept",
+}
+UNIT_TITLES = {"mib": "MiB", "requests": "Requests", "percent": "Percent"}
+WITHOUT_A_TABLE = ("read_mib", "cache_mib", "floor_mib", "swapped_in_mib")
+
+
+class Table(NamedTuple):
+    title: str
+    # The headings come first.
+    lines: list[list[str]]
+
+
+def make_table(title: str, headings: list[str], body: list[list[str]]) -> Table:
+    """Leaves out the columns that have no figure."""
+    columns = [column for column in zip(headings, *body) if set(column[1:]) != {NOTHING}]
+    return Table(title, [list(line) for line in zip(*columns)])
+
+
+def figure(value: float | None) -> str:
+    return NOTHING if value is None else str(rounded(value, 1 if value < 99.5 else 0))
+
+
+def with_interval(sample: Sample | None) -> str:
+    if sample is None:
+        return NOTHING
+    if sample.margin is None:
+        return figure(sample.mean)
+    return f"{figure(sample.mean)} ±{figure(sample.margin)}"
+
+
+def with_runs(sample: Sample | None) -> str:
+    runs = len(sample.values) if sample else 0
+    return with_interval(sample) + (f" (n={runs})" if runs > 1 else "")
+
+
+def setting_title(setting: Setting) -> str:
+    return ", ".join(words for words, applies in (
+        (setting.fs, True),
+        (f"sizes divided by {setting.scale}" if setting.scale > 1 else "full size", True),
+        (f"{setting.pressure} pressure", setting.pressure != "cgroup"),
+        (f"{setting.cpus} CPUs", setting.cpus > 1),
+        ("disk of 25 MB/s and 1,000 requests a second", setting.throttled),
+        ("core kernel", setting.core),
+    ) if applies)
+
+
+def reads_table(rows: list[Row]) -> Table:
+    return make_table(
+        f"MiB read from disk ({setting_title(rows[0].setting)})",
+        ["Workload", "Limit", "Cache", *COLUMNS.values(), "Floor"],
+        [[row.workload.name, figure(row.limit_mib), figure(row.guest_mean("cache_mib")),
+          *(with_runs(row.sample(column, "read_mib")) for column in COLUMNS),
+          figure(row.guest_mean("floor_mib"))] for row in rows])
+
+
+def further_titles(rows: list[Row]) -> dict[str, str]:
+    """By key: the numbers of every trial, then those that workloads add."""
+    titles = dict(TITLES)
+    for key in sorted({key for row in rows for cell in row.cells.values() for key in cell}):
+        name, _, unit = key.rpartition("_")
+        if unit in UNIT_TITLES and key not in WITHOUT_A_TABLE:
+            titles.setdefault(key, f"{UNIT_TITLES[unit]}: {name.replace('_', ' ')}")
+    if rows[0].setting.throttled:
+        emulated = any(row.emulated for row in rows)
+        titles["seconds"] = "Seconds elapsed" + (" (emulated CPU)" if emulated else "")
+    return titles
+
+
+def setting_tables(rows: list[Row]) -> Iterator[Table]:
+    yield reads_table(rows)
+    for key, title in further_titles(rows).items():
+        body = [[row.workload.name, *(with_interval(row.sample(column, key)) for column in COLUMNS)]
+                for row in rows if any(key in cell for cell in row.cells.values())]
+        if body:
+            yield make_table(title, ["Workload", *COLUMNS.values()], body)
+
+
+def naming_line(full: Row, cheap: Row, lru: str) -> list[str]:
+    column = f"auto/{lru}"
+    share = ratio(cheap.mean(column), full.mean(column))
+
+    def both(key: str) -> list[str]:
+        return [with_interval(row.sample(column, key)) for row in (full, cheap)]
+
+    return [f"{full.workload.name}, {lru}", with_interval(full.sample(f"stock/{lru}", "read_mib")),
+            *both("read_mib"), NOTHING if share is None else f"{share:.2f}",
+            *both("requests"), *both("written_mib")]
+
+
+def naming_tables(settings: dict[Setting, list[Row]]) -> Iterator[Table]:
+    """auto on the default kernel against auto on the core kernel, where both have run."""
+    for setting, rows in settings.items():
+        if setting.core:
+            continue
+        cheap = {row.workload: row for row in settings.get(setting._replace(core=True), [])}
+        body = [naming_line(row, cheap[row.workload], lru)
+                for row in rows if row.workload in cheap for lru in LRUS
+                if f"auto/{lru}" in row.cells.keys() & cheap[row.workload].cells.keys()]
+        if body:
+            yield make_table(
+                f"Full stacks against the cheap name, under auto ({setting_title(setting)})",
+                ["Workload", "Stock MiB", "Full MiB", "Cheap MiB", "Cheap over full",
+                 "Full requests", "Cheap requests", "Full written", "Cheap written"], body)

@@ -1,0 +1,183 @@
+# SPDX-License-Identifier: BSD-3-Clause
+"""The project's targets. One that a report has no trials for is left out."""
+
+import statistics
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from .summary import LRUS, Row, rounded
+
+# How much more than stock still counts as no harm.
+BYTES_TOLERANCE = 1.03
+REQUESTS_TOLERANCE = 1.1
+# A run that only reads writes a few journal blocks, and their ratio means nothing.
+JOURNAL_MIB = 1
+
+
+class Verdict(NamedTuple):
+    target: str
+    met: bool
+    found: str
+
+
+class Finding(NamedTuple):
+    value: float
+    where: str
+
+
+class Comparison(NamedTuple):
+    """A row's trials with AMP, beside those without it under the same LRU."""
+
+    row: Row
+    mode: str
+    lru: str
+
+    def amp(self, key: str = "read_mib") -> float | None:
+        return self.row.mean(f"{self.mode}/{self.lru}", key)
+
+    def stock(self, key: str = "read_mib") -> float | None:
+        return self.row.mean(f"stock/{self.lru}", key)
+
+    def better_stock(self) -> float | None:
+        reads = (self.row.mean(f"stock/{lru}") for lru in LRUS)
+        return min((read for read in reads if read is not None), default=None)
+
+
+Measure = Callable[[Comparison], float | None]
+
+
+def ratio(dividend: float | None, divisor: float | None) -> float | None:
+    return dividend / divisor if dividend is not None and divisor else None
+
+
+def gain(pair: Comparison) -> float | None:
+    return ratio(pair.better_stock(), pair.amp())
+
+
+def of_stock(pair: Comparison) -> float | None:
+    return ratio(pair.amp(), pair.stock())
+
+
+def of_floor(pair: Comparison) -> float | None:
+    return ratio(pair.amp(), pair.amp("floor_mib"))
+
+
+def requests_of_stock(pair: Comparison) -> float | None:
+    return ratio(pair.amp("requests"), pair.stock("requests"))
+
+
+def excess_writes(pair: Comparison) -> float | None:
+    amp, stock = pair.amp("written_mib"), pair.stock("written_mib")
+    return None if amp is None or stock is None else max(0, amp - stock * BYTES_TOLERANCE)
+
+
+def kept(pair: Comparison) -> float | None:
+    return pair.amp("kept_percent")
+
+
+def speed_up(pair: Comparison) -> float | None:
+    return ratio(pair.stock("seconds"), pair.amp("seconds"))
+
+
+def simulator_error(pair: Comparison) -> float | None:
+    share = ratio(pair.row.mean("sim-auto"), pair.amp())
+    return None if share is None else abs(share - 1)
+
+
+def gap_closed(pair: Comparison) -> float | None:
+    stock, amp, best = pair.better_stock(), pair.amp(), pair.row.mean("sim-opt")
+    if stock is None or amp is None or best is None or stock <= best:
+        return None
+    return min(1, (stock - amp) / (stock - best))
+
+
+def find(rows: list[Row], mode: str, measure: Measure) -> list[Finding]:
+    return [Finding(value, f"{row.workload.name}, {lru}") for row in rows for lru in LRUS
+            if (value := measure(Comparison(row, mode, lru))) is not None]
+
+
+def mean_gaps(rows: list[Row]) -> Iterator[Finding]:
+    for lru in LRUS:
+        gaps = [gap for row in rows if row.workload.goal
+                and (gap := gap_closed(Comparison(row, "auto", lru))) is not None]
+        if gaps:
+            yield Finding(statistics.fmean(gaps), f"{len(gaps)} workloads, {lru}")
+
+
+def judge(target: str, findings: list[Finding],
+          excess: Callable[[Finding], float]) -> Iterator[Verdict]:
+    """Shows every finding that misses, or else the one that comes nearest."""
+    if findings:
+        misses = [finding for finding in findings if excess(finding) > 0]
+        shown = misses or [max(findings, key=excess)]
+        yield Verdict(target, not misses,
+                      ", ".join(f"{rounded(value, 3)} ({where})" for value, where in shown))
+
+
+def at_most(limit: float, what: str, findings: list[Finding]) -> Iterator[Verdict]:
+    return judge(f"{what}, at most {limit}", findings, lambda finding: finding.value - limit)
+
+
+def at_least(limit: float, what: str, findings: list[Finding]) -> Iterator[Verdict]:
+    return judge(f"{what}, at least {limit}", findings, lambda finding: limit - finding.value)
+
+
+def named(rows: list[Row], *names: str) -> list[Row]:
+    return [row for row in rows if row.workload.name in names]
+
+
+def no_harm_targets(rows: list[Row], mode: str) -> Iterator[Verdict]:
+    title = mode.capitalize()
+    yield from at_most(BYTES_TOLERANCE, f"{title}: reads over stock's, anywhere",
+                       find(rows, mode, of_stock))
+    yield from at_most(REQUESTS_TOLERANCE, f"{title}: requests over stock's, anywhere",
+                       find(rows, mode, requests_of_stock))
+    yield from at_most(JOURNAL_MIB,
+                       f"{title}: MiB written beyond {BYTES_TOLERANCE} times stock's, anywhere",
+                       find(rows, mode, excess_writes))
+
+
+def policy_targets(rows: list[Row]) -> Iterator[Verdict]:
+    after_dead_pages = named(rows, "warm-start", "new-loop")
+    yield from at_least(2.3, "Policy: the better stock's reads over AMP's, rg and cscope",
+                        find(named(rows, "rg", "cscope"), "policy", gain))
+    yield from at_least(1.6, "Policy: the better stock's reads over AMP's, SQLite",
+                        find(named(rows, "sqlite"), "policy", gain))
+    yield from at_most(1.1, "Policy: reads over stock's, after dead pages",
+                       find(after_dead_pages, "policy", of_stock))
+    yield from at_least(1, "Policy: contexts cached MRU in those trials",
+                        find(after_dead_pages, "policy", lambda pair: pair.amp("loop_contexts")))
+    yield from no_harm_targets(rows, "policy")
+
+
+def auto_targets(rows: list[Row]) -> Iterator[Verdict]:
+    one_cgroup = [row for row in rows if row.workload.group != "cgroups"]
+    loops = [row for row in rows if row.workload.goal == "loop"]
+    throttled = [row for row in rows if row.setting.throttled]
+    yield from at_most(1.15, "Auto: reads over the floor, plain loops",
+                       find(named(rows, "rg", "cat", "cscope", "mapped"), "auto", of_floor))
+    yield from at_most(1.35, "Auto: reads over the floor, SQLite, shuffled and RocksDB readseq",
+                       find(named(rows, "sqlite", "shuffled", "rocksdb-scan"), "auto", of_floor))
+    yield from at_most(0.25, "Auto: reads over stock's, log writer",
+                       find(named(rows, "log-writer"), "auto", of_stock))
+    yield from no_harm_targets(rows, "auto")
+    yield from at_least(95, "Auto: percent of the hot set kept", find(one_cgroup, "auto", kept))
+    yield from at_least(0.8, "Auto: mean share closed of the gap from the better stock to OPT",
+                        list(mean_gaps(rows)))
+    yield from at_most(0.1, "Auto: the simulator's error, loops",
+                       find(loops, "auto", simulator_error))
+    yield from at_least(2, "Auto: speed-up of rg on the slow disk",
+                        find(named(throttled, "rg"), "auto", speed_up))
+
+
+def cgroup_targets(rows: list[Row]) -> Iterator[Verdict]:
+    across = [row for row in rows if row.workload.group == "cgroups"]
+    yield from at_most(1.1, "Auto: reads over the floor, across cgroups",
+                       find(across, "auto", of_floor))
+    yield from at_least(95, "Auto: percent of the hot set kept, across cgroups",
+                        find(across, "auto", kept))
+
+
+def verdicts(rows: list[Row]) -> list[Verdict]:
+    """For the rows of one setting."""
+    return [*policy_targets(rows), *auto_targets(rows), *cgroup_targets(rows)]
