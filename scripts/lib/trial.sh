@@ -22,6 +22,8 @@ TRACE_BUFFER_MIB=64
 # Chooses the pages that AMP samples. The Nth of several runs has the secret N.
 : "${SECRET:=1}"
 SECRET_FILE=/sys/module/amp/parameters/secret
+# Whether fresh_stats runs beside a trial, without which classic LRU is noisy.
+: "${FRESH_STATS:=true}"
 declare -gA trial=() preloaded=()
 
 # use_disk DEVICE ext4|xfs|overlay: the disk of the trials; an overlay lies on ext4.
@@ -141,16 +143,20 @@ enter_workload() {
 measure() {
 	local before after start count swapped refresher
 
-	fresh_stats "$CGROUPS/memory.stat" &
-	refresher=$!
+	if $FRESH_STATS; then
+		fresh_stats "$CGROUPS/memory.stat" &
+		refresher=$!
+	fi
 	counter /proc/vmstat pswpin
 	swapped=$count
 	read -ra before <"/sys/block/${DISK##*/}/stat"
 	start=${EPOCHREALTIME/./}
 	("$@")
 	trial=([elapsed_ms]=$(((${EPOCHREALTIME/./} - start) / 1000)) [limit_kib]=${this[limit_kib]})
-	kill "$refresher"
-	wait "$refresher" || true
+	if $FRESH_STATS; then
+		kill "$refresher"
+		wait "$refresher" || true
+	fi
 	read -ra after <"/sys/block/${DISK##*/}/stat"
 	trial[requests]=$((after[0] - before[0]))
 	trial[read_kib]=$(((after[2] - before[2]) / 2))

@@ -4,6 +4,8 @@
 
 # Noticing the lag costs 16 samples, which in a smaller cache would hide the gain.
 SCALE=1
+# Classic LRU lags because its statistics do, as on any real machine.
+FRESH_STATS=false RUNS=3
 # shellcheck source=../support/trials.sh
 . "$REPO/tools/tests/support/trials.sh"
 

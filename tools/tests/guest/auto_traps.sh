@@ -2,7 +2,7 @@
 # Where evicting a loop's newest pages would do harm, AMP does none.
 # vm: --disk ext4 --disk ext4 --swap 64
 
-SCALE=8
+SCALE=8 RUNS=5
 # shellcheck source=../support/trials.sh
 . "$REPO/tools/tests/support/trials.sh"
 
@@ -12,6 +12,11 @@ test_auto_is_no_worse_where_the_data_changes() {
 
 test_auto_is_no_worse_where_pages_are_used_again_soon() {
 	assert_no_worse 3 auto two-readers read-twice two-loops crossing
+}
+
+# Here stock reads so much more that a comparison with it would miss a loss.
+test_auto_stays_near_the_floor_where_it_gains() {
+	assert_near_floor 10 auto new-loop two-loops crossing
 }
 
 test_auto_lets_idle_memory_be_swapped() {

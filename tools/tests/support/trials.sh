@@ -4,7 +4,10 @@
 # shellcheck source=../../../scripts/lib/trial.sh
 . "$REPO/scripts/lib/trial.sh"
 
-readonly PROC=/proc/amp_partitions LRUS=(classic mglru)
+readonly PROC=/proc/amp_partitions MORE_REQUESTS=10
+# TEST_LRUS narrows a run by hand to one of them.
+read -ra LRUS <<<"${TEST_LRUS:-classic mglru}"
+: "${RUNS:=2}"
 
 # begin_trials WORKLOAD...
 begin_trials() {
@@ -40,44 +43,51 @@ amp_trial() {
 	assert_eq "$(status_of fault)" none fault
 }
 
+# average_trials NAME MODE LRU: fills mean[] from $RUNS runs, each with other samples.
+average_trials() {
+	local key SECRET
+	local -A sum=()
+
+	for ((SECRET = 1; SECRET <= RUNS; SECRET++)); do
+		amp_trial "$@"
+		for key in "${!trial[@]}"; do sum[$key]=$((${sum[$key]-0} + trial[$key])); done
+	done
+	declare -gA mean=()
+	for key in "${!sum[@]}"; do mean[$key]=$(((sum[$key] + RUNS / 2) / RUNS)); done
+	echo "$*: read ${mean[read_kib]} KiB in ${mean[requests]} requests," \
+		"wrote ${mean[written_kib]} KiB${mean[floor_kib]:+; floor ${mean[floor_kib]} KiB}"
+}
+
 # assert_near_floor PERCENT MODE WORKLOAD...
-# Each load samples other pages, and a small cache has few, so a run gets three tries.
 assert_near_floor() {
-	local name lru allowed
+	local name lru
 
 	begin_trials "${@:3}"
 	for name in "${@:3}"; do
 		for lru in "${LRUS[@]}"; do
-			for _ in 1 2 3; do
-				amp_trial "$name" "$2" "$lru"
-				allowed=$((trial[floor_kib] * (100 + $1) / 100))
-				((trial[read_kib] > allowed)) || break
-			done
-			assert_le "${trial[read_kib]}" "$allowed" "$name, $lru"
+			average_trials "$name" "$2" "$lru"
+			assert_le "${mean[read_kib]}" $((mean[floor_kib] * (100 + $1) / 100)) "$name, $lru"
 		done
 	done
 }
 
-# assert_no_worse PERCENT MODE WORKLOAD...
-# Classic LRU acts on statistics that lag, so identical runs differ. A loss counts
-# if each of ten runs with AMP reads more than each of ten without, which chance
-# does at most once in 184,756. The rounds stop as soon as that cannot happen.
+# assert_no_worse PERCENT MODE WORKLOAD...: than stock, in bytes read and written.
+# Requests, which depend on where readahead is cut, may be up to $MORE_REQUESTS percent more.
 assert_no_worse() {
-	local name lru round stock best
+	local name lru key
+	local -A margin=([read_kib]=$1 [written_kib]=$1 [requests]=$MORE_REQUESTS) allowed=()
 
 	begin_trials "${@:3}"
 	for name in "${@:3}"; do
 		for lru in "${LRUS[@]}"; do
-			stock=0 best=$((1 << 40))
-			for ((round = 0; round < 10 && best * 100 > stock * (100 + $1); round++)); do
-				((round == 0)) || shift_phase "$lru"
-				run_trial "$name" stock "$lru"
-				stock=$((trial[read_kib] > stock ? trial[read_kib] : stock))
-				((round == 0)) || shift_phase "$lru"
-				amp_trial "$name" "$2" "$lru"
-				best=$((trial[read_kib] < best ? trial[read_kib] : best))
+			average_trials "$name" stock "$lru"
+			for key in "${!margin[@]}"; do
+				allowed[$key]=$((mean[$key] * (100 + margin[$key]) / 100))
 			done
-			assert_le $((best * 100)) $((stock * (100 + $1))) "$name, $lru"
+			average_trials "$name" "$2" "$lru"
+			for key in "${!margin[@]}"; do
+				assert_le "${mean[$key]}" "${allowed[$key]}" "$name, $lru, $key"
+			done
 		done
 	done
 }
