@@ -1,0 +1,82 @@
+# SPDX-License-Identifier: BSD-3-Clause
+# The processors and memory of scripts/vm's guest.
+# shellcheck disable=SC2154 # scripts/vm sets the options.
+
+# Without "erms" the kernel copies by words, which QEMU emulates eight times faster.
+readonly EMULATED_CPU=qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt,+rdrand,+smep,+smap
+# From 16 TiB on, a frame number needs more than 32 bits.
+readonly HIGH_ADDRESS_TIB=17 ADDRESS_BITS=46
+# Linux adds memory in blocks of this size.
+readonly MEMORY_BLOCK_MIB=128
+readonly MOST_NODES=16
+
+check_machine() {
+	((nodes >= 1 && nodes <= MOST_NODES)) || usage_error "--nodes takes 1 to $MOST_NODES, not $nodes"
+	((high_memory % MEMORY_BLOCK_MIB == 0)) ||
+		usage_error "--high-memory needs a multiple of $MEMORY_BLOCK_MIB, not $high_memory"
+	: "${cpus:=$nodes}"
+	# Many hosts have too few address bits to give KVM.
+	((high_memory == 0)) || kvm=false
+}
+
+# The threads of old QEMUs (seen in 7.2) can keep a stale translation of code that the kernel
+# patches. Switching any static key under load then ends in "Oops: int3".
+emulation_threads() {
+	((cpus > 1)) && [[ $(qemu-system-x86_64 --version) =~ version\ ([0-9]+)\.([0-9]+) ]] || return 0
+	((BASH_REMATCH[1] * 100 + BASH_REMATCH[2] >= 801)) || echo ,thread=single
+}
+
+# /dev/kvm may open on a CPU that cannot virtualize, and the guest then hangs.
+choose_processor() {
+	local threads='' model=$EMULATED_CPU
+
+	if $kvm && [[ -r /dev/kvm && -w /dev/kvm ]] && grep -qwE 'vmx|svm' /proc/cpuinfo; then
+		qemu+=(-accel kvm -cpu host)
+		variables+=(VM_ACCELERATOR=kvm)
+	else
+		threads=$(emulation_threads)
+		((high_memory == 0)) || model+=,phys-bits=$ADDRESS_BITS
+		qemu+=(-accel "tcg$threads" -cpu "$model")
+		variables+=(VM_ACCELERATOR=tcg)
+	fi
+	if $icount; then
+		qemu+=(-icount 'shift=0,sleep=off')
+	elif $steady && [[ -n $threads ]]; then
+		qemu+=(-icount shift=2)
+	fi
+}
+
+add_nodes() {
+	local node cpu size
+
+	if ((nodes == 1)); then
+		qemu+=(-smp "$cpus")
+		return
+	fi
+	# Linux warns if the cores of one socket lie in different nodes.
+	qemu+=(-smp "$cpus,sockets=$cpus")
+	for ((node = 0; node < nodes; node++)); do
+		size=$(((memory + node) / nodes))
+		qemu+=(-object "memory-backend-ram,id=node$node,size=${size}M" -numa "node,memdev=node$node")
+	done
+	for ((cpu = 0; cpu < cpus; cpu++)); do
+		qemu+=(-numa "cpu,node-id=$((cpu % nodes)),socket-id=$cpu")
+	done
+	echo $((nodes - 1)) >"$job/last-node"
+}
+
+add_memory() {
+	local address=$((HIGH_ADDRESS_TIB << 40)) block_bytes=$((MEMORY_BLOCK_MIB << 20))
+
+	if ((high_memory == 0)); then
+		qemu+=(-m "$memory")
+		return
+	fi
+	qemu+=(-m "$memory,slots=1,maxmem=$(((HIGH_ADDRESS_TIB << 20) + memory + high_memory))M"
+		-object "memory-backend-ram,id=high,size=${high_memory}M"
+		-device "pc-dimm,memdev=high,addr=$address,node=$((nodes - 1))")
+	# Linux would set 64 MiB aside for bounce buffers, which virtio never uses.
+	append+=' swiotlb=noforce'
+	seq $((address / block_bytes)) $((address / block_bytes + high_memory / MEMORY_BLOCK_MIB - 1)) \
+		>"$job/high-blocks"
+}
