@@ -118,6 +118,12 @@ test_rows_across_cgroups_have_their_own_numbers_and_targets() {
 	assert_match 'one \\\| two' "$(<run/report.md)"
 }
 
+test_the_database_must_read_a_fifth_of_what_it_does_under_stock() {
+	add_trial run services stock classic 900 'victim_read_kib: 102400'
+	add_trial run services auto classic 825 'victim_read_kib: 25600'
+	assert_match '^MISSED .*database.*: 0\.25 \(services, classic\)$' "$(report_on services services)"
+}
+
 test_the_two_kernels_are_compared_and_never_mixed() {
 	add_trial full sqlite auto classic 200
 	add_trial cheap sqlite auto classic 300 'kernel: "core"'

@@ -16,7 +16,7 @@ LEGEND = (f"A figure with ± is the mean of n runs and its {CONFIDENCE:.0%} conf
 # By group. The other groups are one section.
 SECTIONS = {
     "gains": "Loops and scans", "programs": "Loops and scans", "backups": "Loops and scans",
-    "cgroups": "Across cgroups", "sweep": "Any amount of memory",
+    "cgroups": "Across cgroups", "services": "Across cgroups", "sweep": "Any amount of memory",
 }
 OTHER_SECTION = "Where there is little or nothing to win"
 

@@ -66,6 +66,10 @@ def requests_of_stock(pair: Comparison) -> float | None:
     return ratio(pair.amp("requests"), pair.stock("requests"))
 
 
+def victim_of_stock(pair: Comparison) -> float | None:
+    return ratio(pair.amp("victim_read_mib"), pair.stock("victim_read_mib"))
+
+
 def excess_writes(pair: Comparison) -> float | None:
     amp, stock = pair.amp("written_mib"), pair.stock("written_mib")
     return None if amp is None or stock is None else max(0, amp - stock * BYTES_TOLERANCE)
@@ -176,6 +180,8 @@ def cgroup_targets(rows: list[Row]) -> Iterator[Verdict]:
                        find(across, "auto", of_floor))
     yield from at_least(95, "Auto: percent of the hot set kept, across cgroups",
                         find(across, "auto", kept))
+    yield from at_most(0.2, "Auto: the database's reads during the backup over stock's",
+                       find(named(rows, "services"), "auto", victim_of_stock))
 
 
 def verdicts(rows: list[Row]) -> list[Verdict]:
