@@ -16,6 +16,9 @@
 struct model {
 	struct amp_policy policy;
 	struct amp_engine *engine;
+	struct amp_cache *cache;
+	u64 cgroup;		/* of the next access */
+	bool shared;
 	struct list_head pages[NR_FILES * FILE_PAGES];
 	struct list_head lru;	/* the next victim first */
 	unsigned int resident;
@@ -23,6 +26,14 @@ struct model {
 	unsigned int releases;
 	struct rnd_state random;
 };
+
+/* Cgroups from this one on have been removed by the time that another asks. */
+#define FIRST_JOB	100
+
+static bool is_gone(u32 handle, u64 id)
+{
+	return id >= FIRST_JOB;
+}
 
 static int model_init(struct kunit *test)
 {
@@ -36,7 +47,9 @@ static int model_init(struct kunit *test)
 	}
 	model->policy.mode = AMP_MODE_AUTO;
 	model->policy.unlisted = AMP_PATTERN_AUTO;
-	model->engine = amp_engine_init(memory, 0, &model->policy);
+	model->engine = amp_engine_init(memory, 0, &model->policy, is_gone);
+	model->cache = model->engine->caches;
+	model->cgroup = CGROUP;
 	INIT_LIST_HEAD(&model->lru);
 	for (unsigned int page = 0; page < ARRAY_SIZE(model->pages); page++)
 		INIT_LIST_HEAD(&model->pages[page]);
@@ -54,7 +67,7 @@ static void model_exit(struct kunit *test)
 	kvfree(model);
 }
 
-static u32 key_of(unsigned int page)
+static u64 key_of(unsigned int page)
 {
 	return amp_sample_key(page / FILE_PAGES, page % FILE_PAGES);
 }
@@ -68,8 +81,10 @@ static void evict(struct model *model, unsigned int page)
 
 static void touch(struct model *model, u64 context, unsigned int page)
 {
-	struct amp_user user = { .context = context, .cgroup = CGROUP, .file = page / FILE_PAGES };
-	struct amp_load load = { .free = CACHE - model->resident };
+	struct amp_user user = {
+		.context = context, .cgroup = model->cgroup, .file = page / FILE_PAGES
+	};
+	struct amp_load load = { .free = CACHE - model->resident, .shared = model->shared };
 	struct amp_outcome outcome;
 	struct amp_advice advice;
 
@@ -84,7 +99,7 @@ static void touch(struct model *model, u64 context, unsigned int page)
 	model->resident++;
 	amp_engine_advise(model->engine, &user, &advice);
 	list_add(&model->pages[page], advice.demote ? &model->lru : model->lru.prev);
-	outcome = amp_engine_fetch(model->engine, key_of(page), page, &user, &load);
+	outcome = amp_engine_fetch(model->engine, model->cache, key_of(page), page, &user, &load);
 	if (outcome.release) {
 		list_move(&model->pages[outcome.place], &model->lru);
 		model->releases++;
@@ -119,7 +134,7 @@ static unsigned int look_up(struct model *model, unsigned int pages, unsigned in
 
 static struct amp_partition *partition_of(struct model *model, u64 context)
 {
-	return amp_partition_find(&model->engine->partitions, context, CGROUP);
+	return amp_partition_find(&model->engine->partitions, context, model->cgroup);
 }
 
 static void pin(struct model *model, u64 context, enum amp_pattern pattern)
@@ -146,7 +161,7 @@ static void loop_comes_close_to_its_floor(struct kunit *test)
 	unsigned int floor = 400 + 9 * (400 - CACHE);
 
 	KUNIT_EXPECT_LE(test, loop(model, SCAN, 0, 400, 10), floor * 105 / 100);
-	KUNIT_EXPECT_EQ(test, model->engine->saved, 4000 - (s64)model->misses);
+	KUNIT_EXPECT_EQ(test, model->cache->saved, 4000 - (s64)model->misses);
 }
 
 static void loop_that_fits_is_left_alone(struct kunit *test)
@@ -173,7 +188,7 @@ static void shuffled_passes_are_a_loop(struct kunit *test)
 		}
 	}
 	KUNIT_EXPECT_EQ(test, partition_of(model, SCAN)->verdict, AMP_PATTERN_LOOP);
-	KUNIT_EXPECT_GT(test, model->engine->saved, 0);
+	KUNIT_EXPECT_GT(test, model->cache->saved, 0);
 }
 
 static void loop_recovers_from_a_burst_of_near_reuses(struct kunit *test)
@@ -397,7 +412,7 @@ static void observing_predicts_and_changes_nothing(struct kunit *test)
 	model->policy.observe = true;
 	KUNIT_EXPECT_EQ(test, loop(model, SCAN, 0, 400, 10), 4000);
 	KUNIT_EXPECT_EQ(test, partition_of(model, SCAN)->verdict, AMP_PATTERN_LOOP);
-	KUNIT_EXPECT_LE(test, abs(model->engine->saved - 9 * CACHE), CACHE / 2);
+	KUNIT_EXPECT_LE(test, abs(model->cache->saved - 9 * CACHE), CACHE / 2);
 }
 
 static void contexts_with_neighbouring_names_stay_apart(struct kunit *test)
@@ -427,7 +442,148 @@ static void dropped_pages_are_forgotten(struct kunit *test)
 	loop(model, SCAN, 0, 400, 3);
 	for (unsigned int page = 0; page < 400; page++)
 		amp_engine_remove(model->engine, key_of(page), false);
-	KUNIT_EXPECT_EQ(test, amp_engine_cache(model->engine, CGROUP)->resident, 0);
+	KUNIT_EXPECT_EQ(test, model->cache->resident, 0);
+}
+
+static void loop_is_found_when_each_pass_has_a_new_cgroup(struct kunit *test)
+{
+	struct model *model = test->priv;
+
+	for (model->cgroup = FIRST_JOB; model->cgroup < FIRST_JOB + 10; model->cgroup++)
+		loop(model, SCAN, 0, 400, 1);
+	KUNIT_EXPECT_LE(test, model->misses, (400 + 9 * (400 - CACHE)) * 105 / 100);
+}
+
+static void loop_is_found_when_live_cgroups_take_turns(struct kunit *test)
+{
+	struct model *model = test->priv;
+
+	for (unsigned int pass = 0; pass < 5; pass++) {
+		model->cgroup = CGROUP + pass;
+		loop(model, SCAN, 0, 400, 1);
+	}
+	KUNIT_EXPECT_LE(test, model->misses, (400 + 4 * (400 - CACHE)) * 105 / 100);
+}
+
+static enum amp_pattern verdict_after_a_scan_in(struct model *model, u64 scanner, u64 newcomer,
+						u64 context)
+{
+	model->cgroup = scanner;
+	loop(model, context, 0, 2 * CACHE, 1);
+	for (unsigned int page = 0; page < 2 * CACHE; page++)
+		if (!list_empty(&model->pages[page]))
+			evict(model, page);
+	model->cgroup = newcomer;
+	touch(model, context, FILE_PAGES + newcomer);
+	return partition_of(model, context)->verdict;
+}
+
+static void only_a_removed_cgroup_hands_its_evidence_on(struct kunit *test)
+{
+	struct model *model = test->priv;
+
+	KUNIT_EXPECT_EQ(test, verdict_after_a_scan_in(model, FIRST_JOB, CGROUP, SCAN),
+			AMP_PATTERN_ONESHOT);
+	KUNIT_EXPECT_EQ(test, verdict_after_a_scan_in(model, CGROUP + 1, CGROUP + 2, LOOKUP),
+			AMP_PATTERN_DEFAULT);
+}
+
+/* Returns the releases that a loop makes beside another cgroup's idle pages. */
+static unsigned int releases_of_idle_pages(struct model *model, bool is_protected)
+{
+	struct amp_cgroup *idle;
+
+	model->shared = true;
+	loop(model, LOOKUP, FILE_PAGES, CACHE / 2, 1);
+	idle = amp_cgroup_find(&model->engine->cgroups, model->cgroup);
+	idle->is_protected = is_protected;
+	/* As reclaim would spare them, were they active. */
+	list_del_init(&model->lru);
+	model->cgroup++;
+	loop(model, SCAN, 0, 400, 4);
+	return model->releases;
+}
+
+static void loop_takes_an_idle_neighbours_room(struct kunit *test)
+{
+	KUNIT_EXPECT_GE(test, releases_of_idle_pages(test->priv, false), CACHE / 2);
+}
+
+static void protected_pages_are_never_released(struct kunit *test)
+{
+	KUNIT_EXPECT_EQ(test, releases_of_idle_pages(test->priv, true), 0);
+}
+
+static void pages_of_a_context_pinned_default_are_never_released(struct kunit *test)
+{
+	struct model *model = test->priv;
+
+	pin(model, LOOKUP, AMP_PATTERN_DEFAULT);
+	model->policy.unlisted = AMP_PATTERN_AUTO;
+	KUNIT_EXPECT_EQ(test, releases_of_idle_pages(model, false), 0);
+}
+
+static void cgroup_that_loses_stops_whatever_its_neighbour_wins(struct kunit *test)
+{
+	struct model *model = test->priv;
+	struct amp_cgroup *loser;
+
+	pin(model, SCAN, AMP_PATTERN_ONESHOT);
+	for (unsigned int page = 0; page < CACHE; page++) {
+		touch(model, SCAN, page);
+		touch(model, SCAN, FILE_PAGES + page);
+		evict(model, page);
+		model->cache->guard.balance = CACHE / 2;
+		touch(model, LOOKUP, page);
+	}
+	loser = amp_cgroup_find(&model->engine->cgroups, CGROUP);
+	KUNIT_EXPECT_EQ(test, model->cache->guard.backoffs, 0);
+	KUNIT_EXPECT_EQ(test, loser->guard.backoffs, 1);
+	KUNIT_EXPECT_FALSE(test, partition_of(model, SCAN)->demoting);
+}
+
+static void only_a_successor_inherits_the_guard(struct kunit *test)
+{
+	struct model *model = test->priv;
+
+	model->cache = &model->engine->caches[1];
+	loop(model, SCAN, 0, 400, 2);
+	model->cache->guard.resume_at = U64_MAX;
+	while (!amp_engine_renew(model->engine, model->cache, true))
+		;
+	KUNIT_EXPECT_EQ(test, model->cache->resident, 0);
+	KUNIT_EXPECT_TRUE(test, amp_guard_backing_off(&model->cache->guard, model->cache->clock));
+	KUNIT_EXPECT_TRUE(test, amp_engine_renew(model->engine, model->cache, false));
+	KUNIT_EXPECT_FALSE(test, amp_guard_backing_off(&model->cache->guard, model->cache->clock));
+}
+
+static void samples_follow_their_cgroup_to_another_cache(struct kunit *test)
+{
+	struct model *model = test->priv;
+	struct amp_cache *first = model->cache;
+
+	loop(model, SCAN, 0, 16, 1);
+	model->cache = &model->engine->caches[1];
+	touch(model, SCAN, 16);
+	for (unsigned int page = 0; page < 16; page++)
+		KUNIT_EXPECT_FALSE(test, amp_engine_hit(model->engine, key_of(page), false));
+	KUNIT_EXPECT_EQ(test, first->resident, 0);
+	KUNIT_EXPECT_EQ(test, model->cache->resident, 1);
+}
+
+static void what_finds_no_room_is_counted(struct kunit *test)
+{
+	const struct amp_user user = { .context = SCAN, .cgroup = CGROUP };
+	struct model *model = test->priv;
+	const struct amp_load load = {};
+
+	/* These keys all choose one set, which is not the first. */
+	for (u64 i = 0; i < AMP_SAMPLE_WAYS + 3; i++)
+		amp_engine_fetch(model->engine, model->cache, BIT_ULL(63) + 2 * i, BIT_ULL(39) + i,
+				 &user, &load);
+	KUNIT_EXPECT_EQ(test, atomic_long_read(&model->engine->unmanaged), 3);
+	KUNIT_EXPECT_EQ(test, BIT_ULL(39),
+			amp_sample_place(amp_samples_find(&model->engine->samples, BIT_ULL(63))));
 }
 
 static u64 lose_until_backoff(struct amp_guard *guard, u64 now)
@@ -485,6 +641,16 @@ static struct kunit_case engine_cases[] = {
 	KUNIT_CASE(contexts_with_neighbouring_names_stay_apart),
 	KUNIT_CASE(flood_of_contexts_spares_a_busy_one),
 	KUNIT_CASE(dropped_pages_are_forgotten),
+	KUNIT_CASE(loop_is_found_when_each_pass_has_a_new_cgroup),
+	KUNIT_CASE(loop_is_found_when_live_cgroups_take_turns),
+	KUNIT_CASE(only_a_removed_cgroup_hands_its_evidence_on),
+	KUNIT_CASE(loop_takes_an_idle_neighbours_room),
+	KUNIT_CASE(protected_pages_are_never_released),
+	KUNIT_CASE(pages_of_a_context_pinned_default_are_never_released),
+	KUNIT_CASE(cgroup_that_loses_stops_whatever_its_neighbour_wins),
+	KUNIT_CASE(only_a_successor_inherits_the_guard),
+	KUNIT_CASE(samples_follow_their_cgroup_to_another_cache),
+	KUNIT_CASE(what_finds_no_room_is_counted),
 	KUNIT_CASE(guard_backs_off_for_ever_longer),
 	KUNIT_CASE(old_wins_do_not_cover_many_losses),
 	{}

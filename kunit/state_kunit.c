@@ -21,11 +21,10 @@ static void switch_to(struct kunit *test, enum amp_mode mode)
 
 static void a_broken_invariant_turns_amp_off(struct kunit *test)
 {
-	u16 never_counted = AMP_TAG_FIRST_PARTITION;
-
 	switch_to(test, AMP_MODE_AUTO);
 	scoped_guard(mutex, &amp_state_mutex)
-		amp_tag_replace(&amp_state_locked()->tags, &never_counted, AMP_TAG_DEFAULT);
+		while (!amp_last_fault())
+			amp_tag_count_out(&amp_state_locked()->tags, AMP_TAG_FIRST_PARTITION);
 
 	for (int waited = 0; rcu_access_pointer(amp_state) && waited < PATIENCE_MS; waited += 20)
 		msleep(20);

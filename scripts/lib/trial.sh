@@ -13,7 +13,8 @@
 . "$REPO/scripts/lib/workloads.sh"
 
 DATA=/data
-CGROUPS=/sys/fs/cgroup
+CGROUPS=/sys/fs/cgroup CGROUP_V1=false
+[[ ! -d $CGROUPS/memory ]] || CGROUPS+=/memory CGROUP_V1=true
 TRIAL_PARENT=$CGROUPS/trials
 TRIAL_CGROUP=$TRIAL_PARENT/work
 TRACE_BUFFER_MIB=64
@@ -121,15 +122,24 @@ add_ballast() {
 	preloaded=()
 }
 
+# set_limit CGROUP KIB
+set_limit() {
+	if $CGROUP_V1; then echo "$2K" >"$1/memory.limit_in_bytes"; else echo "$2K" >"$1/memory.max"; fi
+}
+
 make_cgroups() {
-	[[ ! -d $TRIAL_PARENT ]] || rmdir "$TRIAL_PARENT"/*/ "$TRIAL_PARENT"
+	local pressure=${this[pressure]-$PRESSURE}
+
+	[[ ! -d $TRIAL_PARENT ]] || find "$TRIAL_PARENT" -depth -type d -exec rmdir {} +
 	mkdir "$TRIAL_PARENT" "$TRIAL_CGROUP"
-	echo +memory >"$TRIAL_PARENT/cgroup.subtree_control"
-	[[ ${this[swap]} == yes ]] || echo 0 >"$TRIAL_PARENT/memory.swap.max"
-	[[ $PRESSURE != cgroup ]] || echo "${this[limit_kib]}K" >"$TRIAL_CGROUP/memory.max"
+	if ! $CGROUP_V1; then
+		echo +memory >"$TRIAL_PARENT/cgroup.subtree_control"
+		[[ ${this[swap]} == yes ]] || echo 0 >"$TRIAL_PARENT/memory.swap.max"
+	fi
+	[[ $pressure != cgroup ]] || set_limit "$TRIAL_CGROUP" "${this[limit_kib]}"
 	# Always, so that a workload which makes a second cgroup gains no memory by it.
-	[[ $PRESSURE =~ global|none ]] || echo "${this[limit_kib]}K" >"$TRIAL_PARENT/memory.max"
-	[[ $PRESSURE != global ]] || add_ballast
+	[[ $pressure =~ global|none ]] || set_limit "$TRIAL_PARENT" "${this[limit_kib]}"
+	[[ $pressure != global ]] || add_ballast
 }
 
 enter_workload() {
@@ -141,7 +151,7 @@ enter_workload() {
 
 # measure COMMAND...: fills trial[].
 measure() {
-	local before after start count swapped refresher
+	local before after start count swapped refresher names=(file shmem)
 
 	if $FRESH_STATS; then
 		fresh_stats "$CGROUPS/memory.stat" &
@@ -166,9 +176,10 @@ measure() {
 	trial[swapped_in_kib]=$(((count - swapped) * 4))
 
 	# Nothing refills what the programs' exit has freed, so this is the cache that they had.
-	counter "$TRIAL_PARENT/memory.stat" file
+	! $CGROUP_V1 || names=(total_cache total_shmem)
+	counter "$TRIAL_PARENT/memory.stat" "${names[0]}"
 	trial[cache_kib]=$((count / 1024))
-	counter "$TRIAL_PARENT/memory.stat" shmem
+	counter "$TRIAL_PARENT/memory.stat" "${names[1]}"
 	trial[cache_kib]=$((trial[cache_kib] - count / 1024))
 	[[ ! -v this[floor] ]] || trial[floor_kib]=$(cd "$DATA" && "${this[floor]}" "${trial[cache_kib]}")
 	[[ ! -v this[inspect] ]] || "${this[inspect]}"
@@ -192,7 +203,9 @@ start_cold() {
 # The cache, $TRIAL_CGROUP and AMP stay as the run left them.
 run_trial() {
 	start_cold "$1" "$3"
-	set_mode "$2"
+	[[ ! -v this[prime] ]] || (cd "$DATA" && TRIAL_MODE=$2 "${this[prime]}") >/dev/null
+	# A workload that sets the mode early does not want a reset now.
+	[[ $2 != stock && $(head -n 1 /proc/amp_partitions) != 'mode: off' ]] || set_mode "$2"
 	measure enter_workload "$1"
 }
 

@@ -14,6 +14,9 @@
 #   swap       "yes" if it may swap
 #   mapped     "yes" if it reads through mappings
 #   noisy      "yes" if runs differ by several percent, so that it needs repeats
+#   pressure   whose limit binds, whatever the run asks for; see PRESSURE in trial.sh
+#   memory     the MiB of RAM that its guest needs, if that is what binds
+#   vm         further options of scripts/vm
 #   like       another workload, whose keys and steps are its defaults
 #   goal       gain: a loop or scan that AMP should speed up; loop: the same, and a pure loop
 #
@@ -23,6 +26,7 @@
 #   reset_NAME     undoes what an earlier run wrote
 #   preload_NAME   loads what "programs" does not cover
 #   settle_NAME    runs on the freshly mounted disk, outside the cgroup and the count
+#   prime_NAME     fills the cgroups, before the mode is set and outside the count
 #   floor_NAME     prints the fewest KiB that a run can read, given $1 KiB of cache
 #   inspect_NAME   adds numbers to trial[] after a run
 
@@ -30,7 +34,7 @@
 # One MiB of a workload's description, in KiB.
 MIB=$((1024 / SCALE))
 # shellcheck disable=SC2034 # The order of scripts/bench's report.
-WORKLOAD_GROUPS=(gains programs backups traps patterns controls sweep)
+WORKLOAD_GROUPS=(gains programs backups cgroups traps patterns controls sweep)
 WORKLOADS=()
 declare -gA definition=()
 
@@ -50,10 +54,10 @@ describe() {
 	[[ -v definition[$1.about] ]] || { echo "no workload is called '$1'" >&2; return 1; }
 	declare -gA this=([name]=$1 [fixed]=0 [programs]=patterns [swap]=no [mapped]=no [noisy]=no [goal]='')
 	for name in "$like" "$1"; do
-		for key in group about image data limit fixed programs swap mapped noisy goal; do
+		for key in group about image data limit fixed programs swap mapped noisy goal pressure memory vm; do
 			[[ ! -v definition[$name.$key] ]] || this[$key]=${definition[$name.$key]}
 		done
-		for step in run reset preload settle floor inspect; do
+		for step in run reset preload settle prime floor inspect; do
 			! declare -F "${step}_${name//-/_}" >/dev/null || this[$step]=${step}_${name//-/_}
 		done
 	done

@@ -3,6 +3,7 @@
 #ifndef AMP_KERNEL_COMPAT_H
 #define AMP_KERNEL_COMPAT_H
 
+#include <assert.h>
 #include <ctype.h>
 #include <errno.h>
 #include <limits.h>
@@ -36,6 +37,23 @@ typedef int64_t s64;
 #define OPTIMIZER_HIDE_VAR(x) ((void)(x))
 #define READ_ONCE(x) (x)
 #define WRITE_ONCE(x, value) ((x) = (value))
+#define data_race(x) (x)
+#define ____cacheline_aligned_in_smp
+#define DIV_ROUND_UP(n, d) (((n) + (d)-1) / (d))
+#define ALIGN(n, to) (DIV_ROUND_UP(n, to) * (to))
+
+/* Here an engine has one thread, so its locks only say whether they are held. */
+typedef bool spinlock_t;
+typedef long atomic_long_t;
+#define spin_lock_init(lock) (*(lock) = false)
+#define spin_lock_irqsave(lock, flags) ((flags) = 0, *(lock) = true)
+#define spin_unlock_irqrestore(lock, flags) ((void)(flags), *(lock) = false)
+#define spin_trylock(lock) (*(lock) = true)
+#define spin_unlock(lock) (*(lock) = false)
+#define lockdep_assert_held(lock) assert(*(lock))
+#define atomic_long_inc(count) (++*(count))
+#define smp_store_release(place, value) (*(place) = (value))
+#define try_cmpxchg(place, old, new) (*(place) == *(old) && (*(place) = (new), true))
 
 #define min(a, b)                              \
 	({                                     \

@@ -39,7 +39,7 @@ static void *auto_create(const struct sim_setup *setup)
 	cache->policy.mode = AMP_MODE_AUTO;
 	cache->policy.unlisted = AMP_PATTERN_AUTO;
 	cache->engine = amp_engine_init(xcalloc(1, amp_engine_bytes(cache->capacity)),
-					cache->capacity, &cache->policy);
+					cache->capacity, &cache->policy, NULL);
 	return cache;
 }
 
@@ -52,7 +52,7 @@ static void auto_destroy(void *state)
 	page_nodes_destroy(cache);
 }
 
-static u32 key_of(const struct auto_cache *cache, uint32_t page)
+static u64 key_of(const struct auto_cache *cache, uint32_t page)
 {
 	const struct page_name *name = &cache->workload->page_names[page];
 
@@ -123,8 +123,8 @@ static void fetch(struct auto_cache *cache, const struct sim_access *access)
 		struct amp_outcome outcome;
 
 		cache->nodes[access->page].state |= SAMPLED;
-		outcome = amp_engine_fetch(cache->engine, key_of(cache, access->page), access->page,
-					   &user, &load);
+		outcome = amp_engine_fetch(cache->engine, cache->engine->caches,
+					   key_of(cache, access->page), access->page, &user, &load);
 		if (outcome.release && cache->nodes[outcome.place].state)
 			release(cache, outcome.place);
 	}

@@ -1,1 +1,1 @@
-obj-y += memory.o
+obj-y += frames.o memory.o

@@ -1,6 +1,8 @@
-obj-$(CONFIG_AMP_PARTITIONS) += engine/advice.o engine/cache.o engine/engine.o
-obj-$(CONFIG_AMP_PARTITIONS) += engine/evidence.o engine/guard.o
+obj-$(CONFIG_AMP_PARTITIONS) += engine/advice.o engine/cache.o engine/cgroups.o
+obj-$(CONFIG_AMP_PARTITIONS) += engine/engine.o engine/evidence.o
+obj-$(CONFIG_AMP_PARTITIONS) += engine/files.o engine/guard.o
 obj-$(CONFIG_AMP_PARTITIONS) += engine/partitions.o engine/samples.o
+obj-$(CONFIG_AMP_PARTITIONS) += engine/score.o engine/tables.o
 ifdef CONFIG_AMP_PARTITIONS
 obj-$(CONFIG_AMP_KUNIT_TEST) += tests/engine_kunit.o
 endif

@@ -1,2 +1,3 @@
-obj-$(CONFIG_AMP_PARTITIONS) += census.o claim.o control.o demote.o hooks.o
-obj-$(CONFIG_AMP_PARTITIONS) += release.o sampler.o scope.o state.o tags.o
+obj-$(CONFIG_AMP_PARTITIONS) += balance.o census.o claim.o control.o demote.o
+obj-$(CONFIG_AMP_PARTITIONS) += evict.o hooks.o limits.o memcg.o release.o
+obj-$(CONFIG_AMP_PARTITIONS) += sampler.o scope.o state.o survey.o tags.o

@@ -16,7 +16,7 @@ readonly FIXED_RAM_MIB=96 SCALED_RAM_MIB=160
 readonly WARM_MIB=96 BACKUP_MIB=768
 # The lookups keep step with the backup, so that each run does the same work on any host.
 readonly STEPS=96 LOOKUPS_PER_STEP=96 LOOKUPS_BEFORE=32768
-readonly UNITS=/etc/systemd/system PACE=/run/pace
+readonly UNITS=/etc/systemd/system PACE=/run/pace SECRET_FILE=/sys/module/amp/parameters/secret
 declare -gA trial=()
 
 services_ram() {
@@ -103,6 +103,7 @@ services_trial() {
 	sync
 	echo 1 >/proc/sys/vm/drop_caches
 	if [[ $2 == mglru ]]; then echo y; else echo n; fi >/sys/kernel/mm/lru_gen/enabled
+	[[ ! -e $SECRET_FILE ]] || echo "${SECRET:-1}" >$SECRET_FILE
 	[[ $1 == stock ]] || { systemctl start amp && systemctl -q is-active amp; } ||
 		{ echo "amp.service does not start" >&2; return 1; }
 	systemctl start postgresql

@@ -284,6 +284,29 @@ STREAM void idle_memory(char **arguments)
 	free((void *)memory);
 }
 
+/* Holds memory of a kind that is no evictable page cache, as much as a file has. */
+STREAM void beside(char **arguments)
+{
+	struct file file = open_file(arguments[1], POSIX_FADV_NORMAL);
+	int sharing = strcmp(arguments[0], "shared") ? MAP_PRIVATE : MAP_SHARED;
+	char *memory;
+
+	if (!strcmp(arguments[0], "locked")) {
+		if (mlock(map_file(file), file.size))
+			err(1, "mlock");
+	} else if (sharing == MAP_SHARED || !strcmp(arguments[0], "huge")) {
+		memory = mmap(NULL, file.size, PROT_READ | PROT_WRITE, sharing | MAP_ANONYMOUS, -1,
+			      0);
+		if (memory == MAP_FAILED ||
+		    (sharing == MAP_PRIVATE && madvise(memory, file.size, MADV_HUGEPAGE)))
+			err(1, "cannot get %s memory", arguments[0]);
+		memset(memory, 1, file.size);
+	} else {
+		errx(2, "no kind of memory is called '%s'", arguments[0]);
+	}
+	loop(arguments + 2);
+}
+
 STREAM void scan_and_look_up(char **arguments)
 {
 	struct file scanned = open_file(arguments[1], POSIX_FADV_NORMAL);
@@ -394,6 +417,7 @@ static const struct pattern {
 	{ "mapped-turning", mapped_turning, 3, "PASSES N FILE: every Nth pass backwards" },
 	{ "headers", headers, 2, "PASSES FILE: reads only the start of each page" },
 	{ "idle-memory", idle_memory, 3, "KIB PASSES FILE...: a loop beside unused memory" },
+	{ "beside", beside, 4, "shared|locked|huge LIKE PASSES FILE...: a loop beside such memory" },
 	{ "scan-and-look-up", scan_and_look_up, 3, "PASSES SCANNED TABLE: 64 lookups a MiB" },
 	{ "loop-and-log", loop_and_log, 3, "PASSES FILE LOG: appends half of what it reads" },
 	{ "two-loops", two_loops, 3, "PASSES LARGE SMALL: SMALL joins in the second pass" },

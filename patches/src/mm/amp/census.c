@@ -1,24 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Partitions keep no list of their pages; the rare need for one is met from the tags. */
+#include <linux/sched/signal.h>
 #include <linux/swap.h>
 
 #include "../internal.h"
 #include "census.h"
 #include "memory.h"
 
-/* Returns the partition of the first page in a partition from *@pfn on, or AMP_NO_PARTITION. */
+/*
+ * Returns the partition of the first page that is in one, from *@pfn on. Returns
+ * AMP_NO_PARTITION after the last, or if the task is being killed.
+ */
 static u16 next_tagged(struct amp_state *state, unsigned long *pfn)
 {
-	for (; *pfn < state->tags.nr_chunks * AMP_TAG_CHUNK_PAGES; ++*pfn) {
+	for (; *pfn < state->tags.frames.nr_chunks * AMP_CHUNK_PAGES; ++*pfn) {
 		u16 *tag = amp_tag_at(&state->tags, *pfn);
 		u16 partition = tag ? amp_tag_partition(READ_ONCE(*tag)) : AMP_NO_PARTITION;
 
-		if (*pfn % MAX_ORDER_NR_PAGES == 0)
+		if (*pfn % MAX_ORDER_NR_PAGES == 0) {
+			if (fatal_signal_pending(current))
+				break;
 			cond_resched();
+		}
 		if (partition != AMP_NO_PARTITION)
 			return partition;
 		if (!tag)
-			*pfn |= AMP_TAG_CHUNK_PAGES - 1;
+			*pfn |= AMP_CHUNK_PAGES - 1;
 	}
 	return AMP_NO_PARTITION;
 }
@@ -26,21 +33,17 @@ static u16 next_tagged(struct amp_state *state, unsigned long *pfn)
 #define for_each_tagged(state, pfn, partition) \
 	for (pfn = 0; (partition = next_tagged(state, &pfn)) != AMP_NO_PARTITION; pfn++)
 
+/* Without a lock: a verdict that is changing now may count either way. */
 static bool is_loop(struct amp_state *state, u16 id)
 {
-	struct amp_partition *partition;
-	unsigned long flags;
-	bool loop;
+	const struct amp_partition *partition =
+		&state->engine->partitions.slots[id % AMP_NR_PARTITIONS];
 
-	spin_lock_irqsave(&state->lock, flags);
-	partition = amp_partition_by_id(&state->engine->partitions, id);
-	loop = partition && partition->verdict == AMP_PATTERN_LOOP;
-	spin_unlock_irqrestore(&state->lock, flags);
-	return loop;
+	return READ_ONCE(partition->id) == id && READ_ONCE(partition->verdict) == AMP_PATTERN_LOOP;
 }
 
-/* Pages that are dirty, mapped or busy stay. */
-void amp_free_loop_pages(struct amp_state *state)
+/* Pages that are dirty, mapped or busy stay. Returns -EINTR if the task is killed. */
+int amp_free_loop_pages(struct amp_state *state)
 {
 	unsigned long pfn;
 	u16 partition;
@@ -62,6 +65,7 @@ void amp_free_loop_pages(struct amp_state *state)
 		}
 		folio_put(folio);
 	}
+	return fatal_signal_pending(current) ? -EINTR : 0;
 }
 
 static bool is_cached(unsigned long pfn)
@@ -92,6 +96,10 @@ int amp_recount(struct amp_state *state, struct amp_refusal *refusal)
 
 	for_each_tagged(state, pfn, partition)
 		counted[partition] += is_cached(pfn);
+	if (fatal_signal_pending(current)) {
+		strscpy(refusal->cause, "the writer was killed");
+		error = -EINTR;
+	}
 
 	for (partition = 0; partition < AMP_NR_PARTITION_IDS && !error; partition++) {
 		long size = amp_tags_size(&state->tags, partition);

@@ -10,13 +10,19 @@
 #include "claim.h"
 #include "sampler.h"
 
-static struct amp_advice get_advice(struct amp_state *state, const struct amp_user *user)
+static struct amp_advice get_advice(struct amp_state *state, const struct amp_user *user,
+				    struct mem_cgroup *memcg)
 {
 	struct amp_advice advice;
+	struct amp_limit *limit;
+	struct amp_load load;
 
-	if (!amp_engine_advise(state->engine, user, &advice)) {
-		scoped_guard(spinlock_irqsave, &state->lock)
-			amp_engine_enrol(state->engine, user);
+	if (likely(amp_engine_advise(state->engine, user, &advice)))
+		return advice;
+
+	limit = amp_limit_binding(&state->limits, memcg, &load);
+	if (limit) {
+		amp_engine_enrol(state->engine, limit->cache, user);
 		amp_engine_advise(state->engine, user, &advice);
 	}
 	return advice;
@@ -41,7 +47,7 @@ static noinline u64 claim_folio(struct amp_state *state, const struct amp_use *u
 
 		context = amp_context_without_io(amp_use_entry(use));
 		user = amp_user_of(state, use, memcg, context);
-		advice = get_advice(state, &user);
+		advice = get_advice(state, &user, memcg);
 		value = AMP_TAG_FIRST_PARTITION + advice.partition;
 		if (advice.demote && READ_ONCE(*use->tags) == AMP_TAG_FRESH)
 			value |= AMP_TAG_LEAVING;

@@ -6,34 +6,48 @@
 #include <linux/init.h>
 #include <linux/workqueue.h>
 
+#include "balance.h"
 #include "census.h"
 #include "control.h"
 #include "memory.h"
 
+/* Held for a whole switch or recount, which takes long on a large machine. */
+static DEFINE_MUTEX(switch_mutex);
 DEFINE_MUTEX(amp_state_mutex);
 
 static const char *fault;
 
+static struct amp_state *current_state(void)
+{
+	return rcu_dereference_protected(amp_state, lockdep_is_held(&switch_mutex));
+}
+
 static void install(struct amp_state *state)
 {
-	struct amp_state *old = amp_state_locked();
+	struct amp_state *old = current_state();
+
+	lockdep_assert_held(&switch_mutex);
 
 	/* Every hook must be live before the first tag is set, or a removal could be missed. */
-	if (state)
+	if (state) {
+		amp_balance_start(state);
 		static_branch_enable(&amp_partitions_key);
-	rcu_assign_pointer(amp_state, state);
+	}
+	scoped_guard(mutex, &amp_state_mutex)
+		rcu_assign_pointer(amp_state, state);
 	if (!state)
 		static_branch_disable(&amp_partitions_key);
 
 	if (old) {
 		synchronize_rcu();
+		amp_balance_stop(old);
 		amp_state_destroy(old);
 	}
 }
 
 static void turn_off(struct work_struct *work)
 {
-	guard(mutex)(&amp_state_mutex);
+	guard(mutex)(&switch_mutex);
 	if (amp_last_fault()) {
 		pr_err("turned off: %s\n", amp_last_fault());
 		install(NULL);
@@ -49,31 +63,61 @@ static void fail(const char *cause)
 		schedule_work(&turn_off_work);
 }
 
+static int start(const struct amp_policy *policy, struct amp_refusal *refusal)
+{
+	struct amp_state *state = amp_state_create(policy, fail, refusal);
+
+	if (IS_ERR(state))
+		return PTR_ERR(state);
+	if (policy->mode == AMP_MODE_POLICY && !policy->observe && current_state() &&
+	    amp_free_loop_pages(current_state())) {
+		amp_state_destroy(state);
+		return -EINTR;
+	}
+	WRITE_ONCE(fault, NULL);
+	install(state);
+	return 0;
+}
+
 /**
  * amp_state_switch() - Reset the partitions, and start a policy or stop.
  * @policy: What to do from now on; it is copied.
- * @refusal: Receives the cause of a failure, after which nothing has changed.
+ * @refusal: Receives the cause of a failure, after which the old policy stands.
  *
+ * Context: Sleeps, and can be killed. The status can be read meanwhile.
  * Return: 0 or a negative error.
  */
 int amp_state_switch(const struct amp_policy *policy, struct amp_refusal *refusal)
 {
-	struct amp_state *state = NULL;
+	int error = mutex_lock_killable(&switch_mutex);
 
-	guard(mutex)(&amp_state_mutex);
-	if (policy->mode != AMP_MODE_OFF) {
-		state = amp_state_create(policy, fail, refusal);
-		if (PTR_ERR(state) == -ENOMEM)
-			strscpy(refusal->cause, "not enough memory");
-		if (IS_ERR(state))
-			return PTR_ERR(state);
-		WRITE_ONCE(fault, NULL);
+	if (!error) {
+		if (policy->mode == AMP_MODE_OFF)
+			install(NULL);
+		else
+			error = start(policy, refusal);
+		mutex_unlock(&switch_mutex);
 	}
+	if (error == -ENOMEM)
+		strscpy(refusal->cause, "not enough memory");
+	else if (error == -EINTR)
+		strscpy(refusal->cause, "the writer was killed");
+	return error;
+}
 
-	if (policy->mode == AMP_MODE_POLICY && !policy->observe && amp_state_locked())
-		amp_free_loop_pages(amp_state_locked());
-	install(state);
-	return 0;
+/* Checks the partitions' sizes against their pages. */
+int amp_state_recount(struct amp_refusal *refusal)
+{
+	int error = mutex_lock_killable(&switch_mutex);
+
+	if (error) {
+		strscpy(refusal->cause, "the writer was killed");
+		return error;
+	}
+	if (current_state())
+		error = amp_recount(current_state(), refusal);
+	mutex_unlock(&switch_mutex);
+	return error;
 }
 
 const char *amp_last_fault(void)

@@ -7,7 +7,7 @@
 
 #include "state.h"
 
-/* Keeps amp_state in place. */
+/* Keeps amp_state in place, and is never held for long. */
 extern struct mutex amp_state_mutex;
 
 static inline struct amp_state *amp_state_locked(void)
@@ -16,6 +16,7 @@ static inline struct amp_state *amp_state_locked(void)
 }
 
 int amp_state_switch(const struct amp_policy *policy, struct amp_refusal *refusal);
+int amp_state_recount(struct amp_refusal *refusal);
 const char *amp_last_fault(void);
 
 #endif /* _MM_AMP_CONTROL_H */

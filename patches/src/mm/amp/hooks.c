@@ -2,7 +2,7 @@
 /*
  * The page cache's hooks.
  *
- * Folios stay on the kernel's LRU lists, and stock reclaim evicts them. A
+ * Folios stay on the kernel's LRU lists, and charged to their memcg. A
  * partition is only a tag. If the engine advises it, a folio is demoted as soon as
  * its first user is done with it: read to its end, written back, or unmapped. A
  * loop then evicts what it fetched last, and the rest of it stays for the next pass.
@@ -21,10 +21,7 @@ DEFINE_STATIC_KEY_FALSE(amp_partitions_key);
 
 static bool take_leaving(struct folio *folio, u16 *tags)
 {
-	if (!tags || !(READ_ONCE(*tags) & AMP_TAG_LEAVING))
-		return false;
-	amp_tags_clear_leaving(tags, folio_nr_pages(folio));
-	return true;
+	return amp_tags_take_leaving(tags, folio_nr_pages(folio));
 }
 
 /*
@@ -38,18 +35,18 @@ static __always_inline bool claim_like_last(struct amp_state *state, struct inod
 	unsigned long call = amp_current_call();
 	unsigned int slot = amp_call_slot(call);
 
-	if (folio_test_large(folio) || this_cpu_read(state->recent->calls[slot]) != call ||
+	if (folio_test_large(folio) || this_cpu_read(state->cpus->calls[slot]) != call ||
 	    amp_is_sampled(state, inode, folio->index))
 		return false;
 	/* If somebody else comes first, this is a hit on a page that is no sample. */
-	amp_tag_claim(&state->tags, tag, this_cpu_read(state->recent->call_tags[slot]));
+	amp_tag_claim(&state->tags, tag, this_cpu_read(state->cpus->call_tags[slot]));
 	return true;
 }
 
 static __always_inline bool is_known_hit(struct amp_state *state, struct inode *inode,
 					 struct folio *folio, const u16 *tag)
 {
-	return (READ_ONCE(*tag) & ~AMP_TAG_OWNER_MASK) == AMP_TAG_SAMPLED &&
+	return (READ_ONCE(*tag) & (AMP_TAG_SAMPLED | AMP_TAG_LEAVING)) == AMP_TAG_SAMPLED &&
 	       !folio_test_large(folio) &&
 	       amp_report_hit(state, inode, folio->index, false);
 }
@@ -57,9 +54,9 @@ static __always_inline bool is_known_hit(struct amp_state *state, struct inode *
 /* Its reader may never reach a folio's end. After many others, it is done with this one. */
 static void demote_later(struct amp_state *state, struct folio *unfinished)
 {
-	unsigned int slot = this_cpu_inc_return(state->recent->next_unfinished) %
+	unsigned int slot = this_cpu_inc_return(state->cpus->next_unfinished) %
 			    AMP_UNFINISHED_READS;
-	unsigned long pfn = this_cpu_xchg(state->recent->unfinished[slot], folio_pfn(unfinished));
+	unsigned long pfn = this_cpu_xchg(state->cpus->unfinished[slot], folio_pfn(unfinished));
 	const u16 *tag = amp_tag_at(&state->tags, pfn);
 	struct folio *folio;
 
@@ -181,9 +178,13 @@ void __amp_folio_added(struct folio *folio)
 
 	guard(rcu)();
 	state = rcu_dereference(amp_state);
-	tags = state ? amp_tag_at(&state->tags, folio_pfn(folio)) : NULL;
-	if (!tags)
+	if (!state)
 		return;
+	tags = amp_tag_at(&state->tags, folio_pfn(folio));
+	if (unlikely(!tags)) {
+		this_cpu_add(state->cpus->untagged, folio_nr_pages(folio));
+		return;
+	}
 	/* Nobody can use the folio yet, and only a user gives a tag an owner. */
 	if (likely(!folio_test_large(folio) && amp_tag_owner(READ_ONCE(*tags)) >= AMP_NO_PARTITION))
 		WRITE_ONCE(*tags, AMP_TAG_FRESH);
@@ -204,18 +205,25 @@ void __amp_folio_cleaned(struct folio *folio)
 	folio_rotate_reclaimable(folio);
 	for (long page = 0; page < folio_nr_pages(folio); page++)
 		if ((READ_ONCE(tags[page]) & AMP_TAG_SAMPLED) && folio->mapping)
-			amp_report_clean(state, folio, page);
+			amp_engine_clean(state->engine, amp_page_key(state, folio, page));
 }
 
 void __amp_folio_unmapped(struct folio *folio)
 {
 	struct amp_state *state;
+	u16 *tags, tag;
 
 	if (folio_mapped(folio) || !folio_test_lru(folio))
 		return;
 
 	guard(rcu)();
-	if (take_leaving(folio, current_tags(folio, &state)))
+	tags = current_tags(folio, &state);
+	if (!tags)
+		return;
+	tag = READ_ONCE(*tags);
+	if (tag < AMP_TAG_WAS_MAPPED)
+		cmpxchg(tags, tag, (u16)AMP_TAG_WAS_MAPPED);
+	else if (take_leaving(folio, tags))
 		amp_demote(folio);
 }
 
@@ -236,7 +244,8 @@ void __amp_folio_migrated(struct folio *old, struct folio *new)
 		if (to)
 			amp_tag_replace(&state->tags, to + page, tag);
 		if ((tag & AMP_TAG_SAMPLED) && new->mapping && !folio_test_anon(new))
-			amp_report_move(state, new, page);
+			amp_engine_move(state->engine, amp_page_key(state, new, page),
+					folio_pfn(new) + page);
 	}
 }
 
@@ -247,7 +256,8 @@ static noinline void remove_pages(struct folio *folio, bool reclaimed, struct am
 
 	for (long page = 0; tags && page < folio_nr_pages(folio); page++)
 		if (amp_tag_replace(&state->tags, tags + page, AMP_TAG_DEFAULT) & AMP_TAG_SAMPLED)
-			amp_report_removal(state, folio, page, reclaimed);
+			amp_engine_remove(state->engine, amp_page_key(state, folio, page),
+					  reclaimed);
 }
 
 void __amp_folio_removed(struct folio *folio, bool reclaimed)

@@ -26,7 +26,7 @@ static inline u64 amp_file_key(const struct amp_state *state, const struct inode
 }
 
 /* @folio must be locked or under writeback. */
-static inline u32 amp_page_key(const struct amp_state *state, struct folio *folio,
+static inline u64 amp_page_key(const struct amp_state *state, struct folio *folio,
 			       unsigned long page)
 {
 	return amp_sample_key(amp_file_key(state, folio->mapping->host), folio->index + page);

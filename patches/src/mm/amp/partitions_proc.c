@@ -13,7 +13,6 @@
 #include <linux/string.h>
 #include <linux/uaccess.h>
 
-#include "census.h"
 #include "control.h"
 #include "memory.h"
 #include "privilege.h"
@@ -48,11 +47,8 @@ static int refuse(struct writer *writer, int error)
 static int recount(void)
 {
 	struct amp_refusal refusal = { .line = 1 };
-	int error = 0;
+	int error = amp_state_recount(&refusal);
 
-	scoped_guard(mutex, &amp_state_mutex)
-		if (amp_state_locked())
-			error = amp_recount(amp_state_locked(), &refusal);
 	if (error)
 		remember_refusal(&refusal);
 	return error;

@@ -93,10 +93,12 @@ static void release_folio(struct release *release, struct folio *folio)
 {
 	u16 *tags = amp_folio_tags(&release->state->tags, folio);
 
-	if (tags && (folio_test_dirty(folio) || folio_test_writeback(folio)))
-		amp_tags_set_leaving(tags, folio_nr_pages(folio));
-	else if (tags && !folio_mapped(folio))
+	if (tags && (folio_test_dirty(folio) || folio_test_writeback(folio))) {
+		amp_tags_mark(tags, folio_nr_pages(folio), AMP_TAG_LEAVING);
+	} else if (tags && !folio_mapped(folio)) {
+		amp_tags_mark(tags, folio_nr_pages(folio), AMP_TAG_DEMOTED);
 		amp_demote(folio);
+	}
 	folio_put(folio);
 }
 
@@ -115,35 +117,38 @@ static void release_from(struct release *release, struct folio *folio)
 }
 
 /* The page may have left since the engine named it. */
-static bool is_sample(struct amp_state *state, struct folio *folio, unsigned long pfn, u32 key)
+static bool is_sample(struct amp_state *state, struct folio *folio, unsigned long pfn, u32 check)
 {
 	bool same;
 
 	if (!folio_test_lru(folio) || !folio_trylock(folio))
 		return false;
 	same = !folio_test_anon(folio) && folio->mapping &&
-	       amp_page_key(state, folio, pfn - folio_pfn(folio)) == key;
+	       amp_key_check(amp_page_key(state, folio, pfn - folio_pfn(folio))) == check;
 	folio_unlock(folio);
 	return same;
 }
 
-void amp_release(struct amp_state *state, unsigned long pfn, u32 key)
+/* Returns true, and sets *@memcg to theirs, if there were any. That lasts until RCU lets go. */
+bool amp_release(struct amp_state *state, unsigned long pfn, u32 check, struct mem_cgroup **memcg)
 {
 	struct folio *folio = amp_folio_try_get(pfn);
 	struct release release = { .state = state };
 	const u16 *tags;
 
 	if (!folio)
-		return;
-	tags = is_sample(state, folio, pfn, key) ? amp_folio_tags(&state->tags, folio) : NULL;
+		return false;
+	tags = is_sample(state, folio, pfn, check) ? amp_folio_tags(&state->tags, folio) : NULL;
 	release.partition = tags ? amp_tag_partition(READ_ONCE(*tags)) : AMP_NO_PARTITION;
 	if (release.partition == AMP_NO_PARTITION) {
 		folio_put(folio);
-		return;
+		return false;
 	}
 
 	trace_mm_amp_release(folio);
 	folio_batch_init(&release.batch);
 	release.refs = mglru_refs(folio);
+	*memcg = folio_memcg(folio);
 	release_from(&release, folio);
+	return true;
 }

@@ -5,6 +5,6 @@
 
 #include "state.h"
 
-void amp_release(struct amp_state *state, unsigned long pfn, u32 key);
+bool amp_release(struct amp_state *state, unsigned long pfn, u32 check, struct mem_cgroup **memcg);
 
 #endif /* _MM_AMP_RELEASE_H */

@@ -4,6 +4,7 @@
 #include <linux/backing-dev.h>
 #include <trace/events/amp.h>
 
+#include "balance.h"
 #include "release.h"
 #include "sampler.h"
 
@@ -16,7 +17,8 @@ struct amp_user amp_user_of(const struct amp_state *state, const struct amp_use 
 {
 	return (struct amp_user){
 		.context = context,
-		.cgroup = amp_cgroup_id(memcg),
+		.cgroup = amp_memcg_id(memcg),
+		.handle = amp_memcg_handle(memcg),
 		.file = amp_file_key(state, use->inode),
 		.comm = current->comm,
 		.mapped = amp_use_is_fault(use),
@@ -27,21 +29,8 @@ struct amp_user amp_user_of(const struct amp_state *state, const struct amp_use 
 /* Returns false if the engine does not know the page to be resident. */
 bool amp_report_hit(struct amp_state *state, const struct inode *inode, pgoff_t index, bool mapped)
 {
-	u32 key = amp_sample_key(amp_file_key(state, inode), index);
-	u64 entry = (u64)READ_ONCE(state->engine->partitions.clock) << 32 | key;
-	unsigned long flags;
-	bool known;
-
-	/* Until something is fetched, another hit on the same page is no news. */
-	if (this_cpu_read(state->recent->hits[key % AMP_RECENT_HITS]) == entry)
-		return true;
-
-	spin_lock_irqsave(&state->lock, flags);
-	known = amp_engine_hit(state->engine, key, mapped);
-	spin_unlock_irqrestore(&state->lock, flags);
-	if (known)
-		this_cpu_write(state->recent->hits[key % AMP_RECENT_HITS], entry);
-	return known;
+	return amp_engine_hit(state->engine, amp_sample_key(amp_file_key(state, inode), index),
+			      mapped);
 }
 
 static void start_writeback(struct inode *inode)
@@ -59,8 +48,8 @@ static void remember_call(struct amp_state *state, u16 tag, bool trusted)
 	unsigned long call = amp_current_call();
 	unsigned int slot = amp_call_slot(call);
 
-	this_cpu_write(state->recent->call_tags[slot], (tag & AMP_TAG_OWNER_MASK));
-	this_cpu_write(state->recent->calls[slot], (trusted ? call : 0));
+	this_cpu_write(state->cpus->call_tags[slot], (tag & AMP_TAG_OWNER_MASK));
+	this_cpu_write(state->cpus->calls[slot], (trusted ? call : 0));
 }
 
 /*
@@ -71,36 +60,60 @@ static u64 name_sample(struct amp_state *state, enum amp_entry entry)
 {
 	u64 context = amp_context_without_io(entry);
 
-	if (context || atomic_inc_return(&state->unnamed_samples) % UNNAMED_SAMPLES_PER_LOAD)
+	if (context ||
+	    this_cpu_inc_return(state->cpus->unnamed_samples) % UNNAMED_SAMPLES_PER_LOAD)
 		return context;
 	return amp_context_current(entry);
+}
+
+static void carry_out(struct amp_state *state, const struct amp_use *use, struct amp_limit *limit,
+		      const struct amp_load *load, const struct amp_outcome *outcome)
+{
+	struct mem_cgroup *released;
+
+	if (outcome->flush)
+		start_writeback(use->inode);
+	if (outcome->release && amp_release(state, outcome->place, outcome->check, &released) &&
+	    load->shared)
+		amp_balance_add_donor(limit, released);
+	if (!load->shared)
+		return;
+
+	if (outcome->demoting)
+		amp_balance_add_donor(limit, folio_memcg(use->folio));
+	if (outcome->looping)
+		WRITE_ONCE(limit->looping, true);
+	amp_balance_check(state, limit, load, inode_to_bdi(use->inode)->ra_pages);
 }
 
 static noinline void report_fetch(struct amp_state *state, const struct amp_use *use,
 				  unsigned long page, u64 context)
 {
-	u32 key = amp_sample_key(amp_file_key(state, use->inode), use->folio->index + page);
+	u64 key = amp_sample_key(amp_file_key(state, use->inode), use->folio->index + page);
 	struct mem_cgroup *memcg = folio_memcg(use->folio);
-	struct amp_outcome outcome = {};
+	struct amp_outcome outcome;
+	struct amp_limit *limit;
 	struct amp_user user;
 	struct amp_load load;
 
 	user = amp_user_of(state, use, memcg, context ?: name_sample(state, amp_use_entry(use)));
-	amp_cgroup_load(memcg, state->engine->shift, &load);
+	limit = amp_limit_binding(&state->limits, memcg, &load);
+	if (!limit) {
+		amp_engine_decline(state->engine, &user);
+		return;
+	}
+	outcome = amp_engine_fetch(state->engine, limit->cache, key, folio_pfn(use->folio) + page,
+				   &user, &load);
 
-	/* A removal clears the tag before it takes the lock. */
-	scoped_guard(spinlock_irqsave, &state->lock)
-		if (READ_ONCE(use->tags[page]) & AMP_TAG_SAMPLED)
-			outcome = amp_engine_fetch(state->engine, key, folio_pfn(use->folio) + page,
-						   &user, &load);
+	/* Pairs with the exchange of the tag in a truncation, which may have missed the sample. */
+	smp_mb();
+	if (!(READ_ONCE(use->tags[page]) & AMP_TAG_SAMPLED))
+		amp_engine_remove(state->engine, key, false);
 
 	remember_call(state, READ_ONCE(use->tags[page]), user.context && !outcome.acting);
 	if (outcome.backoff)
 		trace_mm_amp_backoff(user.cgroup, user.context);
-	if (outcome.flush)
-		start_writeback(use->inode);
-	if (outcome.release)
-		amp_release(state, outcome.place, outcome.key);
+	carry_out(state, use, limit, &load, &outcome);
 }
 
 /* @context is the user's, if the caller knows it. */
@@ -111,40 +124,15 @@ void amp_report_use(struct amp_state *state, const struct amp_use *use, unsigned
 		report_fetch(state, use, page, context);
 }
 
-void amp_report_clean(struct amp_state *state, struct folio *folio, long page)
-{
-	u32 key = amp_page_key(state, folio, page);
-
-	scoped_guard(spinlock_irqsave, &state->lock)
-		amp_engine_clean(state->engine, key);
-}
-
-void amp_report_move(struct amp_state *state, struct folio *new, long page)
-{
-	u32 key = amp_page_key(state, new, page);
-
-	scoped_guard(spinlock_irqsave, &state->lock)
-		amp_engine_move(state->engine, key, folio_pfn(new) + page);
-}
-
-void amp_report_removal(struct amp_state *state, struct folio *folio, long page, bool reclaimed)
-{
-	u32 key = amp_page_key(state, folio, page);
-
-	scoped_guard(spinlock_irqsave, &state->lock)
-		amp_engine_remove(state->engine, key, reclaimed);
-}
-
-/* Whether we have lately been changing the order of eviction in @folio's cgroup. */
+/* Whether we have lately been changing the order of eviction in @folio's cache. */
 bool amp_is_acting(struct amp_state *state, struct folio *folio)
 {
-	struct amp_cache *cache;
-	unsigned long flags;
-	bool acting;
+	const struct amp_cgroup *cgroup = amp_cgroup_find(&state->engine->cgroups,
+							  amp_memcg_id(folio_memcg(folio)));
+	const struct amp_cache *cache;
 
-	spin_lock_irqsave(&state->lock, flags);
-	cache = amp_engine_cache(state->engine, amp_cgroup_id(folio_memcg(folio)));
-	acting = cache && amp_guard_answerable(&cache->guard, cache->clock);
-	spin_unlock_irqrestore(&state->lock, flags);
-	return acting;
+	if (!cgroup)
+		return false;
+	cache = &state->engine->caches[READ_ONCE(cgroup->cache)];
+	return data_race(amp_guard_answerable(&cache->guard, cache->clock));
 }

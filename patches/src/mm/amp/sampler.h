@@ -26,9 +26,6 @@ struct amp_user amp_user_of(const struct amp_state *state, const struct amp_use 
 bool amp_report_hit(struct amp_state *state, const struct inode *inode, pgoff_t index, bool mapped);
 void amp_report_use(struct amp_state *state, const struct amp_use *use, unsigned long page,
 		    u64 context);
-void amp_report_clean(struct amp_state *state, struct folio *folio, long page);
-void amp_report_move(struct amp_state *state, struct folio *new, long page);
-void amp_report_removal(struct amp_state *state, struct folio *folio, long page, bool reclaimed);
 bool amp_is_acting(struct amp_state *state, struct folio *folio);
 
 #endif /* _MM_AMP_SAMPLER_H */

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/* All that the partitions know about cgroups. */
+/* Which cgroups take part. */
 #include <linux/cgroup.h>
-#include <linux/swap.h>
 
 #include "scope.h"
 
@@ -40,20 +39,6 @@ bool amp_scope_covers(const struct amp_scope *scope, struct mem_cgroup *memcg)
 	}
 	return covered;
 }
-
-static unsigned long room_below_limits(struct mem_cgroup *memcg)
-{
-	unsigned long room = ULONG_MAX;
-
-	for (; memcg; memcg = parent_mem_cgroup(memcg)) {
-		struct page_counter *counter = &memcg->memory;
-		unsigned long limit = min(READ_ONCE(counter->max), READ_ONCE(counter->high));
-		unsigned long used = page_counter_read(counter);
-
-		room = min(room, limit - min(limit, used));
-	}
-	return room;
-}
 #else
 static struct cgroup *get_cgroup(const char *path)
 {
@@ -67,11 +52,6 @@ void amp_scope_destroy(struct amp_scope *scope)
 bool amp_scope_covers(const struct amp_scope *scope, struct mem_cgroup *memcg)
 {
 	return true;
-}
-
-static unsigned long room_below_limits(struct mem_cgroup *memcg)
-{
-	return ULONG_MAX;
 }
 #endif
 
@@ -96,49 +76,4 @@ int amp_scope_init(struct amp_scope *scope, const struct amp_policy *policy,
 		scope->nr_rules++;
 	}
 	return 0;
-}
-
-/* Exact, unlike the cgroup's statistics, which can be seconds behind. */
-static unsigned long lru_pages(struct lruvec *lruvec, bool file)
-{
-	enum lru_list inactive = file ? LRU_INACTIVE_FILE : LRU_INACTIVE_ANON;
-	long pages = 0;
-
-	if (mem_cgroup_disabled())
-		return lruvec_page_state(lruvec, NR_LRU_BASE + inactive) +
-		       lruvec_page_state(lruvec, NR_LRU_BASE + inactive + LRU_ACTIVE);
-
-	for (int zone = 0; zone < MAX_NR_ZONES; zone++) {
-		pages += mem_cgroup_get_zone_lru_size(lruvec, inactive, zone) +
-			 mem_cgroup_get_zone_lru_size(lruvec, inactive + LRU_ACTIVE, zone);
-#ifdef CONFIG_LRU_GEN
-		for (int gen = 0; gen < MAX_NR_GENS; gen++)
-			pages += READ_ONCE(lruvec->lrugen.nr_pages[gen][file][zone]);
-#endif
-	}
-	return max(pages, 0L);
-}
-
-void amp_cgroup_load(struct mem_cgroup *memcg, unsigned int shift, struct amp_load *load)
-{
-	bool can_swap = get_nr_swap_pages() > 0 && mem_cgroup_swappiness(memcg);
-	unsigned long free = global_zone_page_state(NR_FREE_PAGES);
-	unsigned long file = 0, mapped = 0, anon = 0;
-	int node;
-
-	for_each_node_state(node, N_MEMORY) {
-		struct lruvec *lruvec = mem_cgroup_lruvec(memcg, NODE_DATA(node));
-
-		file += lru_pages(lruvec, true);
-		mapped += lruvec_page_state_local(lruvec, NR_FILE_MAPPED);
-		if (can_swap)
-			anon += lru_pages(lruvec, false);
-	}
-	if (anon)
-		anon = clamp_t(long, mem_cgroup_get_nr_swap_pages(memcg), 0, anon);
-
-	load->unmapped_file = (file - min(file, mapped)) >> shift;
-	free -= min(free, totalreserve_pages);
-	load->free = min(free, room_below_limits(memcg)) >> shift;
-	load->swappable = anon >> shift;
 }

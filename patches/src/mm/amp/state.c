@@ -18,9 +18,10 @@ module_param_named(secret, fixed_secret, ulong, 0600);
 
 static void free_state(struct amp_state *state)
 {
+	amp_limits_destroy(&state->limits);
 	amp_scope_destroy(&state->scope);
 	amp_tags_destroy(&state->tags);
-	amp_free_percpu(AMP_MEMORY_SAMPLES, state->recent, sizeof(struct amp_recent));
+	amp_free_percpu(AMP_MEMORY_SAMPLES, state->cpus, sizeof(struct amp_cpu));
 	amp_free(AMP_MEMORY_SAMPLES, state->engine, state->engine_bytes);
 	amp_free(AMP_MEMORY_POLICY, state, sizeof(*state));
 }
@@ -36,16 +37,15 @@ static int fill_state(struct amp_state *state, void (*fail)(const char *cause),
 	if (error)
 		return error;
 
-	spin_lock_init(&state->lock);
 	state->secret = READ_ONCE(fixed_secret) ?: get_random_u64();
-	state->recent = amp_alloc_percpu(AMP_MEMORY_SAMPLES, sizeof(struct amp_recent));
+	state->cpus = amp_alloc_percpu(AMP_MEMORY_SAMPLES, sizeof(struct amp_cpu));
 	state->engine_bytes = amp_engine_bytes(memory_pages);
 	state->engine = amp_alloc(AMP_MEMORY_SAMPLES, state->engine_bytes, GFP_KERNEL);
-	if (!state->recent || !state->engine)
+	if (!state->cpus || !state->engine)
 		return -ENOMEM;
 
-	amp_engine_init(state->engine, memory_pages, &state->policy);
-	return amp_context_start();
+	amp_engine_init(state->engine, memory_pages, &state->policy, amp_memcg_is_gone);
+	return amp_limits_init(&state->limits, state->engine) ?: amp_context_start();
 }
 
 /* @fail is called, in any context, if an invariant breaks. Returns an ERR_PTR() on failure. */

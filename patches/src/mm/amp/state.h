@@ -5,30 +5,44 @@
 
 #include <linux/pagemap.h>
 #include <linux/rcupdate.h>
-#include <linux/spinlock.h>
+#include <linux/workqueue.h>
 
 #include "engine/engine.h"
+#include "limits.h"
 #include "scope.h"
 #include "tags.h"
 
 #define AMP_RECENT_CALL_BITS	5
-#define AMP_RECENT_HITS		32
 #define AMP_UNFINISHED_READS	64
 
+/* A request to bring the room under @limit up to @goal pages; see balance.c. */
+struct amp_balance_work {
+	struct work_struct work;
+	struct amp_state *state;
+	struct amp_limit *limit;
+	unsigned long goal;
+};
+
 /**
- * struct amp_recent - what one CPU has just done; only ever a hint
+ * struct amp_cpu - what one CPU has just done, which is only ever a hint, and its counts
  * @calls: Made a sampled fetch in a cgroup where we were not acting; 0 if none did.
  * @call_tags: The partition that each was booked to.
- * @hits: Sampled hits that were reported, each with the time of the last fetch.
  * @unfinished: Frames of leaving folios that were read only in part; a ring.
  * @next_unfinished: Its oldest entry.
+ * @unnamed_samples: Sampled fetches whose context could not be named without I/O.
+ * @evicted: Pages that we reclaimed ourselves.
+ * @untagged: Pages that came into memory which was plugged in after the reset.
+ * @balance: This CPU's work.
  */
-struct amp_recent {
+struct amp_cpu {
 	unsigned long calls[1 << AMP_RECENT_CALL_BITS];
 	u16 call_tags[1 << AMP_RECENT_CALL_BITS];
-	u64 hits[AMP_RECENT_HITS];
 	unsigned long unfinished[AMP_UNFINISHED_READS];
 	unsigned int next_unfinished;
+	unsigned int unnamed_samples;
+	unsigned long evicted;
+	unsigned long untagged;
+	struct amp_balance_work balance;
 };
 
 /**
@@ -37,10 +51,9 @@ struct amp_recent {
  * @engine: Decides.
  * @engine_bytes: Its size.
  * @secret: Keys the hashes, so that nobody can pick samples or make them collide.
- * @recent: Spares @lock and stack walks.
+ * @cpus: Spares stack walks and shared counters.
  * @scope: The cgroups that take part.
- * @lock: Serializes @engine. A leaf, taken inside the i_pages lock.
- * @unnamed_samples: Sampled fetches whose context could not be named without I/O.
+ * @limits: Which cache each cgroup is in.
  * @policy: What was loaded; constant.
  */
 struct amp_state {
@@ -48,10 +61,9 @@ struct amp_state {
 	struct amp_engine *engine;
 	size_t engine_bytes;
 	u64 secret;
-	struct amp_recent __percpu *recent;
+	struct amp_cpu __percpu *cpus;
 	struct amp_scope scope;
-	spinlock_t lock ____cacheline_aligned_in_smp;
-	atomic_t unnamed_samples;
+	struct amp_limits limits;
 	struct amp_policy policy ____cacheline_aligned_in_smp;
 };
 

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The text of /proc/amp_partitions. Lines and keys may be added, never changed. */
+/*
+ * The text of /proc/amp_partitions. Lines and keys may be added, never changed.
+ *
+ * It takes no cache's lock, so a line may mix two moments.
+ */
 #include <linux/mm.h>
 #include <linux/seq_file.h>
 #include <linux/string_choices.h>
@@ -17,9 +21,35 @@ static s64 in_pages(const struct amp_state *state, s64 samples)
 	return samples * (1LL << state->engine->shift);
 }
 
-static bool backing_off(const struct amp_cache *cache)
+static bool is_gone(u32 handle, u64 id)
 {
-	return amp_guard_backing_off(&cache->guard, cache->clock);
+	guard(rcu)();
+	return !id || amp_memcg_is_gone(handle, id);
+}
+
+static bool backing_off(const struct amp_cache *cache, const struct amp_guard *guard)
+{
+	return data_race(amp_guard_backing_off(guard, cache->clock));
+}
+
+static const struct amp_cache *cache_of(const struct amp_state *state,
+					const struct amp_cgroup *cgroup)
+{
+	return &state->engine->caches[cgroup->cache];
+}
+
+static bool held_back(const struct amp_state *state, const struct amp_cgroup *cgroup)
+{
+	const struct amp_cache *cache = cache_of(state, cgroup);
+
+	return backing_off(cache, &cache->guard) || backing_off(cache, &cgroup->guard);
+}
+
+/* Copies the entry, and returns true if its cgroup exists. */
+static bool read_cgroup(const struct amp_state *state, unsigned int slot, struct amp_cgroup *cgroup)
+{
+	*cgroup = data_race(state->engine->cgroups.slots[slot]);
+	return !is_gone(cgroup->handle, cgroup->id);
 }
 
 static void show_word(struct seq_file *seq, const char *text)
@@ -36,19 +66,42 @@ static void show_scope(struct seq_file *seq, const struct amp_policy *policy)
 	}
 }
 
-static void show_summary(struct seq_file *seq, struct amp_state *state)
+static bool any_held_back(const struct amp_state *state)
+{
+	struct amp_cgroup cgroup;
+
+	for (unsigned int slot = 0; slot < state->engine->cgroups.size; slot++)
+		if (read_cgroup(state, slot, &cgroup) && cgroup.resident &&
+		    held_back(state, &cgroup))
+			return true;
+	return false;
+}
+
+static void show_counts(struct seq_file *seq, struct amp_state *state)
 {
 	struct amp_engine *engine = state->engine;
-	bool any_backing_off = false;
-	u64 backoffs;
-	s64 saved;
+	u64 evicted = 0, unmanaged = in_pages(state, atomic_long_read(&engine->unmanaged));
+	int cpu;
 
-	scoped_guard(spinlock_irqsave, &state->lock) {
-		saved = engine->saved;
-		backoffs = engine->backoffs;
-		for (unsigned int i = 0; i < AMP_NR_CACHES; i++)
-			any_backing_off |= engine->caches[i].resident &&
-					   backing_off(&engine->caches[i]);
+	for_each_possible_cpu(cpu) {
+		evicted += READ_ONCE(per_cpu_ptr(state->cpus, cpu)->evicted);
+		unmanaged += READ_ONCE(per_cpu_ptr(state->cpus, cpu)->untagged);
+	}
+	seq_printf(seq, "evicted_pages: %llu\n", evicted);
+	seq_printf(seq, "unmanaged_pages: %llu\n", unmanaged);
+	seq_printf(seq, "replaced_partitions: %ld\n",
+		   atomic_long_read(&engine->partitions.replaced));
+}
+
+static void show_summary(struct seq_file *seq, struct amp_state *state)
+{
+	const struct amp_engine *engine = state->engine;
+	u64 backoffs = 0;
+	s64 saved = 0;
+
+	for (unsigned int i = 0; i < engine->nr_caches; i++) {
+		saved += data_race(engine->caches[i].saved);
+		backoffs += data_race(engine->caches[i].backoffs);
 	}
 
 	seq_printf(seq, "observe: %s\n", str_yes_no(state->policy.observe));
@@ -57,7 +110,8 @@ static void show_summary(struct seq_file *seq, struct amp_state *state)
 	seq_printf(seq, "sample: %lld\n", in_pages(state, 1));
 	seq_printf(seq, "saved_pages: %lld\n", in_pages(state, saved));
 	seq_printf(seq, "backoffs: %llu\n", backoffs);
-	seq_printf(seq, "guard: %s\n", any_backing_off ? "backing off" : "watching");
+	seq_printf(seq, "guard: %s\n", any_held_back(state) ? "backing off" : "watching");
+	show_counts(seq, state);
 }
 
 /* It has every file page that no listed partition has. */
@@ -100,11 +154,10 @@ static void show_partitions(struct seq_file *seq, struct amp_state *state)
 	struct amp_partition partition;
 
 	for (unsigned int slot = 0; slot < AMP_NR_PARTITIONS; slot++) {
-		scoped_guard(spinlock_irqsave, &state->lock)
-			partition = state->engine->partitions.slots[slot];
+		partition = data_race(state->engine->partitions.slots[slot]);
 		if (partition.context)
-			show_partition(seq, state, &partition, amp_tags_size(&state->tags, partition.id),
-				       true);
+			show_partition(seq, state, &partition,
+				       max(amp_tags_size(&state->tags, partition.id), 0L), true);
 	}
 
 	for (unsigned int i = 0; i < state->policy.nr_rules; i++) {
@@ -124,16 +177,33 @@ static void show_partitions(struct seq_file *seq, struct amp_state *state)
 
 static void show_cgroups(struct seq_file *seq, struct amp_state *state)
 {
-	struct amp_cache cache;
+	struct amp_cgroup cgroup;
 
-	for (unsigned int i = 0; i < AMP_NR_CACHES; i++) {
-		scoped_guard(spinlock_irqsave, &state->lock)
-			cache = state->engine->caches[i];
-		if (cache.cgroup)
-			seq_printf(seq, "cgroup %llu pages=%lld saved=%lld backoffs=%u guard=%s\n",
-				   cache.cgroup, in_pages(state, cache.resident),
-				   in_pages(state, cache.saved), cache.guard.backoffs,
-				   backing_off(&cache) ? "backing-off" : "watching");
+	for (unsigned int slot = 0; slot < state->engine->cgroups.size; slot++) {
+		if (!read_cgroup(state, slot, &cgroup))
+			continue;
+		seq_printf(seq, "cgroup %llu pages=%lld saved=%lld backoffs=%u guard=%s cache=%llu\n",
+			   cgroup.id, in_pages(state, cgroup.resident),
+			   in_pages(state, cgroup.saved), cgroup.guard.backoffs,
+			   held_back(state, &cgroup) ? "backing-off" : "watching",
+			   READ_ONCE(state->limits.slots[cgroup.cache].cgroup));
+	}
+}
+
+static void show_caches(struct seq_file *seq, struct amp_state *state)
+{
+	for (unsigned int i = 0; i < state->engine->nr_caches; i++) {
+		const struct amp_limit *limit = &state->limits.slots[i];
+		const struct amp_cache *cache = limit->cache;
+		u64 id = READ_ONCE(limit->cgroup);
+
+		if (is_gone(READ_ONCE(limit->handle), id) || READ_ONCE(cache->yielded))
+			continue;
+		seq_printf(seq, "cache %llu pages=%lld unseen=%lld shared=%s guard=%s\n", id,
+			   in_pages(state, data_race(cache->resident)),
+			   in_pages(state, data_race(cache->unseen)),
+			   str_yes_no(data_race(cache->shared)),
+			   backing_off(cache, &cache->guard) ? "backing-off" : "watching");
 	}
 }
 
@@ -152,6 +222,7 @@ void amp_status_show(struct seq_file *seq)
 	if (state) {
 		show_partitions(seq, state);
 		show_cgroups(seq, state);
+		show_caches(seq, state);
 		amp_context_show(seq);
 	}
 	amp_memory_show(seq);

@@ -5,79 +5,79 @@
  */
 #include <linux/memory_hotplug.h>
 #include <linux/pagemap.h>
-#include <linux/sched.h>
 
-#include "memory.h"
 #include "tags.h"
 
-#define CHUNK_BYTES	(AMP_TAG_CHUNK_PAGES * sizeof(u16))
 #define SIZES_BYTES	(AMP_NR_PARTITION_IDS * sizeof(atomic_long_t))
 
 static_assert(AMP_TAG_DEFAULT <= AMP_TAG_OWNER_MASK);
-static_assert(PREFERRED_MAX_PAGECACHE_ORDER <= AMP_TAG_CHUNK_SHIFT);
-
-static bool chunk_has_memory(unsigned long chunk)
-{
-	for (unsigned long page = 0; page < AMP_TAG_CHUNK_PAGES; page += pageblock_nr_pages)
-		if (pfn_to_online_page((chunk << AMP_TAG_CHUNK_SHIFT) + page))
-			return true;
-	return false;
-}
 
 /* After a failure, call amp_tags_destroy() all the same. */
 int amp_tags_init(struct amp_tags *tags, void (*fail)(const char *cause))
 {
-	unsigned long end_pfn = 0;
-	int node;
-
-	for_each_online_node(node)
-		end_pfn = max(end_pfn, node_end_pfn(node));
-
 	tags->fail = fail;
-	tags->nr_chunks = DIV_ROUND_UP(end_pfn, AMP_TAG_CHUNK_PAGES);
-	tags->chunks = amp_alloc(AMP_MEMORY_PAGE_TAGS, tags->nr_chunks * sizeof(u16 *), GFP_KERNEL);
+	tags->changes = amp_alloc_percpu(AMP_MEMORY_PAGE_TAGS, AMP_NR_PARTITION_IDS);
 	tags->sizes = amp_alloc(AMP_MEMORY_PAGE_TAGS, SIZES_BYTES, GFP_KERNEL);
-	if (!tags->chunks || !tags->sizes)
+	if (!tags->changes || !tags->sizes)
 		return -ENOMEM;
-
-	for (unsigned long chunk = 0; chunk < tags->nr_chunks; chunk++) {
-		cond_resched();
-		if (!chunk_has_memory(chunk))
-			continue;
-		tags->chunks[chunk] = amp_alloc(AMP_MEMORY_PAGE_TAGS, CHUNK_BYTES, GFP_KERNEL);
-		if (!tags->chunks[chunk])
-			return -ENOMEM;
-	}
-	return 0;
+	return amp_frames_init(&tags->frames, BITS_PER_TYPE(u16), AMP_MEMORY_PAGE_TAGS);
 }
 
 void amp_tags_destroy(struct amp_tags *tags)
 {
-	for (unsigned long chunk = 0; tags->chunks && chunk < tags->nr_chunks; chunk++)
-		amp_free(AMP_MEMORY_PAGE_TAGS, tags->chunks[chunk], CHUNK_BYTES);
-	amp_free(AMP_MEMORY_PAGE_TAGS, tags->chunks, tags->nr_chunks * sizeof(u16 *));
+	amp_frames_destroy(&tags->frames);
 	amp_free(AMP_MEMORY_PAGE_TAGS, tags->sizes, SIZES_BYTES);
+	amp_free_percpu(AMP_MEMORY_PAGE_TAGS, tags->changes, AMP_NR_PARTITION_IDS);
 }
 
-void amp_tags_clear_leaving(u16 *tag, unsigned long nr)
-{
-	for (; nr; nr--, tag++) {
-		u16 old = READ_ONCE(*tag);
-
-		/* Whoever gets in between is clearing it too. */
-		if (old & AMP_TAG_LEAVING)
-			cmpxchg(tag, old, (u16)(old & ~AMP_TAG_LEAVING));
-	}
-}
-
-void amp_tags_set_leaving(u16 *tag, unsigned long nr)
+/* Adds @flag to those of the tags that are in a partition. */
+void amp_tags_mark(u16 *tag, unsigned long nr, u16 flag)
 {
 	for (; nr; nr--, tag++) {
 		u16 old = READ_ONCE(*tag);
 
 		if (amp_tag_partition(old) != AMP_NO_PARTITION)
-			cmpxchg(tag, old, (u16)(old | AMP_TAG_LEAVING));
+			cmpxchg(tag, old, (u16)(old | flag));
 	}
+}
+
+/* Returns true if the folio was to leave; the caller then demotes it. @tag may be NULL. */
+bool amp_tags_take_leaving(u16 *tag, unsigned long nr)
+{
+	if (!tag || !(READ_ONCE(*tag) & AMP_TAG_LEAVING))
+		return false;
+
+	for (; nr; nr--, tag++) {
+		u16 old = READ_ONCE(*tag);
+
+		/* Whoever gets in between is clearing it too. */
+		if (old & AMP_TAG_LEAVING)
+			cmpxchg(tag, old, (u16)((old & ~AMP_TAG_LEAVING) | AMP_TAG_DEMOTED));
+	}
+	return true;
+}
+
+void amp_tags_fold(struct amp_tags *tags, unsigned int partition)
+{
+	/* What other CPUs can be holding back, also in a fold that was interrupted. */
+	long unknown = (num_possible_cpus() + 1L) * 4 * AMP_SIZE_BATCH, size;
+
+	guard(preempt)();
+	size = atomic_long_add_return(this_cpu_xchg(tags->changes[partition], 0),
+				      &tags->sizes[partition]);
+	if (size < -unknown)
+		tags->fail("a partition's size fell below zero");
+}
+
+/* Exact while no page comes or goes. */
+long amp_tags_size(const struct amp_tags *tags, u16 partition)
+{
+	long size = atomic_long_read(&tags->sizes[partition]);
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+		size += READ_ONCE(per_cpu_ptr(tags->changes, cpu)[partition]);
+	return size;
 }
 
 /* The way from a tag back to its folio. Returns NULL if the page frame is free. */
@@ -92,9 +92,4 @@ struct folio *amp_folio_try_get(unsigned long pfn)
 		return folio;
 	folio_put(folio);
 	return NULL;
-}
-
-long amp_tags_size(const struct amp_tags *tags, u16 partition)
-{
-	return atomic_long_read(&tags->sizes[partition]);
 }

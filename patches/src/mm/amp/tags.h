@@ -5,48 +5,51 @@
 
 #include <linux/atomic.h>
 #include <linux/mm.h>
+#include <linux/percpu.h>
 
 #include "engine/partitions.h"
+#include "frames.h"
 
 #define AMP_TAG_OLD		0	/* cached before the last reset, unused since */
 #define AMP_TAG_FRESH		1	/* added, not yet used */
-#define AMP_TAG_FIRST_PARTITION	2	/* from here on: plus a partition's id */
+#define AMP_TAG_WAS_MAPPED	2	/* used only where we do not watch, as code is */
+#define AMP_TAG_FIRST_PARTITION	3	/* from here on: plus a partition's id */
 #define AMP_TAG_DEFAULT		(AMP_TAG_FIRST_PARTITION + AMP_NO_PARTITION)
+#define AMP_TAG_DEMOTED		BIT(13)
 #define AMP_TAG_LEAVING		BIT(14)	/* demote it once its user is done */
 #define AMP_TAG_SAMPLED		BIT(15)
-#define AMP_TAG_OWNER_MASK	(AMP_TAG_LEAVING - 1)
+#define AMP_TAG_OWNER_MASK	(AMP_TAG_DEMOTED - 1)
 
-/* No folio in the page cache is larger than a chunk, or crosses one. */
-#define AMP_TAG_CHUNK_SHIFT	15
-#define AMP_TAG_CHUNK_PAGES	BIT(AMP_TAG_CHUNK_SHIFT)
+/* Pages that one CPU may add to a partition, or take from it, before others can tell. */
+#define AMP_SIZE_BATCH		64
 
 /*
  * Every page of a folio has its own tag, so a split needs no hook. A tag
- * that others can reach changes only by atomic exchange, and sizes[] follows the
+ * that others can reach changes only by atomic exchange, and the sizes follow the
  * value that was replaced.
  */
 struct amp_tags {
-	u16 **chunks;		/* NULL where there was no memory at the reset */
-	unsigned long nr_chunks;
-	atomic_long_t *sizes;	/* pages, by partition id */
+	struct amp_frames frames;
+	s8 __percpu *changes;	/* by partition id; yet to be added to @sizes */
+	atomic_long_t *sizes;	/* in pages */
 	void (*fail)(const char *cause);	/* an invariant is broken; any context */
 };
 
 int amp_tags_init(struct amp_tags *tags, void (*fail)(const char *cause));
 void amp_tags_destroy(struct amp_tags *tags);
-void amp_tags_clear_leaving(u16 *tag, unsigned long nr);
-void amp_tags_set_leaving(u16 *tag, unsigned long nr);
+void amp_tags_mark(u16 *tag, unsigned long nr, u16 flag);
+bool amp_tags_take_leaving(u16 *tag, unsigned long nr);
+void amp_tags_fold(struct amp_tags *tags, unsigned int partition);
 struct folio *amp_folio_try_get(unsigned long pfn);
 long amp_tags_size(const struct amp_tags *tags, u16 partition);
 
-static inline u16 *amp_tag_at(const struct amp_tags *tags, unsigned long pfn)
+static __always_inline u16 *amp_tag_at(const struct amp_tags *tags, unsigned long pfn)
 {
-	unsigned long chunk = pfn >> AMP_TAG_CHUNK_SHIFT;
-	u16 *tag;
+	u16 *tag = amp_frames_chunk(&tags->frames, pfn);
 
-	if (unlikely(chunk >= tags->nr_chunks || !tags->chunks[chunk]))
+	if (unlikely(!tag))
 		return NULL;
-	tag = tags->chunks[chunk] + (pfn & (AMP_TAG_CHUNK_PAGES - 1));
+	tag += pfn % AMP_CHUNK_PAGES;
 	/* Spares every cached read a second test. */
 	if (!tag)
 		__builtin_unreachable();
@@ -69,7 +72,7 @@ static inline bool amp_tag_unclaimed(u16 tag)
 /* A hit on such a page is none of our business. */
 static inline bool amp_tag_settled(u16 tag)
 {
-	return tag >= AMP_TAG_FIRST_PARTITION && tag <= AMP_TAG_DEFAULT;
+	return tag >= AMP_TAG_FIRST_PARTITION && tag < AMP_TAG_LEAVING;
 }
 
 /* AMP_NO_PARTITION or more if it has none: an unclaimed tag wraps around. */
@@ -83,21 +86,23 @@ static __always_inline u16 amp_tag_partition(u16 tag)
 	return min_t(unsigned int, amp_tag_owner(tag), AMP_NO_PARTITION);
 }
 
-/* Before the tag is stored, so that no size is ever seen below zero. */
+/* Before the tag is stored, so that no size is ever too low. */
 static __always_inline void amp_tag_count_in(struct amp_tags *tags, u16 value)
 {
 	unsigned int partition = amp_tag_owner(value);
 
-	if (partition < AMP_NO_PARTITION)
-		atomic_long_inc(&tags->sizes[partition]);
+	if (partition < AMP_NO_PARTITION &&
+	    unlikely(this_cpu_inc_return(tags->changes[partition]) >= AMP_SIZE_BATCH))
+		amp_tags_fold(tags, partition);
 }
 
 static __always_inline void amp_tag_count_out(struct amp_tags *tags, u16 value)
 {
 	unsigned int partition = amp_tag_owner(value);
 
-	if (partition < AMP_NO_PARTITION && atomic_long_add_negative(-1, &tags->sizes[partition]))
-		tags->fail("a partition's size fell below zero");
+	if (partition < AMP_NO_PARTITION &&
+	    unlikely(this_cpu_dec_return(tags->changes[partition]) <= -AMP_SIZE_BATCH))
+		amp_tags_fold(tags, partition);
 }
 
 /* Fails if somebody else used the page first, or it has left the cache. */

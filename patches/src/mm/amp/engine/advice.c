@@ -10,7 +10,8 @@
  *
  * The page that makes room is a sample that plain LRU would have let go, mostly
  * the idlest. If we are why it is still there, it is released with its peers,
- * since stock reclaim may by now take it for hot. Otherwise stock reclaim chooses.
+ * since stock reclaim may by now take it for hot. Otherwise stock reclaim chooses,
+ * unless the cache is shared: there it would take from every cgroup alike.
  */
 #include "../portable.h"
 #include "advice.h"
@@ -77,9 +78,10 @@ static bool file_overrides(const struct amp_fetch *fetch)
 	       pattern_in_force(fetch, &fetch->partition->evidence) == AMP_PATTERN_DEFAULT;
 }
 
-static struct amp_partition *owner_of(const struct amp_fetch *fetch, const struct amp_sample *sample)
+static struct amp_partition *owner_of(const struct amp_fetch *fetch,
+				      const struct amp_sample *sample)
 {
-	return amp_partition_by_id(&fetch->engine->partitions, sample->partition);
+	return amp_sample_partition(fetch->engine, fetch->cache, sample);
 }
 
 static bool is_managed(const struct amp_fetch *fetch, const struct amp_sample *sample)
@@ -98,22 +100,33 @@ static bool is_spent(const struct amp_fetch *fetch, const struct amp_sample *sam
 	       (sample->flags & AMP_SAMPLE_PENDING);
 }
 
-static void release(struct amp_fetch *fetch, const struct amp_sample *sample)
+/* By memory.min or memory.low, against the cgroup that is fetching. */
+static bool is_protected(const struct amp_fetch *fetch, const struct amp_sample *sample)
 {
-	fetch->outcome.release = true;
-	fetch->outcome.key = sample->key;
-	fetch->outcome.place = sample->place;
+	const struct amp_cgroup *cgroup = amp_sample_cgroup(fetch->engine, fetch->cache, sample);
+
+	return cgroup && cgroup != fetch->cgroup && READ_ONCE(cgroup->is_protected);
 }
 
+static void release(struct amp_fetch *fetch, const struct amp_sample *sample)
+{
+	if ((sample->flags & AMP_SAMPLE_PINNED) || is_protected(fetch, sample))
+		return;
+	fetch->outcome.release = true;
+	fetch->outcome.check = amp_sample_check(&fetch->engine->samples, sample);
+	fetch->outcome.place = amp_sample_place(sample);
+}
+
+/* Returns whether the room of @idlest can be counted on. */
 static bool give_up(struct amp_fetch *fetch, struct amp_sample *idlest)
 {
-	bool believed = !(idlest->flags & AMP_SAMPLE_MAPPED) ||
-			fetch->cache->clock % MAPPED_DOUBT == 0;
+	struct amp_cache *cache = fetch->cache;
+	bool believed = !(idlest->flags & AMP_SAMPLE_MAPPED) || cache->clock % MAPPED_DOUBT == 0;
 
-	if (believed && is_managed(fetch, idlest))
+	if (believed && (cache->shared || is_managed(fetch, idlest)))
 		release(fetch, idlest);
-	amp_cache_start_over(fetch->cache, &fetch->engine->samples, idlest);
-	return believed;
+	amp_cache_start_over(cache, &fetch->engine->samples, idlest);
+	return believed && !is_protected(fetch, idlest);
 }
 
 static u32 flush_size(const struct amp_cache *cache)
@@ -143,7 +156,8 @@ static bool take_room(struct amp_fetch *fetch, const struct amp_evidence *eviden
 static bool may_act(const struct amp_fetch *fetch)
 {
 	return !fetch->engine->policy->observe &&
-	       !amp_guard_backing_off(&fetch->cache->guard, fetch->cache->clock);
+	       !amp_guard_backing_off(&fetch->cache->guard, fetch->cache->clock) &&
+	       !amp_guard_backing_off(&fetch->cgroup->guard, fetch->cache->clock);
 }
 
 static bool should_demote(struct amp_fetch *fetch, const struct amp_evidence *evidence)
@@ -154,6 +168,7 @@ static bool should_demote(struct amp_fetch *fetch, const struct amp_evidence *ev
 	if (pattern == AMP_PATTERN_DEFAULT || !may_act(fetch))
 		return false;
 
+	fetch->outcome.looping = pattern == AMP_PATTERN_LOOP;
 	if (pattern == AMP_PATTERN_LOOP && take_room(fetch, evidence))
 		return false;
 
@@ -161,6 +176,7 @@ static bool should_demote(struct amp_fetch *fetch, const struct amp_evidence *ev
 		amp_cache_reflag(cache, fetch->sample, fetch->sample->flags |
 				  AMP_SAMPLE_DISCARDED | (fetch->written ? AMP_SAMPLE_DIRTY : 0));
 	cache->last_demotion = cache->clock;
+	fetch->cgroup->last_demotion = cache->clock;
 	amp_guard_acted(&cache->guard, cache->clock, amp_evidence_period(evidence),
 			amp_cache_capacity(cache));
 	return true;
@@ -170,16 +186,18 @@ static bool update_partition(struct amp_fetch *fetch)
 {
 	struct amp_partition *partition = fetch->partition;
 	struct amp_file *file = fetch->file;
-	bool overrides = file_overrides(fetch);
+	bool overrides = file && file_overrides(fetch);
 	bool demote;
 
 	if (partition->rule == AMP_PATTERN_AUTO)
 		partition->verdict = amp_evidence_verdict(&partition->evidence,
-						       amp_cache_capacity(fetch->cache));
+							  amp_cache_capacity(fetch->cache));
 	demote = should_demote(fetch, overrides ? &file->evidence : &partition->evidence);
 	partition->counts.demoted += demote;
-	WRITE_ONCE(file->demoting, demote);
-	WRITE_ONCE(file->overrides, overrides);
+	if (file) {
+		WRITE_ONCE(file->demoting, demote);
+		WRITE_ONCE(file->overrides, overrides);
+	}
 	if (!overrides)
 		WRITE_ONCE(partition->demoting, demote);
 	else if (!amp_evidence_fits_lru(&file->evidence))
@@ -272,5 +290,6 @@ void amp_advice_update(struct amp_fetch *fetch)
 	if (!demote || fetch->written)
 		make_room(fetch);
 	fetch->outcome.flush = demote && fetch->written && flush_is_due(cache);
-	fetch->outcome.acting = amp_cache_lately(cache, cache->last_demotion);
+	fetch->outcome.demoting = demote;
+	fetch->outcome.acting = amp_cache_lately(cache, fetch->cgroup->last_demotion);
 }

@@ -2,8 +2,8 @@
 /*
  * How large the cache is, and what in it is idle.
  *
- * The cache is as large as the number of sampled pages that are resident,
- * whether a cgroup, its parent or the machine sets the bound.
+ * The cache is as large as the number of sampled pages that are resident: its
+ * limit also pays for anonymous and kernel memory, which come and go.
  */
 #include "../portable.h"
 #include "cache.h"
@@ -12,6 +12,9 @@
 #define SWAP_PATIENCE		8
 /* Sampling error, readahead and metadata: unseen pages that are not idle. */
 #define UNSEEN_MARGIN		8
+/* More room than reclaim leaves under a limit, and more evictions than chance explains. */
+#define SQUEEZE_SHARE		16
+#define MIN_SQUEEZE		8
 #define MIN_REUSED_SHARE	16
 #define RECENT_SHARE		4
 
@@ -54,19 +57,39 @@ u32 amp_cache_capacity(const struct amp_cache *cache)
 	return cache->resident + cache->unseen + (swap_helps ? cache->swappable : 0);
 }
 
-void amp_cache_set_load(struct amp_cache *cache, const struct amp_load *load)
+void amp_cache_set_contents(struct amp_cache *cache, const struct amp_contents *contents)
 {
-	u32 explained = cache->resident + load->unmapped_file / UNSEEN_MARGIN;
+	u32 explained = cache->resident + contents->unmapped_file / UNSEEN_MARGIN;
 	u32 mark = cache->swappable_mark;
 
-	cache->unseen = load->unmapped_file - min(explained, load->unmapped_file);
-
-	cache->free = load->free;
-	cache->swappable = load->swappable;
-	if (load->swappable < mark - mark / 8 || load->swappable / 2 > mark) {
-		cache->swappable_mark = load->swappable;
+	cache->unseen = contents->unmapped_file - min(explained, contents->unmapped_file);
+	cache->swappable = contents->swappable;
+	if (contents->swappable < mark - mark / 8 || contents->swappable / 2 > mark) {
+		cache->swappable_mark = contents->swappable;
 		cache->swap_wait = 0;
 	}
+}
+
+void amp_cache_set_load(struct amp_cache *cache, const struct amp_load *load)
+{
+	cache->free = load->free;
+	cache->below_limit = load->below_limit;
+	cache->shared = load->shared;
+	if (load->binds) {
+		cache->squeezed = 0;
+		WRITE_ONCE(cache->yielded, false);
+	}
+	if (!load->shared)
+		amp_cache_set_contents(cache, &load->contents);
+}
+
+/* Pages that keep leaving well below a limit show that a larger one is what binds. */
+static void note_squeeze(struct amp_cache *cache)
+{
+	u32 many = cache->resident / SQUEEZE_SHARE + MIN_SQUEEZE;
+
+	if (cache->index && cache->below_limit > many && ++cache->squeezed > many)
+		WRITE_ONCE(cache->yielded, true);
 }
 
 void amp_cache_note_eviction(struct amp_cache *cache, const struct amp_samples *samples,
@@ -77,19 +100,19 @@ void amp_cache_note_eviction(struct amp_cache *cache, const struct amp_samples *
 	    cache->resident / RECENT_SHARE)
 		cache->last_hot_eviction = cache->clock;
 	cache->last_eviction = cache->clock;
+	note_squeeze(cache);
 	if (cache->swap_wait < U32_MAX)
 		cache->swap_wait++;
 }
 
-static struct amp_queue *queue_of(struct amp_cache *cache, struct amp_samples *samples,
-				  const struct amp_sample *sample)
+static struct amp_queue *queue_of(struct amp_cache *cache, const struct amp_sample *sample)
 {
-	if (sample->flags & AMP_SAMPLE_IN_LRU)
-		return &cache->lru;
-	return sample->flags & AMP_SAMPLE_RESIDENT ? &cache->kept : &samples->shadows;
+	lockdep_assert_held(&cache->lock);
+
+	return sample->flags & AMP_SAMPLE_IN_LRU ? &cache->lru : &cache->kept;
 }
 
-static void count(struct amp_cache *cache, u8 flags, int sign)
+static void count(struct amp_cache *cache, u16 flags, int sign)
 {
 	if (!(flags & AMP_SAMPLE_RESIDENT))
 		return;
@@ -100,38 +123,74 @@ static void count(struct amp_cache *cache, u8 flags, int sign)
 		cache->spare += sign;
 }
 
-/* A sample's flags choose its queue, and what it counts for. */
+/* For a sample that is resident or on plain LRU. Its flags choose its queue. */
 void amp_cache_link(struct amp_cache *cache, struct amp_samples *samples,
 		     struct amp_sample *sample)
 {
-	amp_queue_push(samples, queue_of(cache, samples, sample), sample);
+	amp_queue_push(samples, queue_of(cache, sample), sample);
 	count(cache, sample->flags, 1);
 }
 
 void amp_cache_unlink(struct amp_cache *cache, struct amp_samples *samples,
 		       struct amp_sample *sample)
 {
-	amp_queue_unlink(samples, queue_of(cache, samples, sample), sample);
+	amp_queue_unlink(samples, queue_of(cache, sample), sample);
 	count(cache, sample->flags, -1);
 }
 
 /* For a change of flags that leaves @sample on its queue. */
-void amp_cache_reflag(struct amp_cache *cache, struct amp_sample *sample, u8 flags)
+void amp_cache_reflag(struct amp_cache *cache, struct amp_sample *sample, u16 flags)
 {
 	count(cache, sample->flags, -1);
 	sample->flags = flags;
 	count(cache, flags, 1);
 }
 
-void amp_cache_empty(struct amp_cache *cache, struct amp_samples *samples)
+struct amp_sample *amp_cache_any_sample(const struct amp_cache *cache,
+					const struct amp_samples *samples)
 {
-	struct amp_sample *sample;
+	return amp_queue_oldest(samples, cache->kept.length ? &cache->kept : &cache->lru);
+}
 
-	while ((sample = amp_queue_oldest(samples, &cache->lru)) ||
-	       (sample = amp_queue_oldest(samples, &cache->kept))) {
-		amp_cache_unlink(cache, samples, sample);
-		amp_samples_remove(samples, sample);
-	}
+/*
+ * Readies an empty cache for another cgroup. With @inherit that is the successor of
+ * the last one, and what was learned about its contexts and guesses still holds.
+ */
+void amp_cache_renew(struct amp_cache *cache, bool inherit)
+{
+	size_t kept = offsetof(struct amp_cache, lru);
+	struct amp_guard guard = cache->guard;
+
+	lockdep_assert_held(&cache->lock);
+
+	memset((char *)cache + kept, 0, sizeof(*cache) - kept);
+	if (inherit)
+		cache->guard = guard;
+	else
+		WRITE_ONCE(cache->generation, cache->generation + 1);
+}
+
+/*
+ * Brings a partition or cgroup under @cache's lock; *@owner is the index of the cache
+ * that covers it. Fails rather than wait for that cache, so locks need no order.
+ */
+bool amp_cache_take_over(struct amp_cache *cache, u16 *owner)
+{
+	u16 index = READ_ONCE(*owner);
+	struct amp_cache *other = cache - cache->index + index;
+	bool taken;
+
+	lockdep_assert_held(&cache->lock);
+
+	if (other == cache)
+		return true;
+	if (!spin_trylock(&other->lock))
+		return false;
+	taken = READ_ONCE(*owner) == index;
+	if (taken)
+		WRITE_ONCE(*owner, cache->index);
+	spin_unlock(&other->lock);
+	return taken;
 }
 
 /* For an access on which stock reclaim, left to itself, and plain LRU differ. */
@@ -202,6 +261,8 @@ bool amp_cache_take_unseen_room(struct amp_cache *cache, u32 stale_age)
 	if (!cache->unseen_credit)
 		return false;
 	cache->unseen_credit--;
+	/* A shared cache is counted only now and then. */
+	cache->unseen--;
 	return true;
 }
 

@@ -1,21 +1,43 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause */
-/* The sampled picture of one memcg's page cache. */
+/* A cache: the file pages that compete for one limit, as their samples show them. */
 #ifndef _MM_AMP_CACHE_H
 #define _MM_AMP_CACHE_H
 
+#include "files.h"
 #include "guard.h"
 #include "samples.h"
 
-/* What a cgroup holds, in samples. */
-struct amp_load {
+/* What is charged against a limit, in samples. */
+struct amp_contents {
 	u32 unmapped_file;
 	u32 swappable;
-	u32 free;		/* what it can still take without reclaim */
 };
 
+/* The state of a cache's limit at a fetch, in samples. */
+struct amp_load {
+	u32 free;		/* what the cache can still take without reclaim */
+	u32 below_limit;	/* the same, if no other limit were in the way */
+	bool binds;		/* its own limit is the next to be reached */
+	bool shared;		/* several LRU lists hold its pages */
+	struct amp_contents contents;	/* unless it is shared */
+};
+
+/*
+ * @lock covers the cache and its files, and the samples, partitions and cgroups that
+ * name it. It is a leaf, taken inside the i_pages lock. The fields before @lru
+ * outlast the cache, for whichever has its slot next.
+ */
 struct amp_cache {
-	u64 cgroup;		/* 0 in an unused slot */
+	spinlock_t lock;
+	u16 index;
+	u16 generation;		/* of the slot */
+	struct amp_files files;
+	u32 fetches;
+	u32 predicted;		/* a fraction of a saved sample, when observing */
+	s64 saved;		/* against plain LRU */
+	u64 backoffs;
 	u64 clock;		/* ticks at each access that plain LRU would miss */
+
 	struct amp_queue lru;	/* what plain LRU would hold, by last access */
 	struct amp_queue kept;	/* resident, though LRU would have let it go */
 	u32 resident;
@@ -26,6 +48,10 @@ struct amp_cache {
 	u32 unseen_credit;	/* how much of it loops may still displace */
 	u64 unseen_granted;
 
+	bool shared;
+	bool yielded;		/* its limit does not bind, so its pages belong to the cache above */
+	u32 squeezed;		/* evictions that its limit does not explain */
+	u32 below_limit;
 	u32 free;
 	u32 swappable;
 	u32 swappable_mark;
@@ -42,11 +68,11 @@ struct amp_cache {
 	u32 unflushed;		/* written pages that wait to be demoted */
 
 	struct amp_guard guard;
-	s64 saved;
-};
+} ____cacheline_aligned_in_smp;
 
 void amp_cache_tick(struct amp_cache *cache);
 u32 amp_cache_capacity(const struct amp_cache *cache);
+void amp_cache_set_contents(struct amp_cache *cache, const struct amp_contents *contents);
 void amp_cache_set_load(struct amp_cache *cache, const struct amp_load *load);
 void amp_cache_note_eviction(struct amp_cache *cache, const struct amp_samples *samples,
 			      const struct amp_sample *victim);
@@ -55,8 +81,11 @@ void amp_cache_link(struct amp_cache *cache, struct amp_samples *samples,
 		     struct amp_sample *sample);
 void amp_cache_unlink(struct amp_cache *cache, struct amp_samples *samples,
 		       struct amp_sample *sample);
-void amp_cache_reflag(struct amp_cache *cache, struct amp_sample *sample, u8 flags);
-void amp_cache_empty(struct amp_cache *cache, struct amp_samples *samples);
+void amp_cache_reflag(struct amp_cache *cache, struct amp_sample *sample, u16 flags);
+struct amp_sample *amp_cache_any_sample(const struct amp_cache *cache,
+					const struct amp_samples *samples);
+void amp_cache_renew(struct amp_cache *cache, bool inherit);
+bool amp_cache_take_over(struct amp_cache *cache, u16 *owner);
 
 void amp_cache_score_reclaim(struct amp_cache *cache, bool won);
 bool amp_cache_reclaim_lags(const struct amp_cache *cache);

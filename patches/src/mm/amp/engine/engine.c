@@ -3,242 +3,143 @@
  * Follows sampled pages through the cache, and turns what happens to them into
  * advice for the pages that are not sampled.
  *
- * Each cache replays its samples through a plain LRU of its own size. Comparing
- * that with what is really resident gives the detector its evidence (evidence.c),
- * the guard its score (guard.c) and loops their size (advice.c). After each
- * sampled fetch, the partition's advice is worked out anew and holds until the next.
+ * Each cache replays its samples through a plain LRU of its own size, to be
+ * compared with what is really resident (score.c). After each sampled fetch, the
+ * partition's advice is worked out anew (advice.c), and holds until the next.
  */
 #include "../portable.h"
-#include "advice.h"
+#include "engine.h"
+#include "score.h"
 
-#define MIN_SHIFT		5
-#define BASE_SAMPLES		(1 << 15)
-#define PAGES_PER_SAMPLE	24
-#define MAX_SAMPLES		(1 << 26)
-/* The longest loop that the table must be able to see, in times the memory. */
-#define LONGEST_LOOP		5
-
-#define CACHE_WAYS		8
-/* Bound the work that is done under the caller's lock. */
-#define MAX_SAMPLES_DISPLACED	256
+/* Bound the work that is done under a lock. */
+#define MAX_FORGOTTEN		256
 #define MAX_TRIMMED		16
 
 /* Accesses this close together are one visit, such as small reads of a page. */
 #define SAME_VISIT_TICKS	2
-#define PREDICTION_ONE		1024
 
-static u32 table_size(u64 memory_pages)
+/* A sample whose cache is locked. */
+struct held {
+	struct amp_sample *sample;
+	struct amp_cache *cache;
+	unsigned long flags;
+};
+
+static struct amp_cache *holder_of(struct amp_engine *engine, const struct amp_sample *sample)
 {
-	return min_t(u64, BASE_SAMPLES + memory_pages / PAGES_PER_SAMPLE, MAX_SAMPLES);
+	u16 holder = sample ? READ_ONCE(sample->holder) : 0;
+
+	return holder & AMP_SAMPLE_HELD ? &engine->caches[holder & ~AMP_SAMPLE_HELD] : NULL;
 }
 
-size_t amp_engine_bytes(u64 memory_pages)
+static void unlock_sample(struct held *held)
 {
-	return sizeof(struct amp_engine) + amp_samples_bytes(table_size(memory_pages));
+	spin_unlock_irqrestore(&held->cache->lock, held->flags);
 }
 
-/* @zeroed has amp_engine_bytes(); @policy must outlive the engine. */
-struct amp_engine *amp_engine_init(void *zeroed, u64 memory_pages,
-				   const struct amp_policy *policy)
+/* Fails, with nothing locked, unless a cache holds the sample. */
+static bool lock_sample(struct amp_engine *engine, u64 key, struct held *held)
 {
-	struct amp_engine *engine = zeroed;
-	u64 size = table_size(memory_pages);
+	for (;;) {
+		held->sample = amp_samples_find(&engine->samples, key);
+		held->cache = holder_of(engine, held->sample);
+		if (!held->cache)
+			return false;
 
-	amp_samples_init(&engine->samples, engine + 1, size);
-	engine->policy = policy;
-	engine->shift = MIN_SHIFT;
-	while (size << engine->shift < LONGEST_LOOP * memory_pages)
-		engine->shift++;
-	return engine;
-}
-
-static struct amp_cache *cache_set(struct amp_engine *engine, u64 cgroup)
-{
-	return &engine->caches[(amp_mix(cgroup, 0) >> 48) % (AMP_NR_CACHES / CACHE_WAYS) *
-				CACHE_WAYS];
-}
-
-struct amp_cache *amp_engine_cache(struct amp_engine *engine, u64 cgroup)
-{
-	struct amp_cache *set = cache_set(engine, cgroup);
-
-	for (unsigned int way = 0; way < CACHE_WAYS; way++)
-		if (set[way].cgroup == cgroup)
-			return &set[way];
-	return NULL;
-}
-
-static u32 cache_weight(const struct amp_cache *cache)
-{
-	return !!cache->cgroup + cache->lru.length + cache->kept.length;
-}
-
-/* Returns NULL when busy cgroups fill the set; this one then stays stock. */
-static struct amp_cache *get_cache(struct amp_engine *engine, u64 cgroup)
-{
-	struct amp_cache *cache = amp_engine_cache(engine, cgroup);
-	struct amp_cache *set;
-
-	if (cache)
-		return cache;
-
-	set = cache_set(engine, cgroup);
-	cache = set;
-	for (unsigned int way = 1; way < CACHE_WAYS; way++)
-		if (cache_weight(&set[way]) < cache_weight(cache))
-			cache = &set[way];
-	if (cache_weight(cache) > MAX_SAMPLES_DISPLACED)
-		return NULL;
-
-	amp_cache_empty(cache, &engine->samples);
-	*cache = (struct amp_cache){ .cgroup = cgroup, .clock = cache->clock };
-	return cache;
-}
-
-static struct amp_partition *owner_of(struct amp_engine *engine, const struct amp_sample *sample)
-{
-	return amp_partition_by_id(&engine->partitions, sample->partition);
-}
-
-static void add_saving(struct amp_engine *engine, struct amp_cache *cache,
-		       struct amp_partition *partition, int samples)
-{
-	engine->saved += samples;
-	cache->saved += samples;
-	if (partition)
-		partition->counts.saved += samples;
-}
-
-/* Scores an access against what plain LRU would have made of it. */
-static void keep_score(struct amp_engine *engine, struct amp_cache *cache,
-		       const struct amp_sample *sample)
-{
-	bool hit = sample->flags & AMP_SAMPLE_RESIDENT;
-	bool lru_hit = sample->flags & AMP_SAMPLE_IN_LRU;
-	u32 capacity;
-
-	if (hit == lru_hit)
-		return;
-	if (!amp_guard_answerable(&cache->guard, cache->clock)) {
-		amp_cache_score_reclaim(cache, hit);
-		return;
-	}
-
-	add_saving(engine, cache, owner_of(engine, sample), hit ? 1 : -1);
-	capacity = amp_cache_capacity(cache);
-	if (hit)
-		amp_guard_won(&cache->guard, capacity);
-	else
-		engine->backoffs += amp_guard_lost(&cache->guard, cache->clock, capacity);
-}
-
-/* A loop that kept its pages would hit as often as the cache goes into its length. */
-static void predict_saving(struct amp_engine *engine, struct amp_cache *cache,
-			   struct amp_partition *partition, u32 age)
-{
-	u32 length = max_t(u32, max(age, cache->resident), 1);
-
-	engine->predicted += (u64)PREDICTION_ONE * cache->resident / length;
-	if (engine->predicted >= PREDICTION_ONE) {
-		engine->predicted -= PREDICTION_ONE;
-		add_saving(engine, cache, partition, 1);
+		spin_lock_irqsave(&held->cache->lock, held->flags);
+		if (holder_of(engine, held->sample) == held->cache &&
+		    amp_sample_check(&engine->samples, held->sample) == amp_key_check(key))
+			return true;
+		unlock_sample(held);
 	}
 }
 
-static void note_first_reuse(struct amp_engine *engine, struct amp_cache *cache,
-			     const struct amp_sample *sample)
+static void count_out(struct amp_engine *engine, struct amp_cache *cache,
+		      const struct amp_sample *sample)
 {
-	struct amp_file *file = amp_file_by_id(&engine->partitions, sample->file);
-	struct amp_partition *partition = owner_of(engine, sample);
-	bool near = sample->flags & AMP_SAMPLE_IN_LRU;
-	u32 capacity = amp_cache_capacity(cache);
-	u32 now = cache->clock;
+	struct amp_cgroup *cgroup = amp_sample_cgroup(engine, cache, sample);
 
-	if (!partition || partition->cgroup != cache->cgroup)
-		return;
-
-	amp_evidence_reused(&partition->evidence, sample->stamp, now, near, capacity);
-	if (file)
-		amp_evidence_reused(&file->evidence, sample->stamp, now, near, capacity);
-	if (near)
-		partition->counts.near++;
-	else
-		partition->counts.returned++;
-
-	if (engine->policy->observe && partition->verdict == AMP_PATTERN_LOOP &&
-	    !(sample->flags & (AMP_SAMPLE_IN_LRU | AMP_SAMPLE_RESIDENT)))
-		predict_saving(engine, cache, partition, now - sample->stamp);
+	/* The count starts again when the cgroup changes caches. */
+	if (cgroup && cgroup->resident && (sample->flags & AMP_SAMPLE_RESIDENT))
+		cgroup->resident--;
 }
 
-/* Whether an access to @sample shows that the oldest pages in the cache will be needed. */
-static bool shows_demand(struct amp_engine *engine, struct amp_cache *cache,
-			 const struct amp_sample *sample)
+static void forget(struct amp_engine *engine, struct amp_cache *cache, struct amp_sample *sample)
 {
-	const struct amp_partition *partition = owner_of(engine, sample);
-
-	if (sample->flags & AMP_SAMPLE_IN_LRU)
-		return amp_cache_is_cold(cache, &engine->samples, sample);
-
-	/* Other code is going over what a finished scan read, and will come to what is left. */
-	return (sample->flags & AMP_SAMPLE_PENDING) && partition && !partition->demoting &&
-	       amp_evidence_in_order(&partition->evidence);
-}
-
-/* Draws the lessons from an access to a known sample, and unlinks it. */
-static void revisit(struct amp_engine *engine, struct amp_sample *sample)
-{
-	struct amp_cache *cache = &engine->caches[sample->cache];
-
-	keep_score(engine, cache, sample);
-	if (sample->flags & AMP_SAMPLE_PENDING)
-		note_first_reuse(engine, cache, sample);
-	if (sample->flags & AMP_SAMPLE_STALE)
-		amp_cache_note_stale_reuse(cache, sample);
-	if (shows_demand(engine, cache, sample))
-		amp_cache_note_demand(cache);
+	count_out(engine, cache, sample);
 	amp_cache_unlink(cache, &engine->samples, sample);
-	sample->flags = (sample->flags & AMP_SAMPLE_IN_LRU) | AMP_SAMPLE_REUSED;
+	amp_samples_remove(&engine->samples, sample);
 }
 
 /* Lets go of what plain LRU would have evicted by now. */
 static void trim_lru(struct amp_engine *engine, struct amp_cache *cache)
 {
 	for (unsigned int trimmed = 0; trimmed < MAX_TRIMMED; trimmed++) {
-		struct amp_sample *sample;
-		struct amp_partition *partition;
-		struct amp_file *file;
+		struct amp_sample *sample = amp_queue_oldest(&engine->samples, &cache->lru);
 
 		if (cache->lru.length <= amp_cache_capacity(cache))
 			return;
 
-		sample = amp_queue_oldest(&engine->samples, &cache->lru);
+		amp_score_lru_eviction(engine, cache, sample);
 		amp_cache_unlink(cache, &engine->samples, sample);
 		sample->flags &= ~AMP_SAMPLE_IN_LRU;
-		amp_cache_link(cache, &engine->samples, sample);
-
-		partition = owner_of(engine, sample);
-		if (!partition || !(sample->flags & AMP_SAMPLE_PENDING))
-			continue;
-		partition->counts.far++;
-		amp_evidence_left_lru(&partition->evidence);
-		file = amp_file_by_id(&engine->partitions, sample->file);
-		if (file)
-			amp_evidence_left_lru(&file->evidence);
+		if (sample->flags & AMP_SAMPLE_RESIDENT)
+			amp_cache_link(cache, &engine->samples, sample);
+		else
+			amp_sample_make_shadow(sample);
 	}
 }
 
+/* For a sample that is on no queue. */
 static void make_newest(struct amp_engine *engine, struct amp_cache *cache,
 			struct amp_sample *sample, bool mapped)
 {
 	if (!(sample->flags & AMP_SAMPLE_IN_LRU))
 		amp_cache_tick(cache);
 	sample->stamp = cache->clock;
-	sample->cache = cache - engine->caches;
 	sample->flags |= AMP_SAMPLE_RESIDENT | AMP_SAMPLE_IN_LRU;
 	if (mapped)
 		sample->flags |= AMP_SAMPLE_MAPPED;
 	amp_cache_link(cache, &engine->samples, sample);
 	trim_lru(engine, cache);
+}
+
+/* Whether another limit has come to bind the sample's cgroup. */
+static bool has_moved(struct amp_engine *engine, const struct amp_cache *cache,
+		      const struct amp_sample *sample)
+{
+	const struct amp_cgroup *cgroup = amp_cgroup_by_name(&engine->cgroups,
+							     READ_ONCE(sample->cgroup));
+
+	return READ_ONCE(cache->yielded) || (cgroup && READ_ONCE(cgroup->cache) != cache->index);
+}
+
+/* Needs no lock: a race loses or repeats one hit. */
+static bool is_same_visit(struct amp_engine *engine, const struct amp_sample *sample)
+{
+	const struct amp_cache *cache = holder_of(engine, sample);
+
+	return cache && data_race((u32)cache->clock - sample->stamp <= SAME_VISIT_TICKS &&
+				  (sample->flags & AMP_SAMPLE_RESIDENT)) &&
+	       !has_moved(engine, cache, sample);
+}
+
+static bool hit_locked(struct amp_engine *engine, struct amp_cache *cache,
+		       struct amp_sample *sample, bool mapped)
+{
+	if (has_moved(engine, cache, sample)) {
+		forget(engine, cache, sample);
+		return false;
+	}
+	if (!(sample->flags & AMP_SAMPLE_RESIDENT))
+		return false;
+
+	amp_score_access(engine, cache, sample, NULL);
+	amp_cache_unlink(cache, &engine->samples, sample);
+	sample->flags &= AMP_SAMPLE_IN_LRU | AMP_SAMPLE_PINNED;
+	sample->flags |= AMP_SAMPLE_REUSED;
+	make_newest(engine, cache, sample, mapped);
+	return true;
 }
 
 /**
@@ -247,158 +148,216 @@ static void make_newest(struct amp_engine *engine, struct amp_cache *cache,
  * @key: The page's amp_sample_key().
  * @mapped: Whether the access was a page fault.
  *
+ * Until its cache misses again, another hit on a page takes no lock.
+ *
  * Return: false if the page was not known to be resident. The caller then finds
  * out who is using it, which is dearer, and calls amp_engine_fetch().
  */
-bool amp_engine_hit(struct amp_engine *engine, u32 key, bool mapped)
+bool amp_engine_hit(struct amp_engine *engine, u64 key, bool mapped)
 {
-	struct amp_sample *sample = amp_samples_find(&engine->samples, key);
-	struct amp_cache *cache;
+	const struct amp_sample *sample = amp_samples_find(&engine->samples, key);
+	struct held held;
+	bool known;
 
-	if (!sample || !(sample->flags & AMP_SAMPLE_RESIDENT))
-		return false;
-
-	cache = &engine->caches[sample->cache];
-	if ((u32)cache->clock - sample->stamp <= SAME_VISIT_TICKS)
+	if (is_same_visit(engine, sample))
 		return true;
-
-	revisit(engine, sample);
-	make_newest(engine, cache, sample, mapped);
-	return true;
+	if (!holder_of(engine, sample) || !lock_sample(engine, key, &held))
+		return false;
+	known = hit_locked(engine, held.cache, held.sample, mapped);
+	unlock_sample(&held);
+	return known;
 }
 
-/* Returns NULL for a context that is to be left alone. */
-static struct amp_partition *get_partition(struct amp_engine *engine, const struct amp_user *user)
-{
-	struct amp_partition *partition = amp_partition_find(&engine->partitions, user->context, user->cgroup);
-	const struct amp_policy *policy = engine->policy;
-	const struct amp_context_rule *rule;
-
-	if (partition || !user->context)
-		return partition;
-
-	rule = amp_policy_find(policy, user->context);
-	if (rule)
-		engine->rule_matched[rule - policy->rules] = true;
-	else if (policy->unlisted == AMP_PATTERN_DEFAULT)
-		return NULL;
-
-	partition = amp_partition_add(&engine->partitions, user->context, user->cgroup,
-				rule ? rule->pattern : policy->unlisted);
-	if (user->comm)
-		memcpy(partition->comm, user->comm, AMP_COMM_SIZE - 1);
-	return partition;
-}
-
-/* Gives a context that the policy names its partition, ahead of any sample. */
-void amp_engine_enrol(struct amp_engine *engine, const struct amp_user *user)
-{
-	get_partition(engine, user);
-}
-
-static void charge_fetch(struct amp_fetch *fetch, const struct amp_user *user, bool seen_before)
+/* Draws the lessons from the refault of a sample that this cache had. */
+static void refault(struct amp_fetch *fetch)
 {
 	struct amp_sample *sample = fetch->sample;
-	struct amp_engine *engine = fetch->engine;
-	struct amp_partition *partition = get_partition(engine, user);
-	u32 capacity = amp_cache_capacity(fetch->cache);
+	struct amp_cache *cache = fetch->cache;
 
+	fetch->absence = (u32)cache->clock - sample->stamp;
+	fetch->lost = sample->flags & AMP_SAMPLE_IN_LRU;
+	fetch->outcome.backoff = amp_score_access(fetch->engine, cache, sample, fetch->partition);
+	if (fetch->lost)
+		amp_cache_unlink(cache, &fetch->engine->samples, sample);
+}
+
+/* Sets @fetch->sample, which is then on no queue. Returns false if the table has no room. */
+static bool take_sample(struct amp_fetch *fetch, struct amp_sample *known, u64 key)
+{
+	struct amp_samples *samples = &fetch->engine->samples;
+	u16 index = fetch->cache->index;
+	u16 holder = known ? READ_ONCE(known->holder) : 0;
+
+	if (known && (holder == (index | AMP_SAMPLE_HELD) ||
+		      amp_sample_hold(samples, known, key, index))) {
+		fetch->sample = known;
+		if ((holder & ~AMP_SAMPLE_HELD) == index)
+			refault(fetch);
+		known->flags = AMP_SAMPLE_REUSED | (fetch->lost ? AMP_SAMPLE_IN_LRU : 0);
+		return true;
+	}
+	fetch->sample = amp_samples_add(samples, key, index);
+	return fetch->sample;
+}
+
+static void add_fetch(const struct amp_fetch *fetch, struct amp_evidence *evidence)
+{
+	bool seen_before = fetch->sample->flags & AMP_SAMPLE_REUSED;
+
+	amp_evidence_fetched(evidence, seen_before, amp_cache_capacity(fetch->cache));
+	if (seen_before && !fetch->lost)
+		amp_evidence_refetched(evidence);
+}
+
+static void charge_fetch(struct amp_fetch *fetch, const struct amp_user *user)
+{
+	struct amp_partition *partition = fetch->partition;
+	struct amp_sample *sample = fetch->sample;
+
+	fetch->cgroup->resident++;
+	WRITE_ONCE(sample->cgroup, fetch->cgroup->name);
 	sample->flags |= AMP_SAMPLE_PENDING;
 	sample->partition = partition ? partition->id : AMP_NO_PARTITION;
 	if (!partition)
 		return;
 
-	fetch->partition = partition;
-	fetch->file = amp_file_get(&engine->partitions, partition, user->file);
-	sample->file = amp_file_id(fetch->file);
-	partition->last_fetch = engine->partitions.clock;
-	partition->counts.fetched++;
-	amp_evidence_fetched(&partition->evidence, seen_before, capacity);
-	amp_evidence_fetched(&fetch->file->evidence, seen_before, capacity);
-	if (seen_before && !fetch->lost) {
-		amp_evidence_refetched(&partition->evidence);
-		amp_evidence_refetched(&fetch->file->evidence);
-	}
+	if (partition->rule == AMP_PATTERN_DEFAULT)
+		sample->flags |= AMP_SAMPLE_PINNED;
+	amp_partition_fetched(&fetch->engine->partitions, fetch->cache, partition);
+	add_fetch(fetch, &partition->evidence);
+	fetch->file = amp_file_get(&fetch->cache->files, partition->id, user->file);
+	sample->file = fetch->file ? amp_file_id(fetch->file) : 0;
+	if (fetch->file)
+		add_fetch(fetch, &fetch->file->evidence);
 }
 
-/* With the tables full, no guard would be watching. */
-static struct amp_outcome stop_demoting(struct amp_engine *engine, const struct amp_user *user)
+static struct amp_file *file_of(struct amp_engine *engine, const struct amp_partition *partition,
+				const struct amp_user *user)
 {
-	struct amp_partition *partition = amp_partition_find(&engine->partitions, user->context, user->cgroup);
-	struct amp_file *file = partition ? amp_file_find(&engine->partitions, partition, user->file) : NULL;
+	return amp_file_find(&engine->caches[READ_ONCE(partition->cache)].files,
+			     READ_ONCE(partition->id), user->file);
+}
 
-	if (partition)
-		WRITE_ONCE(partition->demoting, false);
+/* For a sampled fetch that some table has no room for. No guard would be watching it. */
+void amp_engine_decline(struct amp_engine *engine, const struct amp_user *user)
+{
+	struct amp_partition *partition;
+	struct amp_file *file;
+
+	atomic_long_inc(&engine->unmanaged);
+	partition = amp_partition_find(&engine->partitions, user->context, user->cgroup);
+	if (!partition)
+		return;
+	WRITE_ONCE(partition->demoting, false);
+	file = file_of(engine, partition, user);
 	if (file)
 		WRITE_ONCE(file->demoting, false);
-	return (struct amp_outcome){ .acting = false };
+}
+
+static void fetch_locked(struct amp_fetch *fetch, u64 key, u64 place, const struct amp_user *user,
+			 const struct amp_load *load)
+{
+	struct amp_engine *engine = fetch->engine;
+	struct amp_sample *known = amp_samples_find(&engine->samples, key);
+	struct amp_cache *holder = holder_of(engine, known), *cache = fetch->cache;
+
+	/* Another CPU has reported it since our amp_engine_hit(). */
+	if (holder && (holder != cache || (known->flags & AMP_SAMPLE_RESIDENT))) {
+		fetch->outcome.acting = true;
+		return;
+	}
+
+	fetch->cgroup = amp_cgroup_get(&engine->cgroups, cache, user->cgroup, user->handle);
+	fetch->partition = fetch->cgroup ? amp_engine_partition(engine, cache, user) : NULL;
+	if (!fetch->cgroup || !take_sample(fetch, known, key)) {
+		amp_engine_decline(engine, user);
+		return;
+	}
+
+	amp_sample_set_place(fetch->sample, place);
+	amp_cache_set_load(cache, load);
+	make_newest(engine, cache, fetch->sample, user->mapped);
+	charge_fetch(fetch, user);
+	amp_advice_update(fetch);
+}
+
+/* A page that is now charged under another limit is no refault under the old one. */
+static void leave_old_cache(struct amp_engine *engine, struct amp_cache *cache, u64 key)
+{
+	struct amp_cache *holder = holder_of(engine, amp_samples_find(&engine->samples, key));
+	struct held held;
+
+	if (!holder || holder == cache || !lock_sample(engine, key, &held))
+		return;
+	if (!(held.sample->flags & AMP_SAMPLE_RESIDENT))
+		forget(engine, held.cache, held.sample);
+	unlock_sample(&held);
 }
 
 /**
  * amp_engine_fetch() - Report the first use of a sampled page since it came in.
  * @engine: The engine.
+ * @cache: That of the limit which binds the page's cgroup.
  * @key: The page's amp_sample_key().
- * @place: Any number by which the caller can find the page again.
+ * @place: Any number of up to 40 bits by which the caller can find the page again.
  * @user: Who is using it.
- * @load: What the page's cgroup holds.
+ * @load: The state of that limit.
  *
  * Return: what the caller should do about it.
  */
-struct amp_outcome amp_engine_fetch(struct amp_engine *engine, u32 key, u32 place,
-				    const struct amp_user *user, const struct amp_load *load)
+struct amp_outcome amp_engine_fetch(struct amp_engine *engine, struct amp_cache *cache, u64 key,
+				    u64 place, const struct amp_user *user,
+				    const struct amp_load *load)
 {
-	struct amp_cache *cache = get_cache(engine, user->cgroup);
-	struct amp_fetch fetch = { .engine = engine, .cache = cache, .written = user->writing };
-	struct amp_sample *sample = amp_samples_find(&engine->samples, key);
+	struct amp_fetch fetch = {
+		.engine = engine,
+		.cache = cache,
+		.absence = U32_MAX,
+		.written = user->writing,
+	};
+	unsigned long flags;
 
-	if (!cache)
-		return stop_demoting(engine, user);
-	/* Another CPU may have reported it since our amp_engine_hit(). */
-	if (sample && (sample->flags & AMP_SAMPLE_RESIDENT))
-		return (struct amp_outcome){ .acting = true };
-
-	fetch.absence = sample ? (u32)cache->clock - sample->stamp : U32_MAX;
-	if (sample) {
-		u64 backoffs = engine->backoffs;
-
-		revisit(engine, sample);
-		fetch.outcome.backoff = engine->backoffs != backoffs;
-		if (cache != &engine->caches[sample->cache])
-			sample->flags &= ~AMP_SAMPLE_IN_LRU;
-		fetch.lost = sample->flags & AMP_SAMPLE_IN_LRU;
-	} else {
-		sample = amp_samples_add(&engine->samples, key);
-		if (!sample)
-			return stop_demoting(engine, user);
-	}
-
-	sample->place = place;
-	WRITE_ONCE(engine->partitions.clock, engine->partitions.clock + 1);
-	amp_cache_set_load(cache, load);
-	make_newest(engine, cache, sample, user->mapped);
-	fetch.sample = sample;
-	charge_fetch(&fetch, user, sample->flags & AMP_SAMPLE_REUSED);
-	amp_advice_update(&fetch);
+	leave_old_cache(engine, cache, key);
+	spin_lock_irqsave(&cache->lock, flags);
+	fetch_locked(&fetch, key, place, user, load);
+	spin_unlock_irqrestore(&cache->lock, flags);
 	return fetch.outcome;
 }
 
 /* Reports that a sampled page has been written back. */
-void amp_engine_clean(struct amp_engine *engine, u32 key)
+void amp_engine_clean(struct amp_engine *engine, u64 key)
 {
-	struct amp_sample *sample = amp_samples_find(&engine->samples, key);
+	struct held held;
 
-	if (sample)
-		amp_cache_reflag(&engine->caches[sample->cache], sample,
-				  sample->flags & ~AMP_SAMPLE_DIRTY);
+	if (!lock_sample(engine, key, &held))
+		return;
+	amp_cache_reflag(held.cache, held.sample, held.sample->flags & ~AMP_SAMPLE_DIRTY);
+	unlock_sample(&held);
 }
 
 /* Reports a sampled page's new place. */
-void amp_engine_move(struct amp_engine *engine, u32 key, u32 place)
+void amp_engine_move(struct amp_engine *engine, u64 key, u64 place)
 {
-	struct amp_sample *sample = amp_samples_find(&engine->samples, key);
+	struct held held;
 
-	if (sample)
-		sample->place = place;
+	if (!lock_sample(engine, key, &held))
+		return;
+	amp_sample_set_place(held.sample, place);
+	unlock_sample(&held);
+}
+
+static void evict(struct amp_engine *engine, struct amp_cache *cache, struct amp_sample *sample)
+{
+	amp_cache_note_eviction(cache, &engine->samples, sample);
+	count_out(engine, cache, sample);
+	if (sample->flags & AMP_SAMPLE_IN_LRU) {
+		/* It keeps its place in the LRU that we compare with. */
+		amp_cache_reflag(cache, sample, sample->flags & ~AMP_SAMPLE_RESIDENT);
+	} else {
+		amp_cache_unlink(cache, &engine->samples, sample);
+		sample->flags &= ~AMP_SAMPLE_RESIDENT;
+		amp_sample_make_shadow(sample);
+	}
 }
 
 /**
@@ -407,30 +366,57 @@ void amp_engine_move(struct amp_engine *engine, u32 key, u32 place)
  * @key: The page's amp_sample_key().
  * @reclaimed: False if it was truncated or dropped, which any policy would suffer.
  */
-void amp_engine_remove(struct amp_engine *engine, u32 key, bool reclaimed)
+void amp_engine_remove(struct amp_engine *engine, u64 key, bool reclaimed)
 {
-	struct amp_sample *sample = amp_samples_find(&engine->samples, key);
-	struct amp_cache *cache;
+	struct held held;
 
-	if (!sample || !(sample->flags & AMP_SAMPLE_RESIDENT))
+	if (!lock_sample(engine, key, &held))
 		return;
-
-	cache = &engine->caches[sample->cache];
-	if (reclaimed)
-		amp_cache_note_eviction(cache, &engine->samples, sample);
-
-	if (reclaimed && (sample->flags & AMP_SAMPLE_IN_LRU)) {
-		/* It keeps its place in the LRU that we compare with. */
-		amp_cache_reflag(cache, sample, sample->flags & ~AMP_SAMPLE_RESIDENT);
-	} else {
-		amp_cache_unlink(cache, &engine->samples, sample);
-		sample->flags &= ~AMP_SAMPLE_RESIDENT;
+	if (held.sample->flags & AMP_SAMPLE_RESIDENT) {
 		if (reclaimed)
-			amp_cache_link(cache, &engine->samples, sample);
+			evict(engine, held.cache, held.sample);
 		else
-			amp_samples_remove(&engine->samples, sample);
+			forget(engine, held.cache, held.sample);
+		trim_lru(engine, held.cache);
 	}
-	trim_lru(engine, cache);
+	unlock_sample(&held);
+}
+
+/* Gives a context that the policy names its partition, ahead of any sample. */
+void amp_engine_enrol(struct amp_engine *engine, struct amp_cache *cache,
+		      const struct amp_user *user)
+{
+	unsigned long flags;
+
+	spin_lock_irqsave(&cache->lock, flags);
+	amp_engine_partition(engine, cache, user);
+	spin_unlock_irqrestore(&cache->lock, flags);
+}
+
+/**
+ * amp_engine_renew() - Take a step towards giving a cache to another limit.
+ * @engine: The engine.
+ * @cache: Any but the machine's.
+ * @inherit: Whether the limit succeeds the one that had it; see amp_cache_renew().
+ *
+ * Return: false if it still holds samples, and the call has to be repeated.
+ */
+bool amp_engine_renew(struct amp_engine *engine, struct amp_cache *cache, bool inherit)
+{
+	struct amp_sample *sample;
+	unsigned long flags;
+
+	spin_lock_irqsave(&cache->lock, flags);
+	WRITE_ONCE(cache->yielded, true);
+	sample = amp_cache_any_sample(cache, &engine->samples);
+	for (unsigned int forgotten = 0; sample && forgotten < MAX_FORGOTTEN; forgotten++) {
+		forget(engine, cache, sample);
+		sample = amp_cache_any_sample(cache, &engine->samples);
+	}
+	if (!sample)
+		amp_cache_renew(cache, inherit);
+	spin_unlock_irqrestore(&cache->lock, flags);
+	return !sample;
 }
 
 /**
@@ -439,21 +425,22 @@ void amp_engine_remove(struct amp_engine *engine, u32 key, bool reclaimed)
  * @user: Who is using it.
  * @advice: The answer.
  *
- * Context: Needs no serialization. A race costs one page the wrong advice.
+ * Context: Takes no lock. A race costs one page the wrong advice.
  * Return: false if the caller should call amp_engine_enrol() and ask again.
  */
 bool amp_engine_advise(struct amp_engine *engine, const struct amp_user *user,
 		       struct amp_advice *advice)
 {
-	struct amp_partition *partition = amp_partition_find(&engine->partitions, user->context, user->cgroup);
+	const struct amp_partition *partition;
 	const struct amp_file *file;
 
+	partition = amp_partition_find(&engine->partitions, user->context, user->cgroup);
 	if (!partition) {
 		*advice = (struct amp_advice){ .partition = AMP_NO_PARTITION };
 		return !user->context || !amp_policy_find(engine->policy, user->context);
 	}
 
-	file = amp_file_find(&engine->partitions, partition, user->file);
+	file = file_of(engine, partition, user);
 	advice->partition = READ_ONCE(partition->id);
 	advice->demote = file && READ_ONCE(file->overrides) ? READ_ONCE(file->demoting) :
 							      READ_ONCE(partition->demoting);

@@ -19,7 +19,7 @@
 
 #define SHARE_ONE		(1 << 15)
 #define TIME_SHIFT		4
-#define MAX_TIME		(U32_MAX >> (TIME_SHIFT + 4))
+#define MAX_TIME		(U32_MAX >> (TIME_SHIFT + 1))
 /* Means follow about this many of the latest samples. */
 #define MEMORY			32
 
@@ -62,7 +62,7 @@ u32 amp_evidence_period(const struct amp_evidence *evidence)
 /* A page idle for this long is worth less than one that the loop has just used. */
 u32 amp_evidence_stale_age(const struct amp_evidence *evidence)
 {
-	return (evidence->period + evidence->period / 4 + 4 * evidence->deviation) >> TIME_SHIFT;
+	return (evidence->period * 5ULL / 4 + evidence->deviation * 4ULL) >> TIME_SHIFT;
 }
 
 bool amp_evidence_fits_lru(const struct amp_evidence *evidence)

@@ -3,18 +3,16 @@
 #ifndef _MM_AMP_PARTITIONS_H
 #define _MM_AMP_PARTITIONS_H
 
-#include "evidence.h"
-#include "samples.h"
+#include "cache.h"
 
 #define AMP_NR_PARTITIONS		2048
 #define AMP_PARTITION_WAYS		8
-#define AMP_NR_FILES		4096
 
 /*
  * Samples and page tags outlive the partition that they name, so a name is a slot
  * and the slot's generation. After a wrap, leftovers count for the newcomer.
  */
-#define AMP_PARTITION_GENERATIONS	4
+#define AMP_PARTITION_GENERATIONS	3
 #define AMP_NR_PARTITION_IDS	(AMP_NR_PARTITIONS * AMP_PARTITION_GENERATIONS)
 #define AMP_NO_PARTITION		AMP_NR_PARTITION_IDS
 
@@ -30,10 +28,14 @@ struct amp_partition_counts {
 	s64 saved;
 };
 
+/* The lock of @cache covers it. */
 struct amp_partition {
 	u64 context;
 	u64 cgroup;
 	u16 id;
+	u16 cache;
+	u16 cache_generation;
+	bool has_heir;	/* its cgroup is gone, and another has taken up its evidence */
 	u8 rule;	/* enum amp_pattern, from the policy */
 	u8 verdict;	/* enum amp_pattern */
 	bool demoting;	/* read without the lock */
@@ -43,40 +45,31 @@ struct amp_partition {
 	char comm[AMP_COMM_SIZE];
 };
 
-/* One partition's dealings with one file. */
-struct amp_file {
-	u32 key;
-	bool overrides;	/* both read without the lock */
-	bool demoting;
-	struct amp_evidence evidence;
-};
-
 struct amp_partitions {
 	u64 keys[AMP_NR_PARTITIONS];	/* apart, so that a set is one cache line */
 	struct amp_partition slots[AMP_NR_PARTITIONS];
-	struct amp_file files[AMP_NR_FILES];
-	u32 clock;			/* ticks at each sampled fetch */
+	u16 latest[AMP_NR_PARTITIONS];	/* by context and cache: the one that came last */
+	u32 clock ____cacheline_aligned_in_smp;
+	atomic_long_t replaced;
 };
 
-struct amp_partition *amp_partition_find(struct amp_partitions *partitions, u64 context, u64 cgroup);
-struct amp_partition *amp_partition_add(struct amp_partitions *partitions, u64 context, u64 cgroup,
-				  enum amp_pattern rule);
-struct amp_partition *amp_partition_by_id(struct amp_partitions *partitions, u16 id);
-
-struct amp_file *amp_file_find(struct amp_partitions *partitions, const struct amp_partition *partition,
-			       u64 file);
-struct amp_file *amp_file_get(struct amp_partitions *partitions, const struct amp_partition *partition,
-			      u64 file);
-struct amp_file *amp_file_by_id(struct amp_partitions *partitions, u16 id);
+struct amp_partition *amp_partition_find(struct amp_partitions *partitions, u64 context,
+					 u64 cgroup);
+struct amp_partition *amp_partition_add(struct amp_partitions *partitions, struct amp_cache *cache,
+					u64 context, u64 cgroup, enum amp_pattern rule);
+bool amp_partition_join(struct amp_partition *partition, struct amp_cache *cache);
+struct amp_partition *amp_partition_by_id(struct amp_partitions *partitions,
+					  const struct amp_cache *cache, u16 id);
+struct amp_partition *amp_partition_latest(struct amp_partitions *partitions,
+					   const struct amp_cache *cache, u64 context);
+void amp_partition_succeed(struct amp_partitions *partitions, const struct amp_cache *cache,
+			   struct amp_partition *heir, struct amp_partition *orphan);
+void amp_partition_fetched(struct amp_partitions *partitions, struct amp_cache *cache,
+			   struct amp_partition *partition);
 
 static inline enum amp_pattern amp_first_verdict(enum amp_pattern rule)
 {
 	return rule == AMP_PATTERN_AUTO ? AMP_PATTERN_DEFAULT : rule;
-}
-
-static inline u16 amp_file_id(const struct amp_file *file)
-{
-	return file->key;
 }
 
 #endif /* _MM_AMP_PARTITIONS_H */

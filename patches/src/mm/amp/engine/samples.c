@@ -1,80 +1,92 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-/* The table of sampled pages: a chained hash whose entries sit on queues. */
+/* The table of sampled pages: sets of entries, which sit on their caches' queues. */
 #include "../portable.h"
 #include "samples.h"
 
-#define SAMPLES_PER_BUCKET	2
-
+/* @size is a multiple of AMP_SAMPLE_WAYS. */
 size_t amp_samples_bytes(u32 size)
 {
-	return (size_t)size * sizeof(struct amp_sample) + size / SAMPLES_PER_BUCKET * sizeof(u32);
+	return (size_t)size * (sizeof(u32) + sizeof(struct amp_sample)) + size / AMP_SAMPLE_WAYS;
 }
 
 void amp_samples_init(struct amp_samples *samples, void *zeroed, u32 size)
 {
-	*samples = (struct amp_samples){
-		.table = zeroed,
-		.buckets = (u32 *)((struct amp_sample *)zeroed + size),
-		.size = size,
-		.nr_buckets = size / SAMPLES_PER_BUCKET,
-		.used = 1,
-	};
+	samples->checks = zeroed;
+	samples->table = (struct amp_sample *)(samples->checks + size);
+	samples->hands = (u8 *)(samples->table + size);
+	samples->nr_sets = size / AMP_SAMPLE_WAYS;
+	/* No link can name the first entry. */
+	samples->table[0].holder = AMP_SAMPLE_HELD;
 }
 
-static u32 *bucket_of(const struct amp_samples *samples, u32 key)
+static bool try_hold(struct amp_sample *sample, u16 cache)
 {
-	return &samples->buckets[(u64)key * samples->nr_buckets >> 32];
+	u16 holder = READ_ONCE(sample->holder);
+
+	return !(holder & AMP_SAMPLE_HELD) &&
+	       try_cmpxchg(&sample->holder, &holder, cache | AMP_SAMPLE_HELD);
 }
 
-struct amp_sample *amp_samples_find(const struct amp_samples *samples, u32 key)
+/* @sample must be on no queue. */
+void amp_sample_make_shadow(struct amp_sample *sample)
 {
-	u32 at = *bucket_of(samples, key);
+	/* Pairs with the exchange in try_hold(). */
+	smp_store_release(&sample->holder, sample->holder & ~AMP_SAMPLE_HELD);
+}
 
-	while (at && samples->table[at].key != key)
-		at = samples->table[at].chain;
-	return at ? &samples->table[at] : NULL;
+/* Fails if somebody else has taken the shadow of @key's page, or replaced it. */
+bool amp_sample_hold(struct amp_samples *samples, struct amp_sample *shadow, u64 key, u16 cache)
+{
+	if (!try_hold(shadow, cache))
+		return false;
+	if (amp_sample_check(samples, shadow) != amp_key_check(key)) {
+		amp_sample_make_shadow(shadow);
+		return false;
+	}
+	WRITE_ONCE(shadow->returned, true);
+	return true;
 }
 
 /* @sample must be on no queue. */
 void amp_samples_remove(struct amp_samples *samples, struct amp_sample *sample)
 {
-	u32 *link = bucket_of(samples, sample->key);
-
-	while (*link && &samples->table[*link] != sample)
-		link = &samples->table[*link].chain;
-	*link = sample->chain;
-	amp_queue_push(samples, &samples->free, sample);
+	WRITE_ONCE(samples->checks[sample - samples->table], 0);
+	amp_sample_make_shadow(sample);
 }
 
-static struct amp_sample *take_entry(struct amp_samples *samples)
+/* Shadows go in turn. One whose page has come back gets another round, as a loop's must. */
+static struct amp_sample *take_entry(struct amp_samples *samples, u32 set, u16 cache)
 {
-	struct amp_sample *sample;
+	struct amp_sample *ways = samples->table + (size_t)set * AMP_SAMPLE_WAYS;
+	unsigned int hand = READ_ONCE(samples->hands[set]);
 
-	if (!samples->free.length) {
-		if (samples->used < samples->size)
-			return &samples->table[samples->used++];
+	for (unsigned int way = 0; way < AMP_SAMPLE_WAYS; way++)
+		if (!amp_sample_check(samples, &ways[way]) && try_hold(&ways[way], cache))
+			return &ways[way];
 
-		sample = amp_queue_oldest(samples, &samples->shadows);
-		if (!sample)
-			return NULL;
-		amp_queue_unlink(samples, &samples->shadows, sample);
-		amp_samples_remove(samples, sample);
+	for (unsigned int tries = 0; tries < 2 * AMP_SAMPLE_WAYS; tries++) {
+		struct amp_sample *sample = &ways[hand++ % AMP_SAMPLE_WAYS];
+
+		if (READ_ONCE(sample->returned)) {
+			WRITE_ONCE(sample->returned, false);
+		} else if (try_hold(sample, cache)) {
+			WRITE_ONCE(samples->hands[set], hand);
+			return sample;
+		}
 	}
-	sample = amp_queue_oldest(samples, &samples->free);
-	amp_queue_unlink(samples, &samples->free, sample);
-	return sample;
+	return NULL;
 }
 
-/* Takes the oldest shadow's place when full; returns NULL if there is none. */
-struct amp_sample *amp_samples_add(struct amp_samples *samples, u32 key)
+/* Returns NULL if the set has neither room nor a shadow. */
+struct amp_sample *amp_samples_add(struct amp_samples *samples, u64 key, u16 cache)
 {
-	struct amp_sample *sample = take_entry(samples);
-	u32 *bucket = bucket_of(samples, key);
+	struct amp_sample *sample = take_entry(samples, amp_samples_set(samples, key), cache);
 
 	if (!sample)
 		return NULL;
-	*sample = (struct amp_sample){ .key = key, .chain = *bucket };
-	*bucket = sample - samples->table;
+	sample->flags = 0;
+	WRITE_ONCE(sample->returned, false);
+	WRITE_ONCE(samples->checks[sample - samples->table], amp_key_check(key));
 	return sample;
 }
 

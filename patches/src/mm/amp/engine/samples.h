@@ -33,9 +33,18 @@ static inline bool amp_index_is_sampled(u64 inode, u64 index, unsigned int shift
 	return !((amp_mix(inode, index | mask) >> 48 ^ index) & mask);
 }
 
-static inline u32 amp_sample_key(u64 file, u64 index)
+static inline u64 amp_sample_key(u64 file, u64 index)
 {
-	return amp_mix(file, index) >> 32;
+	return amp_mix(file, index);
+}
+
+/*
+ * A key's high half chooses a set, and its low half is compared. So two pages are
+ * no more likely to be confused in a large table than in a small one. Never 0.
+ */
+static inline u32 amp_key_check(u64 key)
+{
+	return (u32)key | 1;
 }
 
 enum amp_sample_flag {
@@ -47,20 +56,31 @@ enum amp_sample_flag {
 	AMP_SAMPLE_DISCARDED	= 1 << 5,	/* demoted as one-shot */
 	AMP_SAMPLE_DIRTY	= 1 << 6,	/* and waiting for writeback */
 	AMP_SAMPLE_STALE	= 1 << 7,	/* a loop took its room, since it was idle */
+	AMP_SAMPLE_PINNED	= 1 << 8,	/* the policy leaves its context to stock reclaim */
 };
 
-/* Links are indices into the table, at half the size of pointers; 0 is none. */
+#define AMP_SAMPLE_WAYS		16
+#define AMP_SAMPLE_HELD		0x8000
+
+/*
+ * While @holder has AMP_SAMPLE_HELD, the lock of the cache that it names covers the
+ * entry. Otherwise the entry is empty or a shadow, which remembers a page that is
+ * neither resident nor on plain LRU, and any cache may take it.
+ *
+ * Links are indices into the table, at half the size of pointers; 0 is none.
+ */
 struct amp_sample {
-	u32 key;
-	u32 chain;
 	u32 newer;
 	u32 older;
 	u32 stamp;	/* of the last access */
-	u32 place;	/* where the caller can find it */
+	u32 place_low;	/* where the caller can find the page */
+	u8 place_high;
+	bool returned;	/* since the set's hand last passed; only a hint */
 	u16 partition;	/* that fetched it */
 	u16 file;	/* that partition's evidence for its file */
-	u16 cache;
-	u8 flags;
+	u16 cgroup;
+	u16 holder;	/* the cache that has it, or had it last */
+	u16 flags;
 };
 
 struct amp_queue {
@@ -69,21 +89,55 @@ struct amp_queue {
 	u32 length;
 };
 
+/* One table serves all caches, and has no lock. */
 struct amp_samples {
+	u32 *checks;		/* apart, so that a set is one cache line */
 	struct amp_sample *table;
-	u32 *buckets;
-	u32 size;
-	u32 nr_buckets;
-	u32 used;		/* entries that were ever handed out */
-	struct amp_queue free;
-	struct amp_queue shadows;	/* neither resident nor on plain LRU */
+	u8 *hands;		/* where each set looks for a shadow to replace */
+	u32 nr_sets;
 };
 
 size_t amp_samples_bytes(u32 size);
 void amp_samples_init(struct amp_samples *samples, void *zeroed, u32 size);
-struct amp_sample *amp_samples_find(const struct amp_samples *samples, u32 key);
-struct amp_sample *amp_samples_add(struct amp_samples *samples, u32 key);
+struct amp_sample *amp_samples_add(struct amp_samples *samples, u64 key, u16 cache);
+bool amp_sample_hold(struct amp_samples *samples, struct amp_sample *shadow, u64 key, u16 cache);
+void amp_sample_make_shadow(struct amp_sample *sample);
 void amp_samples_remove(struct amp_samples *samples, struct amp_sample *sample);
+
+static inline u32 amp_samples_set(const struct amp_samples *samples, u64 key)
+{
+	return (key >> 32) * samples->nr_sets >> 32;
+}
+
+/* Unless the caller's cache holds the result, it may be another page's by now. */
+static inline struct amp_sample *amp_samples_find(const struct amp_samples *samples, u64 key)
+{
+	size_t first = (size_t)amp_samples_set(samples, key) * AMP_SAMPLE_WAYS;
+	const u32 *checks = samples->checks + first;
+
+	for (unsigned int way = 0; way < AMP_SAMPLE_WAYS; way++)
+		if (READ_ONCE(checks[way]) == amp_key_check(key))
+			return &samples->table[first + way];
+	return NULL;
+}
+
+static inline u32 amp_sample_check(const struct amp_samples *samples,
+				   const struct amp_sample *sample)
+{
+	return READ_ONCE(samples->checks[sample - samples->table]);
+}
+
+/* 40 bits, which is any page frame of a 52-bit address space. */
+static inline u64 amp_sample_place(const struct amp_sample *sample)
+{
+	return (u64)sample->place_high << 32 | sample->place_low;
+}
+
+static inline void amp_sample_set_place(struct amp_sample *sample, u64 place)
+{
+	sample->place_low = place;
+	sample->place_high = place >> 32;
+}
 
 void amp_queue_push(struct amp_samples *samples, struct amp_queue *queue,
 		    struct amp_sample *sample);

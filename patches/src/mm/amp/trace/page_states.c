@@ -5,41 +5,26 @@
 
 #include "page_states.h"
 
-static size_t bytes_for(const struct amp_page_states *states)
-{
-	return DIV_ROUND_UP(states->frames, AMP_PAGES_PER_WORD) * sizeof(long);
-}
-
+/* After a failure, call amp_page_states_destroy() all the same. */
 int amp_page_states_init(struct amp_page_states *states, enum amp_memory purpose)
 {
-	unsigned long first = ULONG_MAX, end = 0;
-	int node;
-
-	for_each_node_state(node, N_MEMORY) {
-		first = min(first, node_start_pfn(node));
-		end = max(end, node_end_pfn(node));
-	}
-	states->first_pfn = first;
-	states->frames = end - first;
-	states->purpose = purpose;
-	states->words = amp_alloc(purpose, bytes_for(states), GFP_KERNEL);
-	return states->words ? 0 : -ENOMEM;
+	return amp_frames_init(&states->frames, AMP_PAGE_STATE_BITS, purpose);
 }
 
 void amp_page_states_destroy(struct amp_page_states *states)
 {
-	amp_free(states->purpose, states->words, bytes_for(states));
+	amp_frames_destroy(&states->frames);
 }
 
 enum amp_page_state amp_page_state_swap(struct amp_page_states *states, unsigned long pfn,
 					enum amp_page_state state)
 {
-	unsigned long frame = pfn - states->first_pfn, *word, old, new;
-	unsigned int shift = frame % AMP_PAGES_PER_WORD * AMP_PAGE_STATE_BITS;
+	unsigned long *word = amp_frames_chunk(&states->frames, pfn), old, new;
+	unsigned int shift = pfn % AMP_PAGES_PER_WORD * AMP_PAGE_STATE_BITS;
 
-	if (frame >= states->frames)
+	if (!word)
 		return AMP_PAGE_USED;
-	word = &states->words[frame / AMP_PAGES_PER_WORD];
+	word += pfn % AMP_CHUNK_PAGES / AMP_PAGES_PER_WORD;
 	old = READ_ONCE(*word);
 	do {
 		new = (old & ~(AMP_PAGE_STATE_MASK << shift)) | (unsigned long)state << shift;

@@ -8,7 +8,7 @@
 
 #include <linux/mm.h>
 
-#include "../memory.h"
+#include "../frames.h"
 
 enum amp_page_state {
 	AMP_PAGE_USED,		/* or nothing is known */
@@ -23,9 +23,7 @@ enum amp_page_state {
 
 /* Frames that come online later always count as used. */
 struct amp_page_states {
-	unsigned long first_pfn, frames;
-	unsigned long *words;
-	enum amp_memory purpose;
+	struct amp_frames frames;
 };
 
 int amp_page_states_init(struct amp_page_states *states, enum amp_memory purpose);
@@ -45,12 +43,12 @@ void amp_page_states_change(struct amp_page_states *states, struct address_space
 static inline enum amp_page_state amp_page_state(const struct amp_page_states *states,
 						 unsigned long pfn)
 {
-	unsigned long frame = pfn - states->first_pfn;
+	const unsigned long *words = amp_frames_chunk(&states->frames, pfn);
 
-	if (unlikely(frame >= states->frames))
+	if (unlikely(!words))
 		return AMP_PAGE_USED;
-	return READ_ONCE(states->words[frame / AMP_PAGES_PER_WORD]) >>
-	       (frame % AMP_PAGES_PER_WORD * AMP_PAGE_STATE_BITS) & AMP_PAGE_STATE_MASK;
+	return READ_ONCE(words[pfn % AMP_CHUNK_PAGES / AMP_PAGES_PER_WORD]) >>
+	       (pfn % AMP_PAGES_PER_WORD * AMP_PAGE_STATE_BITS) & AMP_PAGE_STATE_MASK;
 }
 
 /* Of several first users, one is told. A page that was used before is not written to. */

@@ -51,7 +51,6 @@ static void free_buffers(struct amp_tracer *tracer)
 	amp_page_states_destroy(&tracer->pages);
 	tracer->cpus = NULL;
 	tracer->tables = NULL;
-	tracer->pages.words = NULL;
 }
 
 static int allocate_buffers(struct amp_tracer *tracer)

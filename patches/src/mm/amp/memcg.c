@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What memory cgroups hold, and how to find one again without pinning it. */
+#include <linux/cgroup.h>
+#include <linux/swap.h>
+
+#include "memcg.h"
+
+/* What can still be allocated before kswapd has anything to do. */
+unsigned long amp_machine_room(void)
+{
+	unsigned long free = global_zone_page_state(NR_FREE_PAGES);
+
+	return free - min(free, totalreserve_pages);
+}
+
+/* Exact, unlike the cgroup's statistics, which can be seconds behind. */
+static unsigned long lru_pages(struct lruvec *lruvec, bool file)
+{
+	enum lru_list inactive = file ? LRU_INACTIVE_FILE : LRU_INACTIVE_ANON;
+	long pages = 0;
+
+	if (mem_cgroup_disabled())
+		return lruvec_page_state(lruvec, NR_LRU_BASE + inactive) +
+		       lruvec_page_state(lruvec, NR_LRU_BASE + inactive + LRU_ACTIVE);
+
+	for (int zone = 0; zone < MAX_NR_ZONES; zone++) {
+		pages += mem_cgroup_get_zone_lru_size(lruvec, inactive, zone) +
+			 mem_cgroup_get_zone_lru_size(lruvec, inactive + LRU_ACTIVE, zone);
+#ifdef CONFIG_LRU_GEN
+		for (int gen = 0; gen < MAX_NR_GENS; gen++)
+			pages += READ_ONCE(lruvec->lrugen.nr_pages[gen][file][zone]);
+#endif
+	}
+	return max(pages, 0L);
+}
+
+/* NR_FILE_MAPPED includes shared memory and locked pages, which are on other lists. */
+static unsigned long mapped_file_pages(struct lruvec *lruvec)
+{
+	unsigned long mapped = lruvec_page_state_local(lruvec, NR_FILE_MAPPED);
+
+	if (mapped)
+		mapped -= min(mapped, lruvec_page_state_local(lruvec, NR_SHMEM) +
+				      lruvec_page_state_local(lruvec, NR_UNEVICTABLE));
+	return mapped;
+}
+
+/* Counts the pages of @memcg itself, without its descendants. */
+void amp_memcg_count(struct mem_cgroup *memcg, struct amp_memcg_pages *pages)
+{
+	bool can_swap = get_nr_swap_pages() > 0 && mem_cgroup_swappiness(memcg);
+	unsigned long file = 0, mapped = 0, anon = 0;
+	int node;
+
+	for_each_node_state(node, N_MEMORY) {
+		struct lruvec *lruvec = mem_cgroup_lruvec(memcg, NODE_DATA(node));
+
+		file += lru_pages(lruvec, true);
+		mapped += mapped_file_pages(lruvec);
+		if (can_swap)
+			anon += lru_pages(lruvec, false);
+	}
+	pages->unmapped_file = file - min(file, mapped);
+	pages->swappable = anon ? clamp_t(long, mem_cgroup_get_nr_swap_pages(memcg), 0, anon) : 0;
+}
+
+#ifdef CONFIG_MEMCG
+/* The handle may have passed to another memcg. */
+struct mem_cgroup *amp_memcg_by_handle(u32 handle)
+{
+	lockdep_assert_in_rcu_read_lock();
+
+	return handle ? mem_cgroup_from_css(css_from_id(handle, &memory_cgrp_subsys)) : NULL;
+}
+
+/* Walks @root and its descendants, dying ones too. Returns NULL after the last. */
+struct mem_cgroup *amp_memcg_next(struct mem_cgroup *root, struct mem_cgroup *previous)
+{
+	if (!root)
+		return NULL;
+	return mem_cgroup_from_css(css_next_descendant_pre(&previous->css, &root->css));
+}
+
+bool amp_memcg_is_gone(u32 handle, u64 id)
+{
+	struct mem_cgroup *memcg = amp_memcg_by_handle(handle);
+
+	return handle && (!memcg || amp_memcg_is_dying(memcg) || amp_memcg_id(memcg) != id);
+}
+
+/*
+ * The pages that can surely be taken from @memcg for @root's sake. It honours each
+ * memory.min and memory.low on the way in full, which is no less than reclaim does.
+ */
+unsigned long amp_memcg_unprotected(struct mem_cgroup *memcg, struct mem_cgroup *root)
+{
+	unsigned long pages = ULONG_MAX;
+
+	for (; memcg && memcg != root; memcg = parent_mem_cgroup(memcg)) {
+		unsigned long kept = max(READ_ONCE(memcg->memory.min),
+					 READ_ONCE(memcg->memory.low));
+		unsigned long usage = amp_memcg_usage(memcg);
+
+		if (kept)
+			pages = min(pages, usage - min(usage, kept));
+	}
+	return pages;
+}
+#endif
