@@ -1,10 +1,9 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* Lists of files: read in the forms that people have them in, and saved in our own. */
+/* A list of files in memory. */
 #ifndef AMP_COLD_LIST_H
 #define AMP_COLD_LIST_H
 
 #include <stddef.h>
-#include <stdio.h>
 
 /* Paths in order of first mention, each once. A zeroed list is empty. */
 struct file_list {
@@ -17,13 +16,5 @@ struct file_list {
 
 void file_list_add(struct file_list *list, const char *path);
 void file_list_free(struct file_list *list);
-
-/*
- * Adds the paths in @path ("-" is standard input): lines, NUL-separated names,
- * a saved list, or the output of strace or opensnoop. Returns 0, or reports the
- * failure and returns -1.
- */
-int file_list_read(struct file_list *list, const char *path);
-void file_list_write(const struct file_list *list, FILE *out);
 
 #endif

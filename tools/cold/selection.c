@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "cold/selection.h"
 
+#include "cold/list_formats.h"
 #include "lib/command.h"
 #include "lib/json.h"
 

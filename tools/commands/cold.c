@@ -2,6 +2,7 @@
 #include <getopt.h>
 #include <inttypes.h>
 
+#include "cold/list_formats.h"
 #include "cold/study.h"
 #include "lib/clock.h"
 #include "lib/command.h"

@@ -7,6 +7,7 @@
 #include "lib/kernel_compat.h"
 #include "lib/output.h"
 #include "sim/export.h"
+#include "sim/formats/open.h"
 
 static const char help[] =
 	"Usage: amp convert [OPTION...] TRACE [OUTPUT]\n"

@@ -9,6 +9,7 @@
 #include "lib/kernel_compat.h"
 #include "lib/output.h"
 #include "lib/units.h"
+#include "sim/formats/open.h"
 #include "sim/plot.h"
 #include "sim/results.h"
 #include "sim/sizes.h"

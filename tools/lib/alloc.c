@@ -6,14 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/command.h"
-
 #define FIRST_CAPACITY 4
 
 void out_of_memory(void)
 {
 	fputs("amp: out of memory\n", stderr);
-	exit(EXIT_FAILED);
+	exit(EXIT_FAILURE);
 }
 
 static void *checked(void *memory)

@@ -4,7 +4,7 @@
 #include "analysis/classify.h"
 #include "lib/alloc.h"
 #include "lib/kernel_compat.h"
-#include "sim/input/input.h"
+#include "sim/formats/native.h"
 #include "sim/ranking.h"
 
 uint64_t caching_misses(const struct caching *caching, enum curve curve)

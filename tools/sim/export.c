@@ -8,7 +8,7 @@
 #include "lib/kernel_compat.h"
 #include "lib/trace.h"
 #include "sim/future.h"
-#include "sim/input/readers.h"
+#include "sim/oracle_record.h"
 #include "sim/page_index.h"
 #include "sim/progress.h"
 

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "sim/input/input.h"
+#include "sim/input.h"
 
 /* Pages get ids from 1, in order of first use. Both report a failure and return -1. */
 int export_oracle(struct input *input, FILE *out);

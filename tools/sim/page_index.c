@@ -99,8 +99,8 @@ void page_index_number(struct page_index *index, const struct page_name *names, 
 
 int page_index_check(const struct page_index *index)
 {
-	if (index->pages > WORKLOAD_MAX_PAGES)
-		return failure("the trace has more than %u distinct pages", WORKLOAD_MAX_PAGES);
+	if (index->pages > PAGE_INDEX_MAX)
+		return failure("the trace has more than %u distinct pages", PAGE_INDEX_MAX);
 	return 0;
 }
 

@@ -6,7 +6,15 @@
 #ifndef AMP_SIM_PAGE_INDEX_H
 #define AMP_SIM_PAGE_INDEX_H
 
-#include "sim/workload.h"
+#include <stddef.h>
+#include <stdint.h>
+
+#define PAGE_INDEX_MAX (1U << 30)
+
+struct page_name {
+	uint64_t index; /* within the file */
+	uint32_t file;
+};
 
 struct page_index {
 	struct page_slot *slots;

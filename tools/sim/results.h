@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "sim/input/input.h"
+#include "sim/input.h"
 #include "sim/simulation.h"
 
 void results_print_table(const struct simulation *simulation, const struct input *input, FILE *out);

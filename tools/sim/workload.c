@@ -4,7 +4,6 @@
 #include "lib/alloc.h"
 #include "lib/kernel_compat.h"
 #include "lib/map.h"
-#include "sim/page_index.h"
 #include "sim/spool.h"
 
 struct workload_builder {

@@ -12,7 +12,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define WORKLOAD_MAX_PAGES (1U << 30)
+#include "sim/page_index.h"
+
+#define WORKLOAD_MAX_PAGES PAGE_INDEX_MAX
 #define WORKLOAD_BATCH 8192
 
 /* A run of pages, as a trace names it. */
@@ -23,11 +25,6 @@ struct request {
 	uint32_t file;
 	uint32_t pid;
 	bool write;
-};
-
-struct page_name {
-	uint64_t index; /* within the file */
-	uint32_t file;
 };
 
 struct sim_access {

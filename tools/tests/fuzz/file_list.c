@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cold/interpreter.h"
+#include "cold/list_formats.h"
 #include "lib/alloc.h"
 #include "tests/fuzz/input.h"
 

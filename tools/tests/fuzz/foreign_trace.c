@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* Reads any bytes as a trace, in the format that they suggest and in one that their length picks. */
 #include "lib/kernel_compat.h"
-#include "sim/input/input.h"
+#include "sim/formats/open.h"
 #include "tests/fuzz/input.h"
 
 #define MAX_REQUESTS 100000

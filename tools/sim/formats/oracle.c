@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* libCacheSim's oracleGeneral. An object is one page, and the recorded future is not trusted. */
+/* An object is one page, and the recorded future is not trusted. */
+#include "sim/formats/oracle.h"
+
 #include <inttypes.h>
 
 #include "lib/alloc.h"
 #include "lib/clock.h"
 #include "lib/command.h"
 #include "lib/kernel_compat.h"
-#include "sim/input/readers.h"
+#include "sim/oracle_record.h"
 
 #define BUFFERED_RECORDS 4096
 /* Text, in UTF-16 too, reads as a larger place than this. */

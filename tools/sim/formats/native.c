@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* Our own traces. Only accesses count: what readahead fetched is the kernel's affair. */
+/* Only accesses count: what readahead fetched is the kernel's affair. */
+#include "sim/formats/native.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,7 +10,6 @@
 #include "lib/alloc.h"
 #include "lib/command.h"
 #include "lib/stack.h"
-#include "sim/input/readers.h"
 
 struct native {
 	struct input input;

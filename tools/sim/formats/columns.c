@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include "sim/input/columns.h"
+#include "sim/formats/columns.h"
 
 #include "lib/alloc.h"
 #include "lib/command.h"

@@ -4,7 +4,8 @@
 #define AMP_SIM_PREAMBLE_H
 
 #include "lib/lines.h"
-#include "sim/input/columns.h"
+#include "sim/formats/columns.h"
+#include "sim/formats/options.h"
 
 #define PREAMBLE_LINES 32
 

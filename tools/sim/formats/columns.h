@@ -3,8 +3,8 @@
 #ifndef AMP_SIM_COLUMNS_H
 #define AMP_SIM_COLUMNS_H
 
-#include "sim/input/row.h"
-#include "sim/input/input.h"
+#include "sim/formats/row.h"
+#include "sim/input.h"
 
 enum role {
 	/* Where a request starts. A layout has just one of these. */

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* Turns the rows of a text trace into requests, as its layout says. */
+#include "sim/formats/text_trace.h"
+
 #include <inttypes.h>
 
 #include "lib/alloc.h"
@@ -9,8 +11,7 @@
 #include "lib/text.h"
 #include "lib/trace.h"
 #include "lib/units.h"
-#include "sim/input/preamble.h"
-#include "sim/input/readers.h"
+#include "sim/formats/preamble.h"
 
 #define SECTOR_SIZE 512
 /* No system call or disk takes more at once, so a longer request is a misread column. */

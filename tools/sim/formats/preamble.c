@@ -4,7 +4,7 @@
  * row stand titles and perhaps a header, which is the last line that names a
  * column where requests start.
  */
-#include "sim/input/preamble.h"
+#include "sim/formats/preamble.h"
 
 #include <inttypes.h>
 

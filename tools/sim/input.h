@@ -1,13 +1,11 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* Reads a trace of any format as requests for pages. */
+/* An open trace of any format, as requests for pages. The readers are in formats/. */
 #ifndef AMP_SIM_INPUT_H
 #define AMP_SIM_INPUT_H
 
 #include <sys/types.h>
 
 #include "sim/workload.h"
-
-struct trace;
 
 enum input_format {
 	FORMAT_DETECT,
@@ -18,13 +16,7 @@ enum input_format {
 	FORMAT_SPC,
 	FORMAT_ORACLE,
 	FORMAT_CSV,
-};
-
-struct input_options {
-	enum input_format format;
-	const char *columns; /* "page=2,context=caller"; or NULL */
-	const char *under; /* keeps just the files at or below this path; or NULL */
-	bool reads_only;
+	FORMATS,
 };
 
 /* Each kind of reader starts with this. */
@@ -41,18 +33,14 @@ struct input {
 	bool reads_only;
 };
 
-/* These two take an option's value, and return an exit status. */
-int input_choose_format(struct input_options *options, const char *name);
-int input_choose_columns(struct input_options *options, const char *columns);
 const char *input_format_name(enum input_format format);
 
-/* "-" is standard input. Functions that can fail report the cause and return -1 or NULL. */
-struct input *input_open(const char *path, const struct input_options *options);
-/* Reads the rest of @trace, which stays the caller's. */
-struct input *input_from_trace(struct trace *trace, const char *name);
 void input_close(struct input *input);
 
-/* Hands over all requests, a batch at a time, until take() fails. An empty trace is a failure. */
+/*
+ * Hands over all requests, a batch at a time, until take() fails. An empty trace
+ * is a failure. Both report the cause, and return -1 or NULL.
+ */
 int input_each(struct input *input,
 	       int (*take)(void *state, const struct request *requests, size_t count), void *state);
 struct workload *input_load(struct input *input, bool keep_page_names);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include "sim/input/input.h"
+#include "sim/formats/open.h"
 
 #include <unistd.h>
 
@@ -7,34 +7,17 @@
 #include "lib/command.h"
 #include "lib/kernel_compat.h"
 #include "lib/trace.h"
-#include "sim/input/columns.h"
-#include "sim/input/readers.h"
-#include "sim/progress.h"
+#include "sim/formats/columns.h"
+#include "sim/formats/native.h"
+#include "sim/formats/oracle.h"
+#include "sim/formats/text_trace.h"
 
 #define RECOGNIZE_BYTES 4096
-#define REQUEST_BATCH 256
-#define BATCHES_PER_PROGRESS 256
-
-static const char *const format_names[] = {
-	[FORMAT_DETECT] = "auto",
-	[FORMAT_AMP] = "amp",
-	[FORMAT_LIRS] = "lirs",
-	[FORMAT_ARC] = "arc",
-	[FORMAT_MSR] = "msr",
-	[FORMAT_SPC] = "spc",
-	[FORMAT_ORACLE] = "oracleGeneral",
-	[FORMAT_CSV] = "csv",
-};
-
-const char *input_format_name(enum input_format format)
-{
-	return format_names[format];
-}
 
 int input_choose_format(struct input_options *options, const char *name)
 {
-	for (size_t format = 0; format < ARRAY_SIZE(format_names); format++) {
-		if (!strcasecmp(name, format_names[format])) {
+	for (enum input_format format = 0; format < FORMATS; format++) {
+		if (!strcasecmp(name, input_format_name(format))) {
 			options->format = format;
 			return EXIT_OK;
 		}
@@ -117,7 +100,7 @@ struct input *input_open(const char *path, const struct input_options *options)
 
 	if (options->columns && options->format != FORMAT_DETECT && options->format != FORMAT_CSV) {
 		failure("--columns is for the csv format, not for %s",
-			format_names[options->format]);
+			input_format_name(options->format));
 		return NULL;
 	}
 	input = open_reader(path, options);
@@ -127,67 +110,4 @@ struct input *input_open(const char *path, const struct input_options *options)
 		input->name = xstrdup(strcmp(path, "-") ? path : "standard input");
 	input->reads_only = options->reads_only;
 	return input;
-}
-
-void input_close(struct input *input)
-{
-	if (!input)
-		return;
-	free(input->name);
-	input->close(input);
-}
-
-char *input_describe(const struct input *input, uint64_t context)
-{
-	return input->describe ? input->describe(input, context) : NULL;
-}
-
-static size_t keep_reads(struct request *requests, size_t count)
-{
-	size_t kept = 0;
-
-	for (size_t i = 0; i < count; i++)
-		if (!requests[i].write)
-			requests[kept++] = requests[i];
-	return kept;
-}
-
-int input_each(struct input *input,
-	       int (*take)(void *state, const struct request *requests, size_t count), void *state)
-{
-	struct request requests[REQUEST_BATCH];
-	uint64_t batches = 0, taken = 0;
-	ssize_t got;
-
-	while ((got = input->read(input, requests, REQUEST_BATCH)) > 0) {
-		size_t count = input->reads_only ? keep_reads(requests, got) : (size_t)got;
-
-		if (take(state, requests, count))
-			break;
-		taken += count;
-		if (batches++ % BATCHES_PER_PROGRESS == 0)
-			progress_show("reading", input->total ? input->done : taken, input->total);
-	}
-	progress_clear();
-	if (got)
-		return -1;
-	if (!taken)
-		return failure("%s: the trace is empty: it holds no %s", input->name,
-			       batches ? "reads" : "accesses");
-	return 0;
-}
-
-static int add_to_workload(void *builder, const struct request *requests, size_t count)
-{
-	return workload_add(builder, requests, count);
-}
-
-struct workload *input_load(struct input *input, bool keep_page_names)
-{
-	struct workload_builder *builder = workload_begin();
-
-	if (!input_each(input, add_to_workload, builder))
-		return workload_finish(builder, keep_page_names);
-	workload_abandon(builder);
-	return NULL;
 }

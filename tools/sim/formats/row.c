@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include "sim/input/row.h"
+#include "sim/formats/row.h"
 
 #include <math.h>
 
