@@ -61,7 +61,8 @@ static int parse_arguments(struct report *report, int argc, char **argv)
 		case 's':
 			if (report->cache.count)
 				return usage_error("--cache takes one size");
-			if (size_choice_add_doubling(&report->cache, optarg, optarg))
+			if (size_choice_add_doubling(&report->cache, optarg, optarg) ||
+			    size_choice_settle(&report->cache, TRACE_PAGE_SIZE))
 				return EXIT_USAGE;
 			break;
 		case 'n':

@@ -24,13 +24,14 @@ static const char help[] =
 	"hit rates. It picks the policies and sizes that are not given. TRACE is one of\n"
 	"ours, or else it may be packed with gzip or zstd, and - is standard input.\n"
 	"\n"
-	"  -size FROM [TO]    sizes that double: pages of 4 KiB, or 64M, or 70% of the\n"
+	"  -size FROM [TO]    sizes that double: a number of pages, or 64M, or 70% of the\n"
 	"                     trace's distinct pages\n"
 	"  -sizes A,B,...     just these sizes\n"
-	"  -format NAME       lirs, arc, msr, spc, oracleGeneral or csv (default: detect)\n"
+	"  -format NAME       alibaba, arc, blkparse, cloudphysics, csv, fiu, lirs, msr,\n"
+	"                     oracleGeneral, spc or tencent (default: detect)\n"
 	"  --columns LIST     CSV columns by heading or number: page=2,context=caller\n"
-	"                     (page, pages, offset, sector, size, key, file, volume,\n"
-	"                     host, op, context, pid, time_ns)\n"
+	"                     (page, pages, offset, sector, size, sectors, key, file,\n"
+	"                     volume, host, op, context, pid, time_ns); op=none drops one\n"
 	"  --reads-only       leave out writes\n"
 	"  --under PATH       keep just the files at or below this path (our traces)\n"
 	"  --contexts         break the results down by context\n"
@@ -302,26 +303,18 @@ static int simulate(struct job *job, FILE *plot)
 	if (!result && plot != stdout)
 		job->print(simulation, job->input, stdout);
 	if (!result && plot)
-		plot_curves(simulation, basename(job->input->name), PLOT_HEIGHT, plot);
+		plot_curves(simulation, job->input->page_size, basename(job->input->name),
+			    PLOT_HEIGHT, plot);
 	simulation_free_results(simulation);
 	free(sizes);
 	workload_free(workload);
 	return result;
 }
 
-/* Every file is opened before the long work starts. */
-static int run_job(struct job *job)
+static int simulate_and_plot(struct job *job)
 {
 	struct output plot;
 
-	if (job->patterns_path) {
-		if (bps_read(&job->patterns, job->patterns_path))
-			return -1;
-		job->simulation.patterns = &job->patterns;
-	}
-	job->input = input_open(job->trace_path, &job->reading);
-	if (!job->input)
-		return -1;
 	if (!job->plot_path)
 		return simulate(job, NULL);
 	if (output_open(&plot, job->plot_path, OUTPUT_SHARED))
@@ -330,6 +323,22 @@ static int run_job(struct job *job)
 		return output_commit(&plot);
 	output_discard(&plot);
 	return -1;
+}
+
+/* Every file is opened before the long work starts. Returns an exit status. */
+static int run_job(struct job *job)
+{
+	if (job->patterns_path) {
+		if (bps_read(&job->patterns, job->patterns_path))
+			return EXIT_FAILED;
+		job->simulation.patterns = &job->patterns;
+	}
+	job->input = input_open(job->trace_path, &job->reading);
+	if (!job->input)
+		return EXIT_FAILED;
+	if (size_choice_settle(&job->sizes, job->input->page_size))
+		return EXIT_USAGE;
+	return simulate_and_plot(job) ? EXIT_FAILED : EXIT_OK;
 }
 
 static int run(int argc, char **argv)
@@ -346,7 +355,7 @@ static int run(int argc, char **argv)
 	job.simulation.policies = job.policies;
 	status = parse_arguments(&job, argc, argv);
 	if (!status)
-		status = run_job(&job) ? EXIT_FAILED : EXIT_OK;
+		status = run_job(&job);
 	input_close(job.input);
 	bps_free(&job.patterns);
 	size_choice_free(&job.sizes);

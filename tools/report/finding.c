@@ -141,7 +141,7 @@ void section_finding(const struct caching *caching, const struct trace *trace, F
 
 void section_curves(const struct caching *caching, FILE *out)
 {
-	plot_curves(&caching->simulation, NULL, CURVES_HEIGHT, out);
+	plot_curves(&caching->simulation, TRACE_PAGE_SIZE, NULL, CURVES_HEIGHT, out);
 	fputs("<p class=\"note\">Lower is better. LRU stands for stock Linux. AMP knows the patterns "
 	      "below from the start, AUTO learns them as the kernel does, and OPT knows the "
 	      "future.</p>\n",

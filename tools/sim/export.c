@@ -6,7 +6,6 @@
 #include "lib/alloc.h"
 #include "lib/clock.h"
 #include "lib/kernel_compat.h"
-#include "lib/trace.h"
 #include "sim/future.h"
 #include "sim/oracle_record.h"
 #include "sim/page_index.h"
@@ -43,6 +42,7 @@ static int add_timed(void *state, const struct request *requests, size_t count)
 struct oracle_writer {
 	const struct timed_workload *timed;
 	const uint32_t *next;
+	uint32_t page_size;
 	size_t tick;
 	FILE *out;
 };
@@ -54,7 +54,7 @@ static void write_record(void *state, const struct sim_access *access)
 	uint32_t next = writer->next[access->position];
 	struct oracle_record record = {
 		.id = access->page + 1,
-		.size = TRACE_PAGE_SIZE,
+		.size = writer->page_size,
 		.next = next == FUTURE_NEVER ? -1 : (int64_t)next + 1,
 	};
 
@@ -81,8 +81,9 @@ int export_oracle(struct input *input, FILE *out)
 	if (workload)
 		next = future_compute(workload);
 	if (next)
-		result = workload_each(workload, write_record,
-				       &(struct oracle_writer){ &timed, next, 0, out });
+		result = workload_each(
+			workload, write_record,
+			&(struct oracle_writer){ &timed, next, input->page_size, 0, out });
 	progress_clear();
 	free(next);
 	workload_free(workload);

@@ -17,6 +17,11 @@ static const char *const format_names[FORMATS] = {
 	[FORMAT_SPC] = "spc",
 	[FORMAT_ORACLE] = "oracleGeneral",
 	[FORMAT_CSV] = "csv",
+	[FORMAT_ALIBABA] = "alibaba",
+	[FORMAT_BLKPARSE] = "blkparse",
+	[FORMAT_CLOUDPHYSICS] = "cloudphysics",
+	[FORMAT_FIU] = "fiu",
+	[FORMAT_TENCENT] = "tencent",
 };
 
 const char *input_format_name(enum input_format format)

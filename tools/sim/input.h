@@ -16,6 +16,11 @@ enum input_format {
 	FORMAT_SPC,
 	FORMAT_ORACLE,
 	FORMAT_CSV,
+	FORMAT_ALIBABA,
+	FORMAT_BLKPARSE,
+	FORMAT_CLOUDPHYSICS,
+	FORMAT_FIU,
+	FORMAT_TENCENT,
 	FORMATS,
 };
 
@@ -23,6 +28,7 @@ enum input_format {
 struct input {
 	char *name;
 	enum input_format format;
+	uint32_t page_size; /* the bytes that a page number stands for */
 	bool has_contexts, has_processes;
 
 	/* Private. read() returns how many requests it stored: 0 at the end, -1 on failure. */

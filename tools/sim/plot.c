@@ -3,7 +3,6 @@
 
 #include "lib/alloc.h"
 #include "lib/kernel_compat.h"
-#include "lib/trace.h"
 #include "sim/chart.h"
 #include "sim/ranking.h"
 
@@ -67,7 +66,8 @@ static struct axis size_axis(const double *bytes, size_t count)
 	return axis;
 }
 
-void plot_curves(const struct simulation *simulation, const char *heading, int height, FILE *out)
+void plot_curves(const struct simulation *simulation, uint32_t page_size, const char *heading,
+		 int height, FILE *out)
 {
 	size_t count = simulation->size_count;
 	size_t *sizes = rank_rising(simulation->sizes, count), *policies = legend_order(simulation);
@@ -84,7 +84,7 @@ void plot_curves(const struct simulation *simulation, const char *heading, int h
 	};
 
 	for (size_t i = 0; i < count; i++)
-		bytes[i] = (double)simulation->sizes[sizes[i]] * TRACE_PAGE_SIZE;
+		bytes[i] = (double)simulation->sizes[sizes[i]] * page_size;
 	chart.x = size_axis(bytes, count);
 	chart_begin(&chart);
 	for (size_t place = 0; place < simulation->policy_count; place++) {

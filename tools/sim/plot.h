@@ -8,6 +8,7 @@
 #include "sim/simulation.h"
 
 /* @heading is raw bytes, or NULL. */
-void plot_curves(const struct simulation *simulation, const char *heading, int height, FILE *out);
+void plot_curves(const struct simulation *simulation, uint32_t page_size, const char *heading,
+		 int height, FILE *out);
 
 #endif

@@ -8,7 +8,6 @@
 #include "lib/kernel_compat.h"
 #include "lib/table.h"
 #include "lib/text.h"
-#include "lib/trace.h"
 #include "lib/units.h"
 #include "sim/ranking.h"
 
@@ -59,7 +58,7 @@ static double ratio(uint64_t part, uint64_t whole)
 	return (double)part / (double)whole;
 }
 
-static void print_sizes(const struct simulation *simulation, FILE *out)
+static void print_sizes(const struct simulation *simulation, const struct input *input, FILE *out)
 {
 	static const char *const leading[] = { "PAGES", "SIZE", NULL };
 	struct policy_table made = policy_table_new(simulation, leading, NULL);
@@ -67,7 +66,7 @@ static void print_sizes(const struct simulation *simulation, FILE *out)
 	fputs("\nHit rate by cache size:\n", out);
 	for (size_t size = 0; size < simulation->size_count; size++) {
 		table_count(made.table, simulation->sizes[size]);
-		table_size(made.table, simulation->sizes[size] * TRACE_PAGE_SIZE);
+		table_size(made.table, simulation->sizes[size] * input->page_size);
 		for (size_t policy = 0; policy < simulation->policy_count; policy++)
 			table_percent(made.table,
 				      1 - simulation_miss_ratio(simulation, policy, size));
@@ -105,16 +104,17 @@ static void print_contexts(const struct simulation *simulation, const struct inp
 	policy_table_finish(&made, out);
 }
 
-static void print_change(const struct simulation *simulation, struct sim_change change, FILE *out)
+static void print_change(const struct simulation *simulation, const struct input *input,
+			 struct sim_change change, FILE *out)
 {
 	double percent = 100 * (change.ratio - 1);
 
 	fprintf(out, "%+.1f%% at %s", percent,
-		format_size(simulation->sizes[change.size] * TRACE_PAGE_SIZE).text);
+		format_size(simulation->sizes[change.size] * input->page_size).text);
 }
 
 /* Hit rates hide how much I/O is saved: from 98% to 99% is half of it. */
-static void print_gains(const struct simulation *simulation, FILE *out)
+static void print_gains(const struct simulation *simulation, const struct input *input, FILE *out)
 {
 	size_t lru = simulation_find_policy(simulation, "lru");
 	const char *gap = "\n";
@@ -129,10 +129,10 @@ static void print_gains(const struct simulation *simulation, FILE *out)
 		simulation_compare(simulation, policy, lru, &best, &worst);
 		title = sim_policy_title(simulation->policies[policy]);
 		fprintf(out, "%sMisses of %s against LRU: ", gap, title);
-		print_change(simulation, best, out);
+		print_change(simulation, input, best, out);
 		if (worst.size != best.size) {
 			fputs(" (best), ", out);
-			print_change(simulation, worst, out);
+			print_change(simulation, input, worst, out);
 			fputs(" (worst)", out);
 		}
 		fputc('\n', out);
@@ -149,13 +149,13 @@ void results_print_table(const struct simulation *simulation, const struct input
 	fprintf(out, " (%s): %" PRIu64 " access%s to %" PRIu32 " page%s (%s)",
 		input_format_name(input->format), workload->accesses,
 		workload->accesses == 1 ? "" : "es", workload->pages, plural(workload->pages),
-		format_size((uint64_t)workload->pages * TRACE_PAGE_SIZE).text);
+		format_size((uint64_t)workload->pages * input->page_size).text);
 	if (input->has_contexts)
 		fprintf(out, " from %" PRIu32 " context%s", workload->contexts,
 			plural(workload->contexts));
 	fputc('\n', out);
-	print_sizes(simulation, out);
-	print_gains(simulation, out);
+	print_sizes(simulation, input, out);
+	print_gains(simulation, input, out);
 	for (size_t size = 0; simulation->by_context && size < simulation->size_count; size++)
 		print_contexts(simulation, input, size, out);
 }
@@ -238,6 +238,7 @@ void results_print_json(const struct simulation *simulation, const struct input 
 	json_string(&json, "format", input_format_name(input->format));
 	json_uint(&json, "accesses", simulation->workload->accesses);
 	json_uint(&json, "pages", simulation->workload->pages);
+	json_uint(&json, "page_size", input->page_size);
 	json_uint(&json, "contexts", input->has_contexts ? simulation->workload->contexts : 0);
 	json_uint(&json, "seed", simulation->seed);
 	json_begin_array(&json, "results");

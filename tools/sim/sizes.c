@@ -15,9 +15,12 @@
 #define PERCENT (WHOLE / 100)
 #define MAX_SHARE (1000ULL * WHOLE)
 
+enum unit { UNIT_PAGES, UNIT_BYTES, UNIT_SHARE };
+
 struct size {
 	uint64_t amount;
-	bool is_share;
+	enum unit unit;
+	char word[32]; /* as typed, for messages */
 };
 
 struct size_range {
@@ -39,20 +42,20 @@ static bool read_size(const char *word, struct size *size)
 	size_t number = strspn(word, "0123456789.");
 	bool valid;
 
-	*size = (struct size){ .is_share = !strcmp(word + number, "%") };
-	if (size->is_share) {
+	*size = (struct size){ .unit = word[number] ? UNIT_BYTES : UNIT_PAGES };
+	snprintf(size->word, sizeof(size->word), "%s", word);
+	if (!strcmp(word + number, "%")) {
 		char *digits = xstrndup(word, number);
 
 		valid = parse_size(digits, PERCENT, &size->amount) && size->amount <= MAX_SHARE;
 		free(digits);
+		size->unit = UNIT_SHARE;
 		return valid;
 	}
-	if (!word[number])
+	if (size->unit == UNIT_PAGES)
 		return parse_count(word, &size->amount) &&
 		       size->amount <= UINT64_MAX / TRACE_PAGE_SIZE;
-	valid = parse_size(word, 1, &size->amount);
-	size->amount /= TRACE_PAGE_SIZE;
-	return valid;
+	return parse_size(word, 1, &size->amount);
 }
 
 bool size_is_well_formed(const char *word)
@@ -67,8 +70,6 @@ static int check_size(const char *word, struct size *size)
 	if (!read_size(word, size))
 		return usage_error("'%s' is not a cache size such as 500 (pages), 64M or 70%%",
 				   word);
-	if (!size->amount)
-		return usage_error("a cache size of '%s' is less than one page", word);
 	return EXIT_OK;
 }
 
@@ -78,8 +79,6 @@ int size_choice_add_doubling(struct size_choice *choice, const char *from, const
 
 	if (check_size(from, &range.from) || check_size(to, &range.to))
 		return EXIT_USAGE;
-	if (range.from.is_share == range.to.is_share && range.from.amount > range.to.amount)
-		return usage_error("-size %s %s: the smaller size comes first", from, to);
 	if (choice->count == SIZES_MAX)
 		return usage_error("more than %d cache sizes", SIZES_MAX);
 	*ARRAY_APPEND(choice->ranges, choice->count, choice->capacity) = range;
@@ -100,9 +99,35 @@ int size_choice_add_list(struct size_choice *choice, const char *list)
 	return status;
 }
 
+static int settle(struct size *size, uint32_t page_size)
+{
+	if (size->unit == UNIT_BYTES) {
+		size->amount /= page_size;
+		size->unit = UNIT_PAGES;
+	}
+	if (!size->amount)
+		return usage_error("a cache size of '%s' is less than one page", size->word);
+	return EXIT_OK;
+}
+
+int size_choice_settle(struct size_choice *choice, uint32_t page_size)
+{
+	for (size_t i = 0; i < choice->count; i++) {
+		struct size *from = &choice->ranges[i].from, *to = &choice->ranges[i].to;
+
+		if (settle(from, page_size) || settle(to, page_size))
+			return EXIT_USAGE;
+		if (from->unit == to->unit && from->amount > to->amount)
+			return usage_error("-size %s %s: the smaller size comes first", from->word,
+					   to->word);
+	}
+	return EXIT_OK;
+}
+
 static uint64_t in_pages(struct size size, uint64_t footprint)
 {
-	return size.is_share ? max_t(uint64_t, footprint * size.amount / WHOLE, 1) : size.amount;
+	return size.unit == UNIT_SHARE ? max_t(uint64_t, footprint * size.amount / WHOLE, 1) :
+					 size.amount;
 }
 
 static void append(struct size_list *list, uint64_t pages)
@@ -115,7 +140,8 @@ static void add_spread(struct size_list *list, uint64_t footprint)
 	static const uint64_t percents[] = { 2, 5, 10, 20, 30, 40, 50, 60, 70, 80, 90, 100 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(percents); i++) {
-		uint64_t pages = in_pages((struct size){ percents[i] * PERCENT, true }, footprint);
+		uint64_t pages =
+			in_pages((struct size){ percents[i] * PERCENT, UNIT_SHARE, "" }, footprint);
 
 		if (!list->count || list->pages[list->count - 1] != pages)
 			append(list, pages);
@@ -126,7 +152,7 @@ static void add_spread(struct size_list *list, uint64_t footprint)
 static int add_range(struct size_list *list, const struct size_range *range, uint64_t footprint)
 {
 	uint64_t last = in_pages(range->to, footprint);
-	bool alike = range->from.is_share == range->to.is_share;
+	bool alike = range->from.unit == range->to.unit;
 
 	if (in_pages(range->from, footprint) > last)
 		return failure("-size: in this trace the first size is %" PRIu64
@@ -135,7 +161,7 @@ static int add_range(struct size_list *list, const struct size_range *range, uin
 	for (struct size size = range->from;
 	     alike ? size.amount <= range->to.amount :
 		     in_pages(size, footprint) <= last &&
-			     !(size.is_share && size.amount > MAX_SHARE);
+			     !(size.unit == UNIT_SHARE && size.amount > MAX_SHARE);
 	     size.amount *= 2)
 		append(list, in_pages(size, footprint));
 	return list->count > SIZES_MAX ? failure("more than %d cache sizes", SIZES_MAX) : 0;

@@ -19,6 +19,8 @@ static const char *const headings[ROLES][MAX_HEADINGS] = {
 	[ROLE_KEY] = { "key", "objid", "objectid", "object", "obj", "id" },
 	[ROLE_PAGES] = { "pages", "blocks" },
 	[ROLE_SIZE] = { "size", "bytes", "length", "len", "sizebytes", "iosize" },
+	[ROLE_SECTORS] = { "sectors", "nsectors", "nrsectors", "nrsector", "numsectors",
+			   "sectorcount", "sizesectors" },
 	[ROLE_HOST] = { "host", "hostname" },
 	[ROLE_VOLUME] = { "volume", "volumeid", "disk", "disknumber", "device", "deviceid", "dev",
 			  "asu", "lun" },
@@ -28,19 +30,6 @@ static const char *const headings[ROLES][MAX_HEADINGS] = {
 	[ROLE_PID] = { "pid", "process" },
 	[ROLE_TIME] = { "time_ns" },
 };
-
-/* clang-format off */
-static const struct layout fixed_layouts[] = {
-	[FORMAT_LIRS] = { FORMAT_LIRS, { [ROLE_PAGE] = 1 }, 1, 1, 0 },
-	[FORMAT_ARC] = { FORMAT_ARC, { [ROLE_PAGE] = 1, [ROLE_PAGES] = 2 }, 2, 4, 0 },
-	[FORMAT_MSR] = { FORMAT_MSR, { [ROLE_TIME] = 1, [ROLE_HOST] = 2, [ROLE_VOLUME] = 3,
-				       [ROLE_OP] = 4, [ROLE_OFFSET] = 5, [ROLE_SIZE] = 6 },
-			 6, 7, 100 },
-	[FORMAT_SPC] = { FORMAT_SPC, { [ROLE_VOLUME] = 1, [ROLE_SECTOR] = 2, [ROLE_SIZE] = 3,
-				       [ROLE_OP] = 4, [ROLE_TIME] = 5 },
-			 5, SIZE_MAX, 1e9 },
-};
-/* clang-format on */
 
 const char *role_name(enum role role)
 {
@@ -53,7 +42,7 @@ static const char *skip_punctuation(const char *text)
 }
 
 /* "Obj ID", "obj_id" and "objid" are one heading. */
-static bool same_heading(const char *one, const char *other)
+bool same_heading(const char *one, const char *other)
 {
 	for (;; one++, other++) {
 		one = skip_punctuation(one);
@@ -84,15 +73,16 @@ static int choose_column(struct column_choice *choice, char *item)
 		return usage_error("--columns takes ROLE=COLUMN, as in page=2, not '%s'", name);
 	if (role == ROLES)
 		return usage_error("--columns: unknown role '%s'; there are page, pages, offset, "
-				   "sector, size, key, file, volume, host, op, context, pid and "
-				   "time_ns",
+				   "sector, size, sectors, key, file, volume, host, op, context, "
+				   "pid and time_ns",
 				   name);
 	if (parse_count(item, &number) && (!number || number > MAX_COLUMN))
 		return usage_error("--columns: %s=%s: columns count from 1 to %d", name, item,
 				   MAX_COLUMN);
-	if (choice->wanted[role])
+	if (choice->wanted[role] || choice->unwanted[role])
 		return usage_error("--columns names the %s twice", role_name(role));
-	choice->wanted[role] = item;
+	choice->unwanted[role] = !strcasecmp(item, "none");
+	choice->wanted[role] = choice->unwanted[role] ? NULL : item;
 	return EXIT_OK;
 }
 
@@ -108,6 +98,10 @@ int column_choice_parse(struct column_choice *choice, const char *text)
 		starts += choice->wanted[role] != NULL;
 	if (starts > 1)
 		return usage_error("--columns takes just one of page, offset, sector and key");
+	if (choice->wanted[ROLE_SECTORS] && choice->wanted[ROLE_SIZE])
+		return usage_error("--columns takes just one of size and sectors");
+	if (choice->wanted[ROLE_SECTORS] && (choice->wanted[ROLE_PAGE] || choice->wanted[ROLE_KEY]))
+		return usage_error("--columns: sectors goes with a sector or an offset");
 	return EXIT_OK;
 }
 
@@ -116,38 +110,12 @@ void column_choice_free(struct column_choice *choice)
 	free(choice->text);
 }
 
-const struct layout *layout_of_format(enum input_format format)
+bool column_choice_names_any(const struct column_choice *choice)
 {
-	return &fixed_layouts[format];
-}
-
-/* A letter a field: c for a count, r for a real number, o for an operation, . for anything. */
-static bool starts_like(const struct row *row, const char *shape)
-{
-	for (size_t i = 0; shape[i]; i++) {
-		const char *field = row_field(row, i);
-		uint64_t count;
-		double real;
-		bool write;
-
-		if ((shape[i] == 'c' && !field_to_count(field, &count)) ||
-		    (shape[i] == 'r' && !field_to_real(field, &real)) ||
-		    (shape[i] == 'o' && !field_to_operation(field, &write)))
-			return false;
-	}
-	return true;
-}
-
-const struct layout *layout_of_row(const struct row *row, char separator)
-{
-	if (row->count == 1 && starts_like(row, "c"))
-		return &fixed_layouts[FORMAT_LIRS];
-	/* With commas, four numbers are as likely to be a time, an object and two more. */
-	if (row->count == 4 && isblank(separator) && starts_like(row, "cccc"))
-		return &fixed_layouts[FORMAT_ARC];
-	if (row->count == 7 && starts_like(row, "r.cocc"))
-		return &fixed_layouts[FORMAT_MSR];
-	return starts_like(row, "cccor") ? &fixed_layouts[FORMAT_SPC] : NULL;
+	for (enum role role = 0; role < ROLES; role++)
+		if (choice->wanted[role])
+			return true;
+	return false;
 }
 
 static size_t find_heading(const struct row *header, const char *heading)
@@ -166,9 +134,12 @@ static bool is_taken(const struct layout *layout, size_t column)
 	return false;
 }
 
-static void add_known_headings(struct layout *layout, const struct row *header)
+static void add_known_headings(struct layout *layout, const struct row *header,
+			       const struct column_choice *choice)
 {
 	for (enum role role = 0; role < ROLES; role++) {
+		if (choice->unwanted[role])
+			continue;
 		for (size_t i = 0; i < MAX_HEADINGS && headings[role][i]; i++) {
 			size_t column = find_heading(header, headings[role][i]);
 
@@ -193,13 +164,37 @@ static enum role choose_start(const struct layout *layout, const struct column_c
 	return role;
 }
 
+/* Leaves one column for the length of a request, in a unit that suits its @start. */
+static void choose_length(struct layout *layout, enum role start,
+			  const struct column_choice *choice)
+{
+	size_t *column = layout->column;
+
+	/* Beside a sector, "blocks" can only be sectors. */
+	if (start == ROLE_SECTOR && !column[ROLE_SECTORS] && !choice->unwanted[ROLE_SECTORS] &&
+	    !choice->wanted[ROLE_PAGES])
+		column[ROLE_SECTORS] = column[ROLE_PAGES];
+	if (start != ROLE_PAGE)
+		column[ROLE_PAGES] = 0;
+	if (start == ROLE_PAGE || start == ROLE_KEY)
+		column[ROLE_SIZE] = column[ROLE_SECTORS] = 0;
+	if (choice->wanted[ROLE_SECTORS])
+		column[ROLE_SIZE] = 0;
+	if (column[ROLE_SIZE])
+		column[ROLE_SECTORS] = 0;
+}
+
 char *layout_from_header(struct layout *layout, const struct row *header,
 			 const struct column_choice *choice)
 {
 	enum role start;
 
-	*layout =
-		(struct layout){ .format = FORMAT_CSV, .max_fields = SIZE_MAX, .time_unit_ns = 1 };
+	*layout = (struct layout){
+		.format = FORMAT_CSV,
+		.max_fields = SIZE_MAX,
+		.time_unit_ns = 1,
+		.notations = NOTATION_DIGIT | NOTATION_SCSI,
+	};
 	for (enum role role = 0; role < ROLES; role++) {
 		const char *wanted = choice->wanted[role];
 		uint64_t column;
@@ -212,7 +207,7 @@ char *layout_from_header(struct layout *layout, const struct row *header,
 			return xasprintf("no header has a column named '%s'", wanted);
 		layout->column[role] = column;
 	}
-	add_known_headings(layout, header);
+	add_known_headings(layout, header, choice);
 	start = choose_start(layout, choice);
 	if (start > ROLE_KEY)
 		return xstrdup("no column is headed page, offset, sector or key; name one, as in "
@@ -220,10 +215,19 @@ char *layout_from_header(struct layout *layout, const struct row *header,
 	for (enum role role = 0; role <= ROLE_KEY; role++)
 		if (role != start)
 			layout->column[role] = 0;
-	if (start != ROLE_PAGE)
-		layout->column[ROLE_PAGES] = 0;
-	if (start == ROLE_PAGE || start == ROLE_KEY)
-		layout->column[ROLE_SIZE] = 0;
+	choose_length(layout, start, choice);
 	layout->min_fields = layout->column[start];
 	return NULL;
+}
+
+bool layout_drop_unwanted(struct layout *layout, const struct column_choice *choice)
+{
+	for (enum role role = 0; role < ROLES; role++) {
+		if (!choice->unwanted[role])
+			continue;
+		if (role <= ROLE_KEY && layout->column[role])
+			return false;
+		layout->column[role] = 0;
+	}
+	return true;
 }

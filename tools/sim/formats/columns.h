@@ -3,8 +3,11 @@
 #ifndef AMP_SIM_COLUMNS_H
 #define AMP_SIM_COLUMNS_H
 
+#include "sim/formats/operation.h"
 #include "sim/formats/row.h"
 #include "sim/input.h"
+
+#define SECTOR_SIZE 512
 
 enum role {
 	/* Where a request starts. A layout has just one of these. */
@@ -15,6 +18,7 @@ enum role {
 
 	ROLE_PAGES, /* with a page */
 	ROLE_SIZE, /* with an offset or a sector */
+	ROLE_SECTORS, /* in place of a size */
 	ROLE_HOST,
 	ROLE_VOLUME,
 	ROLE_FILE,
@@ -30,12 +34,16 @@ struct layout {
 	size_t column[ROLES]; /* from 1; 0 for none */
 	size_t min_fields, max_fields;
 	double time_unit_ns;
+	unsigned int notations; /* of the op, besides words */
+	bool numbers_disks; /* so a host or volume that is no number is damage */
+	uint32_t page_size; /* of a page column; 0 for the usual */
 };
 
 /* The value of --columns: for each role a heading, a number or NULL. */
 struct column_choice {
 	char *text;
 	const char *wanted[ROLES];
+	bool unwanted[ROLES]; /* "none" */
 };
 
 const char *role_name(enum role role);
@@ -43,11 +51,11 @@ const char *role_name(enum role role);
 /* @text may be NULL. Returns an exit status; free @choice in any case. */
 int column_choice_parse(struct column_choice *choice, const char *text);
 void column_choice_free(struct column_choice *choice);
+/* Whether it does more than switch roles off. */
+bool column_choice_names_any(const struct column_choice *choice);
 
-/* The layout of lirs, arc, msr or spc. */
-const struct layout *layout_of_format(enum input_format format);
-/* The one of those that a row can only be; or NULL. */
-const struct layout *layout_of_row(const struct row *row, char separator);
+/* Whether two headings differ only in case and punctuation. */
+bool same_heading(const char *one, const char *other);
 
 /*
  * Takes the chosen columns, and the others from the headings that are well
@@ -55,5 +63,7 @@ const struct layout *layout_of_row(const struct row *row, char separator);
  */
 char *layout_from_header(struct layout *layout, const struct row *header,
 			 const struct column_choice *choice);
+/* Switches off the unwanted roles. Returns false if the start of a request is among them. */
+bool layout_drop_unwanted(struct layout *layout, const struct column_choice *choice);
 
 #endif

@@ -90,6 +90,7 @@ struct input *input_from_trace(struct trace *trace, const char *name)
 	native->input = (struct input){
 		.name = xstrdup(name),
 		.format = FORMAT_AMP,
+		.page_size = TRACE_PAGE_SIZE,
 		.has_contexts = true,
 		.has_processes = true,
 		.read = native_read,

@@ -7,7 +7,8 @@
 #include "lib/command.h"
 #include "lib/kernel_compat.h"
 #include "lib/trace.h"
-#include "sim/formats/columns.h"
+#include "sim/formats/blkparse.h"
+#include "sim/formats/layouts.h"
 #include "sim/formats/native.h"
 #include "sim/formats/oracle.h"
 #include "sim/formats/text_trace.h"
@@ -23,7 +24,8 @@ int input_choose_format(struct input_options *options, const char *name)
 		}
 	}
 	return usage_error(
-		"unknown format '%s'; there are amp, lirs, arc, msr, spc, oracleGeneral and csv",
+		"unknown format '%s'; there are amp, alibaba, arc, blkparse, cloudphysics, csv, "
+		"fiu, lirs, msr, oracleGeneral, spc and tencent",
 		name);
 }
 
@@ -83,6 +85,12 @@ static struct input *open_reader(const char *path, const struct input_options *o
 		stream_close(stream);
 		return NULL;
 	}
+	if (options->format != FORMAT_ORACLE && blkparse_is_binary(start, size)) {
+		failure("%s is blktrace's binary data: pipe it through blkparse",
+			stream_name(stream));
+		stream_close(stream);
+		return NULL;
+	}
 	if (options->under) {
 		failure("%s is not an AMP trace, so it has no paths for --under",
 			stream_name(stream));
@@ -94,11 +102,25 @@ static struct input *open_reader(const char *path, const struct input_options *o
 	return text_trace_open(stream, options);
 }
 
+/* A published layout has its columns, but may lose some. */
+static bool columns_suit_format(const struct input_options *options)
+{
+	struct column_choice choice;
+	bool suits;
+
+	if (!options->columns || options->format == FORMAT_DETECT || options->format == FORMAT_CSV)
+		return true;
+	column_choice_parse(&choice, options->columns);
+	suits = !column_choice_names_any(&choice) && layout_of_format(options->format);
+	column_choice_free(&choice);
+	return suits;
+}
+
 struct input *input_open(const char *path, const struct input_options *options)
 {
 	struct input *input;
 
-	if (options->columns && options->format != FORMAT_DETECT && options->format != FORMAT_CSV) {
+	if (!columns_suit_format(options)) {
 		failure("--columns is for the csv format, not for %s",
 			input_format_name(options->format));
 		return NULL;

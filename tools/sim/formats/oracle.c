@@ -8,6 +8,7 @@
 #include "lib/clock.h"
 #include "lib/command.h"
 #include "lib/kernel_compat.h"
+#include "lib/trace.h"
 #include "sim/oracle_record.h"
 
 #define BUFFERED_RECORDS 4096
@@ -58,20 +59,24 @@ static int refill(struct oracle *oracle)
 static ssize_t oracle_read(struct input *input, struct request *requests, size_t room)
 {
 	struct oracle *oracle = (struct oracle *)input;
-	const struct oracle_record *records;
-	size_t count;
+	size_t count = 0;
 
-	if (oracle->used == oracle->count && refill(oracle))
-		return -1;
-	records = &oracle->records[oracle->used];
-	count = min(room, oracle->count - oracle->used);
-	for (size_t i = 0; i < count; i++)
-		requests[i] = (struct request){
-			.page = records[i].id,
+	while (count < room) {
+		const struct oracle_record *record;
+
+		if (oracle->used == oracle->count && refill(oracle))
+			return -1;
+		if (!oracle->count)
+			break;
+		record = &oracle->records[oracle->used++];
+		requests[count] = (struct request){
+			.page = record->id,
 			.pages = 1,
-			.time_ns = records[i].time * NS_PER_S,
+			.time_ns = record->time * NS_PER_S,
 		};
-	oracle->used += count;
+		/* As in libCacheSim, an object without bytes is no access. */
+		count += record->size > 0;
+	}
 	return (ssize_t)count;
 }
 
@@ -88,6 +93,7 @@ struct input *oracle_open(struct stream *stream)
 	oracle->stream = stream;
 	oracle->input = (struct input){
 		.format = FORMAT_ORACLE,
+		.page_size = TRACE_PAGE_SIZE,
 		.read = oracle_read,
 		.close = oracle_close,
 		.total = stream_stored_size(stream),

@@ -11,6 +11,8 @@
 #include "lib/alloc.h"
 #include "lib/command.h"
 #include "lib/kernel_compat.h"
+#include "sim/formats/blkparse.h"
+#include "sim/formats/layouts.h"
 
 /* A line cut up at the separator that it suggests itself. */
 struct sample {
@@ -39,6 +41,8 @@ static int read_ahead(struct preamble *preamble, struct lines *lines)
 	char *line;
 
 	while (preamble->count < PREAMBLE_LINES && (result = lines_next(lines, &line, NULL)) > 0) {
+		if (blkparse_is_greeting(line))
+			continue;
 		if (!line_is_filler(line)) {
 			preamble->lines[preamble->count++] =
 				(struct numbered_line){ xstrdup(line), lines_number(lines) };
@@ -103,6 +107,8 @@ static bool try_header(struct preamble *preamble, const char *line, const char *
 	struct sample header = sample_take(line), row = sample_take(below ? below : line);
 	struct layout layout;
 	char *missing = layout_from_header(&layout, &header.row, choice);
+	const struct layout *published =
+		column_choice_names_any(choice) ? NULL : layout_of_header(&header.row);
 	bool fits = !missing;
 
 	/* "Block trace" is a title, unless the rows have two words too. */
@@ -110,7 +116,7 @@ static bool try_header(struct preamble *preamble, const char *line, const char *
 		fits &= header.row.count == row.row.count && header.separator == row.separator;
 	if (fits) {
 		preamble->header = line;
-		preamble->layout = layout;
+		preamble->layout = published ? *published : layout;
 		preamble->separator = header.separator;
 		/* More fields mean a separator inside one, which shifts the rest. */
 		preamble->layout.max_fields = header.row.count;
@@ -166,7 +172,8 @@ static int choose_without_header(struct preamble *preamble, const char *name,
 	sample_free(&sample);
 	if (options->format != FORMAT_DETECT && options->format != FORMAT_CSV)
 		layout = layout_of_format(options->format);
-	else if (options->columns || (options->format == FORMAT_CSV && sample.row.count > 1))
+	else if (column_choice_names_any(choice) ||
+		 (options->format == FORMAT_CSV && sample.row.count > 1))
 		layout = NULL;
 	if (layout) {
 		preamble->layout = *layout;
@@ -190,11 +197,25 @@ static int choose_without_header(struct preamble *preamble, const char *name,
 	return -1;
 }
 
+static bool holds_blkparse(const struct preamble *preamble)
+{
+	for (size_t i = 0; i < preamble->count; i++)
+		if (blkparse_recognizes(preamble->lines[i].text))
+			return true;
+	return false;
+}
+
 static int choose_layout(struct preamble *preamble, const char *name,
 			 const struct input_options *options, const struct column_choice *choice)
 {
 	size_t first_row = 0;
 
+	if (options->format == FORMAT_BLKPARSE ||
+	    (options->format == FORMAT_DETECT && !column_choice_names_any(choice) &&
+	     holds_blkparse(preamble))) {
+		preamble->layout = *layout_of_format(FORMAT_BLKPARSE);
+		return 0;
+	}
 	while (first_row < preamble->count && !looks_like_row(preamble->lines[first_row].text))
 		first_row++;
 	if ((options->format == FORMAT_DETECT || options->format == FORMAT_CSV) &&
@@ -223,6 +244,9 @@ int preamble_read(struct preamble *preamble, struct lines *lines,
 		return failure("%s: the trace is empty: it holds no accesses", lines_name(lines));
 	if (!column_choice_parse(&choice, options->columns))
 		result = choose_layout(preamble, lines_name(lines), options, &choice);
+	if (!result && !layout_drop_unwanted(&preamble->layout, &choice))
+		result = failure("%s: --columns leaves no column for where a request starts",
+				 lines_name(lines));
 	column_choice_free(&choice);
 	return result;
 }

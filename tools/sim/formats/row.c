@@ -168,19 +168,3 @@ bool field_to_real(const char *field, double *real)
 	*real = strtod(copy, &end);
 	return !*end && isfinite(*real);
 }
-
-bool field_to_operation(const char *field, bool *write)
-{
-	static const char *const reads[] = { "r", "read", "rs", "get", "fault", "splice" };
-	static const char *const writes[] = { "w", "write", "ws", "set", "put" };
-
-	*write = false;
-	for (size_t i = 0; i < ARRAY_SIZE(reads); i++)
-		if (!strcasecmp(field, reads[i]))
-			return true;
-	*write = true;
-	for (size_t i = 0; i < ARRAY_SIZE(writes); i++)
-		if (!strcasecmp(field, writes[i]))
-			return true;
-	return false;
-}

@@ -37,7 +37,5 @@ bool line_is_filler(const char *line);
 bool field_to_count(const char *field, uint64_t *count);
 /* Takes a decimal comma too. */
 bool field_to_real(const char *field, double *real);
-/* "R", "Read", "write" and the like. */
-bool field_to_operation(const char *field, bool *write);
 
 #endif

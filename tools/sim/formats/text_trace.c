@@ -11,9 +11,9 @@
 #include "lib/text.h"
 #include "lib/trace.h"
 #include "lib/units.h"
+#include "sim/formats/blkparse.h"
 #include "sim/formats/preamble.h"
 
-#define SECTOR_SIZE 512
 /* No system call or disk takes more at once, so a longer request is a misread column. */
 #define MAX_REQUEST_PAGES (1U << 20)
 #define MAX_LINES_IN_QUOTES 16
@@ -23,6 +23,7 @@ struct text_trace {
 	struct lines *lines;
 	const struct stream *stream;
 	struct preamble preamble;
+	struct blkparse blkparse;
 
 	struct row row;
 	uint64_t line_number; /* of the row */
@@ -30,9 +31,16 @@ struct text_trace {
 
 	struct string_pool names[ROLES];
 	struct map files; /* pairs of names to numbers */
+	struct map disk_numbers;
 	struct map context_names; /* a context to its number among the names */
 	double first_time;
 	bool has_first_time;
+
+	/* Rows that are worth a warning at the end. */
+	struct doubts {
+		uint64_t sizes, sizes_under_a_sector;
+		uint64_t digit_operations, other_operations;
+	} doubts;
 };
 
 /* Rows are read ahead, so the number of the last line read is not theirs. */
@@ -88,6 +96,12 @@ static int next_row(struct text_trace *trace)
 		/* Files that were joined with cat repeat their header. */
 		if (line_is_filler(line) || (header && *line == *header && !strcmp(line, header)))
 			continue;
+		if (trace->input.format == FORMAT_BLKPARSE) {
+			if (blkparse_split(&trace->row, line) &&
+			    blkparse_starts_request(&trace->blkparse, &trace->row))
+				return 1;
+			continue;
+		}
 		if (strchr(line, '"'))
 			return split_quoted(trace, line);
 		return row_split(&trace->row, line, trace->preamble.separator);
@@ -123,14 +137,19 @@ static int read_count(const struct text_trace *trace, enum role role, uint64_t *
 	return 0;
 }
 
-static int read_byte_range(const struct text_trace *trace, struct request *request)
+static int read_byte_range(struct text_trace *trace, struct request *request)
 {
-	uint64_t offset = 0, sector = 0, size = 1, last;
+	uint64_t offset = 0, sector = 0, size = 1, sectors = 0, last;
 
 	if (read_count(trace, ROLE_OFFSET, &offset) || read_count(trace, ROLE_SECTOR, &sector) ||
-	    read_count(trace, ROLE_SIZE, &size))
+	    read_count(trace, ROLE_SIZE, &size) || read_count(trace, ROLE_SECTORS, &sectors))
 		return -1;
-	if ((sector && __builtin_mul_overflow(sector, SECTOR_SIZE, &offset)) ||
+	if (size && field(trace, ROLE_SIZE)) {
+		trace->doubts.sizes++;
+		trace->doubts.sizes_under_a_sector += size < SECTOR_SIZE;
+	}
+	if ((field(trace, ROLE_SECTORS) && __builtin_mul_overflow(sectors, SECTOR_SIZE, &size)) ||
+	    (sector && __builtin_mul_overflow(sector, SECTOR_SIZE, &offset)) ||
 	    __builtin_add_overflow(offset, size - !!size, &last))
 		return bad_row(trace, "the request ends beyond 2^64 bytes");
 	request->page = offset / TRACE_PAGE_SIZE;
@@ -158,22 +177,28 @@ static int read_range(struct text_trace *trace, struct request *request)
 }
 
 /* Host, volume and file together name a file. */
-static uint32_t read_file(struct text_trace *trace)
+static int read_file(struct text_trace *trace, struct request *request)
 {
 	uint64_t file = 0;
 	bool first = true;
 
 	for (enum role role = ROLE_HOST; role <= ROLE_FILE; role++) {
 		const char *text = field(trace, role);
-		uint64_t part;
+		uint64_t part = 0;
 
 		if (!text)
 			continue;
-		part = pool_index(&trace->names[role], text);
+		if (!trace->preamble.layout.numbers_disks)
+			part = pool_index(&trace->names[role], text);
+		else if (!read_count(trace, role, &part))
+			part = map_number(&trace->disk_numbers, part);
+		else
+			return -1;
 		file = first ? part : map_number(&trace->files, file << 32 | part);
 		first = false;
 	}
-	return file;
+	request->file = file;
+	return 0;
 }
 
 /* Hexadecimal digits are the context itself, as in a .bps file. */
@@ -211,10 +236,33 @@ static int read_time(struct text_trace *trace, struct request *request)
 	return 0;
 }
 
+/* A command that neither reads nor writes loses its pages. */
+static int read_operation(struct text_trace *trace, struct request *request)
+{
+	const struct layout *layout = &trace->preamble.layout;
+	const char *text = field(trace, ROLE_OP);
+	enum operation operation;
+
+	if (!text)
+		return 0;
+	operation = operation_parse(text, NOTATION_WORD | layout->notations);
+	if (operation == OPERATION_UNKNOWN)
+		return bad_field(trace, ROLE_OP,
+				 "a read or a write; --columns op=none ignores the column");
+	request->write = operation == OPERATION_WRITE;
+	if (operation == OPERATION_OTHER) {
+		trace->doubts.other_operations++;
+		request->pages = 0;
+	}
+	if (layout->format == FORMAT_CSV && request->pages && operation_parse(text, NOTATION_DIGIT))
+		trace->doubts.digit_operations++;
+	return 0;
+}
+
 static int read_request(struct text_trace *trace, struct request *request)
 {
 	const struct layout *layout = &trace->preamble.layout;
-	const char *operation = field(trace, ROLE_OP), *pid = field(trace, ROLE_PID);
+	const char *pid = field(trace, ROLE_PID);
 	size_t count = trace->row.count;
 	bool too_few = count < layout->min_fields;
 
@@ -223,17 +271,36 @@ static int read_request(struct text_trace *trace, struct request *request)
 			       plural(count), input_format_name(layout->format),
 			       too_few ? "least" : "most",
 			       too_few ? layout->min_fields : layout->max_fields);
-	*request = (struct request){ .file = read_file(trace), .context = read_context(trace) };
-	if (read_range(trace, request) || read_time(trace, request))
+	*request = (struct request){ .context = read_context(trace) };
+	if (read_file(trace, request) || read_range(trace, request) || read_time(trace, request) ||
+	    read_operation(trace, request))
 		return -1;
 	if (request->pages > MAX_REQUEST_PAGES)
 		return bad_row(trace, "a request for %" PRIu64 " pages is over the limit of %u",
 			       request->pages, MAX_REQUEST_PAGES);
-	if (operation && !field_to_operation(operation, &request->write))
-		return bad_field(trace, ROLE_OP, "a read or a write");
 	if (pid)
 		request->pid = pool_index(&trace->names[ROLE_PID], pid);
 	return 0;
+}
+
+static void warn_of_doubts(const struct text_trace *trace)
+{
+	const struct doubts *doubts = &trace->doubts;
+	const size_t *column = trace->preamble.layout.column;
+	const char *name = trace->input.name;
+
+	/* Small reads of a file are common, but only traces of disks have digits for the op. */
+	if ((column[ROLE_SECTOR] || doubts->digit_operations) &&
+	    doubts->sizes_under_a_sector > doubts->sizes / 2)
+		warning("%s: %s sizes are under %d bytes; if they count sectors, give --columns sector=%zu,sectors=%zu",
+			name, doubts->sizes_under_a_sector == doubts->sizes ? "all" : "most",
+			SECTOR_SIZE, column[ROLE_SECTOR] ?: column[ROLE_OFFSET], column[ROLE_SIZE]);
+	if (doubts->digit_operations)
+		warning("%s: took the op 0 for a read and 1 for a write; some traces mean the reverse",
+			name);
+	if (doubts->other_operations)
+		warning("%s: skipped %" PRIu64 " SCSI command%s that neither read nor wrote", name,
+			doubts->other_operations, plural(doubts->other_operations));
 }
 
 static ssize_t text_read(struct input *input, struct request *requests, size_t room)
@@ -248,6 +315,8 @@ static ssize_t text_read(struct input *input, struct request *requests, size_t r
 		count += requests[count].pages > 0;
 	}
 	input->done = stream_stored_position(trace->stream);
+	if (!result && !count)
+		warn_of_doubts(trace);
 	return result < 0 ? -1 : count;
 }
 
@@ -266,10 +335,12 @@ static void text_close(struct input *input)
 	for (enum role role = 0; role < ROLES; role++)
 		pool_free(&trace->names[role]);
 	map_free(&trace->files);
+	map_free(&trace->disk_numbers);
 	map_free(&trace->context_names);
 	free(trace->quoted);
 	free(trace->quoted_fields);
 	row_free(&trace->row);
+	blkparse_free(&trace->blkparse);
 	preamble_free(&trace->preamble);
 	lines_close(trace->lines);
 	free(trace);
@@ -288,6 +359,7 @@ struct input *text_trace_open(struct stream *stream, const struct input_options 
 	}
 	trace->input = (struct input){
 		.format = layout->format,
+		.page_size = layout->page_size ?: TRACE_PAGE_SIZE,
 		.has_contexts = layout->column[ROLE_CONTEXT],
 		.has_processes = layout->column[ROLE_PID],
 		.read = text_read,

@@ -29,10 +29,13 @@ static void read_all(const char *path, const struct input_options *options)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static const struct input_options forced[] = {
-		{ .format = FORMAT_LIRS },	  { .format = FORMAT_ARC },
-		{ .format = FORMAT_MSR },	  { .format = FORMAT_SPC, .reads_only = true },
-		{ .format = FORMAT_ORACLE },	  { .format = FORMAT_CSV },
-		{ .columns = "key=2,context=1" }, { .columns = "offset=where,size=3" },
+		{ .format = FORMAT_LIRS },	   { .format = FORMAT_ARC },
+		{ .format = FORMAT_MSR },	   { .format = FORMAT_SPC, .reads_only = true },
+		{ .format = FORMAT_ORACLE },	   { .format = FORMAT_CSV },
+		{ .format = FORMAT_ALIBABA },	   { .format = FORMAT_BLKPARSE },
+		{ .format = FORMAT_CLOUDPHYSICS }, { .format = FORMAT_FIU },
+		{ .format = FORMAT_TENCENT },	   { .columns = "sector=2,sectors=3,op=none" },
+		{ .columns = "key=2,context=1" },  { .columns = "offset=where,size=3" },
 	};
 	const char *path = input_path(data, size);
 

@@ -1,24 +1,15 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # amp sim and amp convert, as they are typed.
 
-samples=$REPO/tools/tests/fuzz/foreign_trace
+# shellcheck source=../support/sim.sh
+. "$REPO/tools/tests/support/sim.sh"
+
 example=$REPO/Documentation/example/glimpse
 # The LIRS trace set and its known counts, which are not ours to ship.
 reference=${AMP_REFERENCE_TRACES:-$REPO/../shared/traces}
 
 counts() {
 	amp sim -opt -lru -amp -sizes 2,3,9 --csv "$@" 2>/dev/null
-}
-
-# shape ARGUMENT...: "FORMAT ACCESSES PAGES"
-shape() {
-	amp sim -lru -sizes 1 --json "$@" | jq -r '"\(.format) \(.accesses) \(.pages)"'
-}
-
-# refuses PATTERN ARGUMENT...
-refuses() {
-	assert_match "$1" "$(assert_fails amp sim "${@:2}" 2>&1 >printed)"
-	[[ ! -s printed ]] || fail "printed results beside: $1"
 }
 
 test_reference_counts() {
@@ -96,7 +87,7 @@ test_packed_and_piped() {
 test_files_as_people_save_them() {
 	local file clean change
 
-	for file in "$samples"/*.{lirs,arc,spc,csv}; do
+	for file in "$samples"/*.{lirs,arc,spc,fiu,csv}; do
 		clean=$(counts "$file")
 		for change in 's/$/\r/' '1s/^/\xef\xbb\xbf/' '3s/^/\n# a note\n*\n,,,\n/' 's/,/;/g' \
 			's/,/\t/g' 's/,/ , /g' '1s/^/Block trace of May 2024\n\n/' '1s/^/sep=,\n/' \
