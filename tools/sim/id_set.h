@@ -3,6 +3,7 @@
 #ifndef AMP_SIM_ID_SET_H
 #define AMP_SIM_ID_SET_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
 
@@ -25,6 +26,11 @@ static inline void id_set_destroy(struct id_set *set)
 {
 	free(set->members);
 	free(set->place);
+}
+
+static inline bool id_set_has(const struct id_set *set, uint32_t id)
+{
+	return set->place[id] < set->size && set->members[set->place[id]] == id;
 }
 
 static inline void id_set_add(struct id_set *set, uint32_t id)

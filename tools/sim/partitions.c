@@ -20,6 +20,10 @@
 /* Squeezed to nothing, the default partition still needs ghosts to win room back. */
 #define MIN_GHOSTS_ONE_IN 8
 #define PROBE_ONE_IN 16
+/* With fewer loops, the page that each would give stays in the processor's cache. */
+#define MANY_LOOPS 256
+/* Draws between the steps of loading a donor. */
+#define DRAWS_AHEAD 4
 
 /* States of a page, besides those of ARC. */
 enum { IN_ONESHOT = ARC_STATES, IN_LOOP };
@@ -122,6 +126,30 @@ static bool evict_oneshot(struct partitions *cache, enum amp_pattern newcomer)
 	return true;
 }
 
+/* The loop that a later draw will pick, unless one comes or goes meanwhile. */
+static const struct context *likely_donor(const struct partitions *cache, uint32_t choices,
+					  uint64_t draws)
+{
+	uint64_t random = cache->random + draws * RANDOM_STEP;
+	uint32_t choice = random_below(&random, choices);
+
+	return &cache->contexts[cache->loops.members[min(choice, cache->loops.size - 1)]];
+}
+
+/* A donor, its newest page and the next lie anywhere in memory, and each leads to the other. */
+static void prefetch_donors(const struct partitions *cache, uint32_t choices)
+{
+	const struct page_node *nodes = cache->arc.nodes;
+	uint32_t later = likely_donor(cache, choices, 2ULL * DRAWS_AHEAD)->pages.newest;
+	uint32_t older = nodes[likely_donor(cache, choices, DRAWS_AHEAD)->pages.newest].older;
+
+	big_array_prefetch(&likely_donor(cache, choices, 3ULL * DRAWS_AHEAD)->pages);
+	page_node_prefetch(&nodes[later]);
+	big_array_prefetch(&cache->owner[later]);
+	if (older != NO_PAGE)
+		page_node_prefetch(&nodes[older]);
+}
+
 /* Returns the pages of a loop, or NULL for the default partition. One must hold pages. */
 static struct page_list *choose_donor(struct partitions *cache, struct page_list *own, bool grow)
 {
@@ -130,6 +158,8 @@ static struct page_list *choose_donor(struct partitions *cache, struct page_list
 
 	if (own_size && (!grow || choices == 1))
 		return own;
+	if (cache->loops.size > MANY_LOOPS)
+		prefetch_donors(cache, choices);
 	for (;;) {
 		uint32_t choice = random_below(&cache->random, choices);
 		struct page_list *donor = NULL;

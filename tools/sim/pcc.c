@@ -10,9 +10,8 @@
 
 #include "lib/alloc.h"
 #include "lib/kernel_compat.h"
-#include "sim/id_set.h"
 #include "sim/page_list.h"
-#include "sim/pcc_detector.h"
+#include "sim/pcc_loops.h"
 
 #define GHOSTS_ONE_IN 8
 
@@ -23,7 +22,7 @@ struct pcc {
 	struct page_node *nodes;
 	struct page_list *lists; /* by state */
 	struct pcc_detector detector;
-	struct id_set loops; /* the contexts whose list holds pages */
+	struct pcc_loops loops;
 	uint32_t slowest; /* of those */
 	uint32_t slowest_valid_for; /* so many more evictions */
 	uint32_t capacity, size, ghost_capacity;
@@ -37,7 +36,7 @@ static void *pcc_create(const struct sim_setup *setup)
 	pcc->nodes = page_nodes_new(setup);
 	pcc->lists = xcalloc(IN_LOOP + setup->workload->contexts, sizeof(*pcc->lists));
 	pcc_detector_init(&pcc->detector, setup->workload);
-	id_set_init(&pcc->loops, setup->workload->contexts);
+	pcc_loops_init(&pcc->loops, &pcc->detector, setup->workload->contexts);
 	pcc->capacity = setup->cache_pages;
 	pcc->ghost_capacity = pcc->capacity / GHOSTS_ONE_IN + 1;
 	return pcc;
@@ -47,7 +46,7 @@ static void pcc_destroy(void *cache)
 {
 	struct pcc *pcc = cache;
 
-	id_set_destroy(&pcc->loops);
+	pcc_loops_destroy(&pcc->loops);
 	pcc_detector_destroy(&pcc->detector);
 	free(pcc->lists);
 	page_nodes_destroy(pcc);
@@ -60,31 +59,20 @@ static void move(struct pcc *pcc, uint32_t page, uint32_t to)
 	if (from != ABSENT)
 		page_list_remove(&pcc->lists[from], pcc->nodes, page);
 	if (from >= IN_LOOP && !pcc->lists[from].size)
-		id_set_remove(&pcc->loops, from - IN_LOOP);
+		pcc_loops_remove(&pcc->loops, from - IN_LOOP);
 	if (to >= IN_LOOP && !pcc->lists[to].size)
-		id_set_add(&pcc->loops, to - IN_LOOP);
+		pcc_loops_add(&pcc->loops, to - IN_LOOP);
 	if (to != ABSENT)
 		page_list_push(&pcc->lists[to], pcc->nodes, page);
 	pcc->nodes[page].state = to;
 }
 
-/* A loop that has stopped has a period of at least its silence. */
-static double period(const struct pcc *pcc, uint32_t context)
-{
-	const struct pcc_context *loop = &pcc->detector.contexts[context];
-
-	return max(loop->period, (double)(pcc->detector.now - loop->last_use));
-}
-
-/* A search among n loops serves for n evictions, so that many loops cost no more than few. */
+/* The choice among n loops stands for n evictions, or until it has no page left. */
 static uint32_t slowest_loop(struct pcc *pcc)
 {
 	if (!pcc->slowest_valid_for || !pcc->lists[IN_LOOP + pcc->slowest].size) {
-		pcc->slowest = pcc->loops.members[0];
-		for (uint32_t i = 1; i < pcc->loops.size; i++)
-			if (period(pcc, pcc->loops.members[i]) > period(pcc, pcc->slowest))
-				pcc->slowest = pcc->loops.members[i];
-		pcc->slowest_valid_for = pcc->loops.size;
+		pcc->slowest = pcc_loops_slowest(&pcc->loops);
+		pcc->slowest_valid_for = pcc->loops.held.size;
 	}
 	pcc->slowest_valid_for--;
 	return pcc->slowest;
@@ -96,11 +84,12 @@ static void evict(struct pcc *pcc)
 		move(pcc, pcc->lists[IN_SEQUENTIAL].newest, ABSENT);
 		return;
 	}
-	if (pcc->loops.size) {
+	if (pcc->loops.held.size) {
 		uint32_t loop = slowest_loop(pcc);
 		double other_gain = pcc->ghost_hit_rate / pcc->ghost_capacity;
 
-		if (!pcc->lists[IN_OTHER].size || 1 / period(pcc, loop) < other_gain) {
+		if (!pcc->lists[IN_OTHER].size ||
+		    1 / pcc_period(&pcc->detector, loop) < other_gain) {
 			move(pcc, pcc->lists[IN_LOOP + loop].newest, ABSENT);
 			return;
 		}
@@ -126,7 +115,8 @@ static bool pcc_access(void *cache, const struct sim_access *access)
 	uint64_t before = pcc->detector.now;
 	bool hit = state > GHOST;
 
-	pcc_observe(&pcc->detector, access);
+	pcc_loops_note(&pcc->loops, pcc_observe(&pcc->detector, access));
+	pcc_loops_note(&pcc->loops, access->context);
 	if (pcc->detector.now != before)
 		pcc->ghost_hit_rate += ((state == GHOST) - pcc->ghost_hit_rate) / pcc->capacity;
 	/* Arithmetic on denormal numbers is very slow. */

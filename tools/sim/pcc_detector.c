@@ -26,13 +26,14 @@ void pcc_detector_destroy(struct pcc_detector *detector)
 	free(detector->pages);
 }
 
-void pcc_observe(struct pcc_detector *detector, const struct sim_access *access)
+uint32_t pcc_observe(struct pcc_detector *detector, const struct sim_access *access)
 {
 	struct pcc_context *context = &detector->contexts[access->context];
 	struct pcc_history *page = &detector->pages[access->page];
+	uint32_t last_user = page->context;
 
 	if (context->last_page == access->page + 1)
-		return;
+		return last_user;
 	context->last_page = access->page + 1;
 	context->last_use = ++detector->now;
 	context->sequential++;
@@ -46,6 +47,7 @@ void pcc_observe(struct pcc_detector *detector, const struct sim_access *access)
 		previous->period += weight * (period - previous->period);
 	}
 	*page = (struct pcc_history){ detector->now, access->context };
+	return last_user;
 }
 
 enum pcc_pattern pcc_pattern(const struct pcc_detector *detector, uint32_t context)

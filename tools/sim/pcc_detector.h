@@ -3,6 +3,7 @@
 #ifndef AMP_SIM_PCC_DETECTOR_H
 #define AMP_SIM_PCC_DETECTOR_H
 
+#include "lib/kernel_compat.h"
 #include "sim/workload.h"
 
 #define PCC_SEQUENTIAL_THRESHOLD 100
@@ -25,7 +26,19 @@ struct pcc_detector {
 
 void pcc_detector_init(struct pcc_detector *detector, const struct workload *workload);
 void pcc_detector_destroy(struct pcc_detector *detector);
-void pcc_observe(struct pcc_detector *detector, const struct sim_access *access);
+/* Returns the context whose period it may have changed. */
+uint32_t pcc_observe(struct pcc_detector *detector, const struct sim_access *access);
 enum pcc_pattern pcc_pattern(const struct pcc_detector *detector, uint32_t context);
+
+static inline double pcc_silence(const struct pcc_detector *detector, uint32_t context)
+{
+	return (double)(detector->now - detector->contexts[context].last_use);
+}
+
+/* A loop that has stopped has a period of at least its silence. */
+static inline double pcc_period(const struct pcc_detector *detector, uint32_t context)
+{
+	return max(detector->contexts[context].period, pcc_silence(detector, context));
+}
 
 #endif
