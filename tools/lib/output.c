@@ -1,10 +1,15 @@
 // SPDX-License-Identifier: BSD-3-Clause
+/*
+ * A file has no name until it is whole, so not even SIGKILL leaves a part behind.
+ * It has a hidden one only while it is put in place, with other signals blocked.
+ */
 #include "lib/output.h"
 
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/magic.h>
 #include <signal.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
@@ -14,48 +19,7 @@
 #include "lib/kernel_compat.h"
 
 #define MAX_LINKS 40
-
-/* The outputs that have a temporary file. */
-static struct output *volatile unfinished;
-
-/* A destructor, since a lack of memory exits from anywhere. */
-static void __attribute__((destructor)) remove_unfinished(void)
-{
-	for (const struct output *output = unfinished; output; output = output->next)
-		unlink(output->temporary);
-}
-
-static void die_of_signal(int signal_number)
-{
-	remove_unfinished();
-	raise(signal_number);
-}
-
-static void catch_fatal_signals(void)
-{
-	static const int signals[] = { SIGHUP, SIGINT, SIGPIPE, SIGTERM, SIGXFSZ };
-	struct sigaction ours = { .sa_handler = die_of_signal, .sa_flags = SA_RESETHAND };
-
-	for (size_t i = 0; i < ARRAY_SIZE(signals); i++) {
-		struct sigaction current;
-
-		if (!sigaction(signals[i], NULL, &current) && current.sa_handler == SIG_DFL)
-			sigaction(signals[i], &ours, NULL);
-	}
-}
-
-static void release(struct output *output)
-{
-	struct output *volatile *link = &unfinished;
-
-	while (*link && *link != output)
-		link = &(*link)->next;
-	if (*link)
-		*link = output->next;
-	free(output->path);
-	free(output->temporary);
-	*output = (struct output){ 0 };
-}
+#define COPY_BYTES (1 << 30)
 
 /* The length of the part of @path up to and with its last slash. */
 static int folder_length(const char *path)
@@ -102,23 +66,45 @@ static mode_t less_umask(mode_t mode)
 	return mode & ~mask;
 }
 
+/* Creates a hidden file beside the output. *@name is to be freed in any case. */
+static int create_named(const struct output *output, char **name)
+{
+	*name = xasprintf("%.*s.amp-XXXXXX", folder_length(output->path), output->path);
+	return mkostemp(*name, O_CLOEXEC);
+}
+
+static sigset_t block_signals(void)
+{
+	sigset_t all, before;
+
+	sigfillset(&all);
+	pthread_sigmask(SIG_BLOCK, &all, &before);
+	return before;
+}
+
+/* For file systems without O_TMPFILE, such as NFS and FAT. */
+static int create_and_unlink(const struct output *output)
+{
+	sigset_t before = block_signals();
+	char *name;
+	int fd = create_named(output, &name);
+
+	if (fd >= 0)
+		unlink(name);
+	free(name);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	return fd;
+}
+
 static int open_temporary(struct output *output, mode_t mode)
 {
-	char *name = xasprintf("%.*s.amp-XXXXXX", folder_length(output->path), output->path);
-	int fd;
+	char *folder = xasprintf("%.*s.", folder_length(output->path), output->path);
+	int fd = open(folder, O_RDWR | O_TMPFILE | O_CLOEXEC, OUTPUT_PRIVATE);
 
-	catch_fatal_signals();
-	fd = mkostemp(name, O_CLOEXEC);
-	if (fd < 0) {
-		free(name);
-		return -1;
-	}
-	output->temporary = name;
-	output->next = unfinished;
-	unfinished = output;
-	/* Where this fails, as on FAT, the file merely stays private. */
-	fchmod(fd, mode);
-	return fd;
+	free(folder);
+	output->is_unnamed = true;
+	output->mode = mode;
+	return fd >= 0 ? fd : create_and_unlink(output);
 }
 
 static int open_descriptor(struct output *output, mode_t mode)
@@ -149,7 +135,7 @@ int output_open(struct output *output, const char *path, mode_t mode)
 	fd = open_descriptor(output, mode);
 	if (fd < 0) {
 		failure("cannot write %s: %s", path, strerror(errno));
-		release(output);
+		output_discard(output);
 		return -1;
 	}
 	output->file = fdopen(fd, "w");
@@ -158,19 +144,86 @@ int output_open(struct output *output, const char *path, mode_t mode)
 	return 0;
 }
 
-/* Closes the file. Returns 0 or the number of the first error. */
-static int finish(struct output *output)
+/* These return 0 or the number of the first error. */
+static int flush(FILE *file)
 {
-	int error = 0;
-
 	errno = 0;
-	if (fflush(output->file) || ferror(output->file))
-		error = errno ? errno : EIO;
-	else if (output->temporary && fsync(fileno(output->file)) && errno != EINVAL)
+	if (fflush(file) || ferror(file))
+		return errno ? errno : EIO;
+	return 0;
+}
+
+static int make_durable(int fd, mode_t mode)
+{
+	/* Where this fails, as on FAT, the file merely stays private. */
+	fchmod(fd, mode);
+	return fsync(fd) && errno != EINVAL ? errno : 0;
+}
+
+static int rename_or_remove(const char *name, const char *path, int error)
+{
+	if (!error && rename(name, path))
 		error = errno;
-	if (fclose(output->file) && !error)
+	if (error)
+		unlink(name);
+	return error;
+}
+
+/* A link cannot replace a file, so an older one takes a second step. */
+static int place_by_link(const struct output *output)
+{
+	int fd = fileno(output->file), error;
+	char source[32], *name;
+	struct stat status;
+
+	snprintf(source, sizeof(source), "/proc/self/fd/%d", fd);
+	if (!linkat(AT_FDCWD, source, AT_FDCWD, output->path, AT_SYMLINK_FOLLOW))
+		return 0;
+	if (errno != EEXIST || fstat(fd, &status))
+		return errno;
+	name = xasprintf("%.*s.amp-%ju", folder_length(output->path), output->path,
+			 (uintmax_t)status.st_ino);
+	if (linkat(AT_FDCWD, source, AT_FDCWD, name, AT_SYMLINK_FOLLOW))
 		error = errno;
-	output->file = NULL;
+	else
+		error = rename_or_remove(name, output->path, 0);
+	free(name);
+	return error;
+}
+
+static int copy(int from, int to)
+{
+	off_t offset = 0;
+	ssize_t sent;
+
+	while ((sent = sendfile(to, from, &offset, COPY_BYTES)) > 0)
+		;
+	return sent ? errno : 0;
+}
+
+static int place_by_copy(const struct output *output)
+{
+	char *name;
+	int fd = create_named(output, &name), error = errno;
+
+	if (fd >= 0) {
+		error = copy(fileno(output->file), fd) ?: make_durable(fd, output->mode);
+		if (close(fd) && !error)
+			error = errno;
+		error = rename_or_remove(name, output->path, error);
+	}
+	free(name);
+	return error;
+}
+
+static int place(const struct output *output)
+{
+	int error = make_durable(fileno(output->file), output->mode);
+	sigset_t before = block_signals();
+
+	if (!error && place_by_link(output))
+		error = place_by_copy(output);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	return error;
 }
 
@@ -181,25 +234,24 @@ int output_commit(struct output *output)
 	/* main() checks standard output. */
 	if (!output->path)
 		return 0;
-	error = finish(output);
-	if (!error && output->temporary && rename(output->temporary, output->path))
+	error = flush(output->file);
+	if (!error && output->is_unnamed)
+		error = place(output);
+	if (fclose(output->file) && !error && !output->is_unnamed)
 		error = errno;
-	if (error) {
+	output->file = NULL;
+	if (error)
 		failure("cannot write %s: %s", output->path, strerror(error));
-		output_discard(output);
-		return -1;
-	}
-	release(output);
-	return 0;
+	output_discard(output);
+	return error ? -1 : 0;
 }
 
 void output_discard(struct output *output)
 {
 	if (output->path && output->file)
 		fclose(output->file);
-	if (output->temporary)
-		unlink(output->temporary);
-	release(output);
+	free(output->path);
+	*output = (struct output){ 0 };
 }
 
 bool output_replaces(const char *output, const char *input)

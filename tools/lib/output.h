@@ -13,8 +13,9 @@
 struct output {
 	FILE *file;
 	/* Private. */
-	char *path, *temporary;
-	struct output *next;
+	char *path;
+	bool is_unnamed; /* until it is committed */
+	mode_t mode;
 };
 
 /*

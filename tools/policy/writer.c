@@ -192,6 +192,24 @@ static void write_learned(const struct partition *partition, FILE *out)
 	write_rule(partition->context, partition->pattern, out);
 }
 
+/* A rule holds in every cgroup of the policy, while the kernel judges each apart. */
+static void warn_of_dissent(const struct status *status, const struct map *listed)
+{
+	struct map disputed = { 0 };
+
+	for (size_t i = 0; i < status->partition_count; i++) {
+		const struct partition *partition = &status->partitions[i];
+		const uint64_t *pattern = map_find(listed, partition->context);
+
+		if (pattern && *pattern != partition->pattern)
+			map_insert(&disputed, partition->context, NULL);
+	}
+	if (disputed.count)
+		warning("%zu rule%s will also hold in cgroups where the kernel judged otherwise; 'amp load --only-cgroup' narrows a policy",
+			disputed.count, plural(disputed.count));
+	map_free(&disputed);
+}
+
 size_t policy_from_status(const struct status *status, enum amp_pattern unlisted, FILE *out)
 {
 	struct map listed = { 0 };
@@ -203,17 +221,21 @@ size_t policy_from_status(const struct status *status, enum amp_pattern unlisted
 	/* A context may have a verdict in each cgroup: its largest partition with a pattern wins. */
 	for (size_t i = 0; i < status->partition_count; i++) {
 		const struct partition *partition = &status->partitions[i];
+		uint64_t *pattern;
 		bool added;
 
 		if (!partition->context ||
 		    (partition->pattern == AMP_PATTERN_DEFAULT && !partition_is_pinned(partition)))
 			continue;
-		map_insert(&listed, partition->context, &added);
+		pattern = map_insert(&listed, partition->context, &added);
+		if (added)
+			*pattern = partition->pattern;
 		if (added && rules < AMP_POLICY_MAX_RULES) {
 			write_learned(partition, out);
 			rules++;
 		}
 	}
+	warn_of_dissent(status, &listed);
 	write_end(rules, listed.count, out);
 	map_free(&listed);
 	return rules;

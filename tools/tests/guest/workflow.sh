@@ -127,3 +127,21 @@ test_sqlites_scan_and_lookups_get_different_patterns() {
 	assert_match "^context $scan\$" "$(<trace1.policy)"
 	assert_match "^# context $lookups\$" "$(<trace1.policy)"
 }
+
+test_a_live_policy_keeps_its_scope() {
+	local root=/sys/fs/cgroup odd='b\x2d "c#é' mode before
+
+	mkdir "$root/$odd" "$root/d #e"
+	for mode in auto $'context 1 loop\nend' $'observe\nauto'; do
+		printf '%s\n' 'only-cgroup /' "skip-cgroup /$odd" "$mode" |
+			amp load --skip-cgroup '/d #e' -
+		before=$(grep -e -cgroup /proc/amp_partitions)
+		assert_eq "$(wc -l <<<"$before")" 3
+		amp policy --live -o learned
+		amp load off
+		amp load learned
+		assert_eq "$(grep -e -cgroup /proc/amp_partitions)" "$before" "$mode"
+	done
+	amp load off
+	rmdir "$root/$odd" "$root/d #e"
+}

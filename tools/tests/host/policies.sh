@@ -88,6 +88,45 @@ test_bad_input_gets_one_line_and_loses_nothing() {
 	assert_eq "$(<out) $(find . -name '.amp-*')" 'kept '
 }
 
+# kill_midway COMMAND...: it has opened its output, and waits for more input.
+kill_midway() {
+	local feeder
+
+	mkfifo input
+	"$@" <input &
+	exec {feeder}>input
+	# More than a pipe and the reader's buffers hold, so it has begun to write.
+	seq 200000 >&"$feeder"
+	kill -KILL $!
+	assert_status 137 wait $!
+	exec {feeder}>&-
+	rm input
+}
+
+test_sigkill_leaves_no_file() {
+	mkdir folder
+	echo kept >folder/old.csv
+	kill_midway amp convert - folder/old.csv
+	kill_midway amp convert - folder/new.csv
+	assert_eq "$(ls -A folder) $(<folder/old.csv)" 'old.csv kept'
+}
+
+test_an_output_is_whole_where_links_are_impossible() {
+	local refusal
+
+	strace -o /dev/null true || skip "strace does not work here"
+	mkdir folder
+	install -m 640 /dev/null folder/out
+	for refusal in '-e inject=linkat:error=EPERM' '-P folder/. -e inject=openat:error=EOPNOTSUPP'; do
+		echo older >folder/out
+		# shellcheck disable=SC2086
+		strace -o calls $refusal amp policy -o folder/out "$BPS"
+		assert_match INJECTED "$(<calls)"
+		amp policy "$BPS" | cmp - folder/out
+		assert_eq "$(ls -A folder) $(stat -c %a folder/out)" 'out 640'
+	done
+}
+
 test_a_lack_of_memory_leaves_no_file() {
 	echo kept >out
 	seq -f 'context %.0f loop' 500000 >huge.bps
@@ -165,6 +204,13 @@ test_a_saved_policy_keeps_its_cgroups() {
 	assert_error 'line 10: .*the opposite' amp policy --from saved
 	with_lines 'only-cgroup /'{1..17} >saved
 	assert_error 'line 25: more than 16 cgroups' amp policy --from saved
+}
+
+test_a_rule_that_outgrows_its_cgroup_is_said() {
+	assert_eq "$(amp policy --from "$STATUS" 2>&1 >/dev/null)" ''
+	with_lines 'partition 181f0c6ecdae8d6a pages=9 pattern=oneshot matched=yes cgroup=19' >saved
+	assert_match '1 rule will also hold in cgroups where' "$(amp policy --from saved -o policy 2>&1)"
+	assert_match '^181f0c6ecdae8d6a loop,' "$(rules <policy)"
 }
 
 test_metrics_are_well_formed() {
