@@ -2,7 +2,9 @@
 #include "cold/file.h"
 
 #include <fcntl.h>
+#include <linux/fs.h>
 #include <linux/magic.h>
+#include <sys/ioctl.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -108,7 +110,26 @@ static int approach(const char **path)
 	return directory;
 }
 
-int open_file_by_path(struct open_file *file, const char *path)
+/* Without a descriptor not even its size is known, so that is a failure. */
+static int open_block_device(struct open_file *file, int directory, const char *name)
+{
+	uint64_t size;
+	int result;
+
+	file->fd = openat(directory, name, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+	if (file->fd < 0)
+		return -errno;
+	if (ioctl(file->fd, BLKGETSIZE64, &size)) {
+		result = -errno;
+		open_file_close(file);
+		return result;
+	}
+	file->status.st_size = (off_t)size;
+	file->backing = BACKING_PLAIN;
+	return 0;
+}
+
+static int open_path(struct open_file *file, const char *path, bool may_be_device)
 {
 	int directory, result = NOT_REGULAR;
 
@@ -118,9 +139,21 @@ int open_file_by_path(struct open_file *file, const char *path)
 		result = -errno;
 	else if (S_ISREG(file->status.st_mode))
 		result = open_file_at(file, directory, path, 0);
+	else if (S_ISBLK(file->status.st_mode) && may_be_device)
+		result = open_block_device(file, directory, path);
 	if (directory != AT_FDCWD)
 		close(directory);
 	return result;
+}
+
+int open_file_by_path(struct open_file *file, const char *path)
+{
+	return open_path(file, path, false);
+}
+
+int open_file_or_device(struct open_file *file, const char *path)
+{
+	return open_path(file, path, true);
 }
 
 char *path_of_descriptor(int fd)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* A regular file, open for looking at its page cache, and ranges of its pages. */
+/* A regular file or a block device, open for looking at its page cache, and ranges of its pages. */
 #ifndef AMP_COLD_FILE_H
 #define AMP_COLD_FILE_H
 
@@ -40,6 +40,8 @@ struct page_range {
 int open_file_at(struct open_file *file, int directory, const char *name, int flags);
 /* The same for a path of any type. @path must outlive @file. */
 int open_file_by_path(struct open_file *file, const char *path);
+/* The same, and a block device opens too, with its size in @file->status. */
+int open_file_or_device(struct open_file *file, const char *path);
 void open_file_close(struct open_file *file);
 
 /* A path that leads to the file behind @fd, for the caller to free; or NULL. */

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "cold/list_formats.h"
 
+#include <inttypes.h>
 #include <sys/stat.h>
 
 #include "cold/opensnoop.h"
+#include "cold/snapshot.h"
 #include "cold/strace.h"
 #include "lib/alloc.h"
 #include "lib/command.h"
@@ -18,8 +20,10 @@
 
 /* Room for the first name of a NUL-separated list and its end. */
 #define SNIFF_BYTES (PATH_MAX + 1)
+/* A byte order mark and a brace, in UTF-16 too. */
+#define JSON_START_BYTES 4
 
-enum list_format { FORMAT_PLAIN, FORMAT_SAVED, FORMAT_STRACE, FORMAT_OPENSNOOP };
+enum list_format { FORMAT_PLAIN, FORMAT_SAVED, FORMAT_STRACE, FORMAT_OPENSNOOP, FORMAT_JSON };
 
 struct list_reader {
 	struct file_list *list;
@@ -27,6 +31,7 @@ struct list_reader {
 	enum list_format format;
 	/* Taken for paths until a line shows that they were chatter before a tool's output. */
 	struct file_list plain;
+	bool has_bare_rows; /* of opensnoop, among those */
 	struct strace_log strace;
 	struct opensnoop_layout opensnoop;
 };
@@ -35,7 +40,7 @@ void file_list_write(const struct file_list *list, FILE *out)
 {
 	fputs(SAVED_HEADER SAVED_VERSION "\n", out);
 	for (size_t i = 0; i < list->count; i++) {
-		const char *path = list->paths[i];
+		const char *path = list->files[i]->path;
 
 		/* The reader would take these for a comment and a byte order mark. */
 		if (*path == '#' || *path == '\xef')
@@ -82,13 +87,18 @@ static int take_undecided_line(struct list_reader *reader, char *line)
 					     "this amp reads lists of version %s, not %s",
 					     SAVED_VERSION, version);
 		reader->format = FORMAT_SAVED;
+	} else if (!reader->plain.count && snapshot_recognizes(line) && !exists(line)) {
+		reader->format = FORMAT_JSON;
+		return snapshot_read(reader->list, reader->lines, line);
 	} else if (opensnoop_read_header(&reader->opensnoop, line)) {
 		reader->format = FORMAT_OPENSNOOP;
 	} else if (strace_recognizes(line) && !exists(line)) {
 		reader->format = FORMAT_STRACE;
 		strace_read_line(&reader->strace, line, reader->list);
-	} else if (!strpbrk(line, " \t") || exists(line) ||
-		   !opensnoop_read_bare_line(line, &reader->plain)) {
+	} else if (strpbrk(line, " \t") && !exists(line) &&
+		   opensnoop_read_bare_line(line, &reader->plain)) {
+		reader->has_bare_rows = true;
+	} else {
 		add_plain_line(&reader->plain, line);
 	}
 	return 0;
@@ -110,12 +120,37 @@ static int take_line(struct list_reader *reader, char *line)
 	case FORMAT_OPENSNOOP:
 		opensnoop_read_line(&reader->opensnoop, line, reader->list);
 		break;
+	case FORMAT_JSON: /* was read to its end */
+		break;
 	}
 	return 0;
 }
 
+static void mark_named(struct file_list *list)
+{
+	for (size_t i = 0; i < list->count; i++)
+		list->files[i]->is_named = true;
+}
+
+static void finish_lines(struct list_reader *reader)
+{
+	uint64_t lost = reader->strace.unplaced;
+
+	if (reader->format == FORMAT_PLAIN || reader->format == FORMAT_SAVED) {
+		file_list_absorb(&reader->plain, reader->list);
+		file_list_absorb(reader->list, &reader->plain);
+	}
+	if (reader->format != FORMAT_STRACE && reader->format != FORMAT_OPENSNOOP &&
+	    !reader->has_bare_rows)
+		mark_named(reader->list);
+	if (lost)
+		warning("%s: the path of %" PRIu64
+			" opened file%s is unknown; 'strace -y' records it",
+			lines_name(reader->lines), lost, plural(lost));
+}
+
 /* Closes @stream. */
-static int read_lines(struct file_list *list, struct stream *stream)
+static int read_lines(struct file_list *list, struct stream *stream, bool may_be_json)
 {
 	struct list_reader reader = { .list = list, .lines = lines_from_stream(stream) };
 	char *line;
@@ -123,14 +158,14 @@ static int read_lines(struct file_list *list, struct stream *stream)
 
 	if (!reader.lines)
 		return -1;
+	if (may_be_json)
+		lines_set_limit(reader.lines, SNAPSHOT_MAX_LINE);
 	while ((result = lines_next(reader.lines, &line, NULL)) > 0) {
 		result = take_line(&reader, line);
 		if (result)
 			break;
 	}
-	if (reader.format == FORMAT_PLAIN || reader.format == FORMAT_SAVED)
-		for (size_t i = 0; i < reader.plain.count; i++)
-			file_list_add(list, reader.plain.paths[i]);
+	finish_lines(&reader);
 	file_list_free(&reader.plain);
 	strace_log_free(&reader.strace);
 	lines_close(reader.lines);
@@ -154,6 +189,7 @@ static int read_nul_separated(struct file_list *list, struct stream *stream)
 		name[length] = '\0';
 		file_list_add(list, name);
 	}
+	mark_named(list);
 	return (int)size;
 }
 
@@ -184,7 +220,7 @@ static int check_not_binary(const struct stream *stream, const char *start, size
 	return 0;
 }
 
-int file_list_read(struct file_list *list, const char *path)
+static int read_any_format(struct file_list *list, const char *path)
 {
 	struct stream *stream = stream_open(path);
 	const void *start;
@@ -196,9 +232,20 @@ int file_list_read(struct file_list *list, const char *path)
 	size = stream_peek(stream, &start, SNIFF_BYTES);
 	if (size >= 0 && !check_not_binary(stream, start, size)) {
 		if (!is_nul_separated(start, size))
-			return read_lines(list, stream);
+			return read_lines(
+				list, stream,
+				memchr(start, '{', min_t(size_t, size, JSON_START_BYTES)));
 		result = read_nul_separated(list, stream);
 	}
 	stream_close(stream);
+	return result;
+}
+
+int file_list_read(struct file_list *list, const char *path)
+{
+	struct file_list fresh = { 0 };
+	int result = read_any_format(&fresh, path);
+
+	file_list_absorb(list, &fresh);
 	return result;
 }

@@ -9,8 +9,8 @@
 
 /*
  * Adds the paths in @path ("-" is standard input): lines, NUL-separated names,
- * a saved list, or the output of strace or opensnoop. Returns 0, or reports the
- * failure and returns -1.
+ * a saved list, amp's own JSON, or the output of strace or opensnoop. Returns 0,
+ * or reports the failure and returns -1.
  */
 int file_list_read(struct file_list *list, const char *path);
 void file_list_write(const struct file_list *list, FILE *out);

@@ -49,6 +49,11 @@ static uint64_t position_of(const struct locator *locator, uint64_t page)
 	return locator->position + (page - min(page, locator->pages.first)) * page_bytes();
 }
 
+static dev_t device_of(const struct open_file *file)
+{
+	return S_ISBLK(file->status.st_mode) ? file->status.st_rdev : file->status.st_dev;
+}
+
 static void add_pieces(struct plan *plan, struct locator *locator, struct page_range range)
 {
 	for (uint64_t first = range.first, end; first < range.end; first = end) {
@@ -59,7 +64,7 @@ static void add_pieces(struct plan *plan, struct locator *locator, struct page_r
 		*ARRAY_APPEND(plan->pieces, plan->piece_count, plan->piece_capacity) =
 			(struct plan_piece){ .file = plan->file_count - 1,
 					     .pages = { first, end },
-					     .device = locator->file->status.st_dev,
+					     .device = device_of(locator->file),
 					     .position = position_of(locator, first) };
 	}
 }
@@ -85,6 +90,7 @@ static bool add_file(struct plan *plan, const struct open_file *file)
 	}
 	if (file->backing == BACKING_NONE)
 		return false;
+	plan->has_device |= S_ISBLK(file->status.st_mode);
 	ARRAY_APPEND(plan->files, plan->file_count, plan->file_capacity)->path =
 		xstrdup(file->path);
 	return true;

@@ -30,6 +30,7 @@ struct plan {
 	uint64_t cached; /* of those, beforehand, as far as is known */
 	uint64_t holes; /* left out */
 	uint64_t unknown_files, failed_files;
+	bool has_device;
 };
 
 /* Adds what @range holds of the file's data: a hole costs no disk read, but would cost memory. */

@@ -44,7 +44,7 @@ static const struct open_file *move_to(struct cursor *cursor, const struct plan_
 		return &cursor->file;
 	open_file_close(&cursor->file);
 	cursor->index = piece->file;
-	result = open_file_by_path(&cursor->file, planned->path);
+	result = open_file_or_device(&cursor->file, planned->path);
 	if (result == -ENOENT || result == NOT_REGULAR)
 		return NULL;
 	if (result || cursor->file.fd < 0) {

@@ -1,17 +1,35 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "cold/selection.h"
 
+#include <string.h>
+
 #include "cold/list_formats.h"
 #include "lib/command.h"
 #include "lib/json.h"
+
+/* A useless list is a failure, but the other lists and paths are still seen to. */
+static int take_list(struct selection *selection, const char *path)
+{
+	struct file_list list = { 0 };
+	int result = file_list_read(&list, path);
+
+	if (!result && !walk_finds_any(&list)) {
+		failure("%s: %s", strcmp(path, "-") ? path : "standard input",
+			list.count ? "none of the listed files can be used" :
+				     "the list names no file");
+		selection->has_useless_list = true;
+	}
+	selection->has_list = true;
+	file_list_absorb(&selection->listed, &list);
+	return result ? EXIT_FAILED : EXIT_OK;
+}
 
 int selection_option(struct selection *selection, int option, char **argv,
 		     const struct option *options)
 {
 	switch (option) {
 	case 'f':
-		selection->has_list = true;
-		return file_list_read(&selection->listed, optarg) ? EXIT_FAILED : EXIT_OK;
+		return take_list(selection, optarg);
 	case 'r':
 		if (!parse_byte_range(optarg, &selection->range))
 			return usage_error("'%s' is no range of bytes, such as 1M-4M or 1M+64K",
@@ -61,5 +79,7 @@ int selection_finish(struct selection *selection, int status)
 {
 	walk_free(&selection->walk);
 	file_list_free(&selection->listed);
-	return status == EXIT_OK && selection->walk.failed ? EXIT_FAILED : status;
+	return status == EXIT_OK && (selection->walk.failed || selection->has_useless_list) ?
+		       EXIT_FAILED :
+		       status;
 }

@@ -18,7 +18,8 @@
 	{ "json", no_argument, NULL, 'J' }
 #define SELECTION_HELP								\
 	"  -f, --files-from LIST  take files from LIST (- is standard input): lines,\n"	\
-	"                         NUL-separated names, or strace or opensnoop output\n"	\
+	"                         NUL-separated names, strace or opensnoop output, or\n"	\
+	"                         the JSON of amp incore\n"			\
 	"  -r, --range RANGE      only these bytes of each file: 1M-4M, 1M+64K, 1G-, -4K\n"	\
 	"  -L, --follow           follow symbolic links within trees\n"			\
 	"  -x, --one-file-system  do not enter other file systems\n"			\
@@ -29,7 +30,7 @@ struct selection {
 	struct walk walk;
 	struct page_range range;
 	struct file_list listed;
-	bool has_list, json;
+	bool has_list, has_useless_list, json;
 	char **named; /* ends in NULL */
 };
 
@@ -44,7 +45,7 @@ void selection_visit(struct selection *selection, file_visitor *visit, void *dat
 /* The members that count what was passed over. */
 struct json;
 void selection_to_json(const struct selection *selection, struct json *json);
-/* Frees it. Returns @status, or a failure where that is 0 and a path could not be examined. */
+/* Frees it. Returns @status, or a failure where that is 0 and a path or list was of no use. */
 int selection_finish(struct selection *selection, int status);
 
 #endif

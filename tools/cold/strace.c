@@ -8,6 +8,8 @@
 #include "lib/kernel_compat.h"
 
 #define UNFINISHED " <unfinished ...>"
+#define PID_CHANGED " <pid changed to "
+#define SUPERSEDED "+++ superseded by execve in pid "
 #define RESUMED " resumed>"
 #define CALL_NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789_"
 /* Owns the latest use of each descriptor number: the best guess for an inherited one. */
@@ -54,7 +56,8 @@ bool strace_recognizes(const char *line)
 	size_t name = strspn(call, CALL_NAME_CHARACTERS);
 
 	return name && call[name] == '(' &&
-	       ((strchr(call, ')') && strstr(call, " = ")) || strstr(call, UNFINISHED));
+	       ((strchr(call, ')') && strstr(call, " = ")) || strstr(call, UNFINISHED) ||
+		strstr(call, PID_CHANGED));
 }
 
 static char take_escape(const char **text)
@@ -108,16 +111,30 @@ static void remember_descriptor(const struct call *call, char *path)
 	*ARRAY_APPEND(log->opened, log->opened_count, log->opened_capacity) = path;
 }
 
+/* Steps over what "strace -X verbose" says of a number. */
+static const char *skip_comment(const char *text)
+{
+	const char *end = strncmp(text, " /* ", 4) ? NULL : strstr(text, "*/");
+
+	return end ? end + 2 : text;
+}
+
 /* The path behind the descriptor at *@text, or NULL. "strace -y" spells it out. */
 static char *take_descriptor(const struct call *call, const char **text)
 {
 	const struct map *descriptors = &call->log->descriptors;
-	long fd = strncmp(*text, "AT_FDCWD", 8) ? strtol(*text, NULL, 10) : AT_FDCWD;
+	/* As a number, AT_FDCWD may have lost its sign. */
+	int fd = strncmp(*text, "AT_FDCWD", 8) ? (int)strtoull(*text, NULL, 0) : AT_FDCWD;
 	const uint64_t *index;
 
 	*text += strcspn(*text, "<,) ");
-	if (**text == '<')
-		return take_quoted(text, '>');
+	*text = skip_comment(*text);
+	if (**text == '<') {
+		char *path = take_quoted(text, '>');
+
+		*text += strcspn(*text, ",)");
+		return path;
+	}
 	if (fd == AT_FDCWD)
 		return xstrdup(call->process->directory);
 	index = map_find(descriptors, descriptor_key(call->process->pid, fd)) ?:
@@ -151,14 +168,29 @@ static char *path_argument(const struct call *call)
 	return path;
 }
 
+/* The flags follow the path, by name or as a number, and for openat2() in a structure. */
+static bool opens_only_path(const struct call *call)
+{
+	const char *flags = strrchr(call->arguments, '"');
+
+	if (!flags)
+		return false;
+	flags += strspn(flags, "\", {");
+	if (!strncmp(flags, "flags=", strlen("flags=")))
+		flags += strlen("flags=");
+	return strstr(flags, "O_PATH") || strtoul(flags, NULL, 0) & O_PATH;
+}
+
 static void take_open(const struct call *call)
 {
 	const char *annotation = call->result + strspn(call->result, "0123456789");
 	char *path = *annotation == '<' ? take_quoted(&annotation, '>') : path_argument(call);
 
-	if (!path)
+	if (!path) {
+		call->log->unplaced++;
 		return;
-	if (!strstr(strrchr(call->arguments, '"') ?: "", "O_PATH"))
+	}
+	if (!opens_only_path(call))
 		file_list_add(call->list, path);
 	remember_descriptor(call, path);
 }
@@ -169,6 +201,8 @@ static void take_exec(const struct call *call)
 
 	if (path)
 		file_list_add_program(call->list, path);
+	else
+		call->log->unplaced++;
 	free(path);
 }
 
@@ -194,7 +228,15 @@ static void take_dup(const struct call *call)
 
 static void take_fcntl(const struct call *call)
 {
-	if (strstr(call->arguments, "F_DUPFD"))
+	const char *text = call->arguments;
+	char *end;
+	long command;
+
+	free(take_descriptor(call, &text));
+	text += strspn(text, ", ");
+	command = strtol(text, &end, 0);
+	if (end == text ? !strncmp(text, "F_DUPFD", strlen("F_DUPFD")) :
+			  command == F_DUPFD || command == F_DUPFD_CLOEXEC)
 		take_dup(call);
 }
 
@@ -297,11 +339,54 @@ static void resume_call(struct call *call, const char *second_half)
 	free(whole);
 }
 
+/* The first half stays, since the second may yet come. */
+static void take_changed_exec(struct call *call)
+{
+	char *whole = xasprintf("%s) = 0", call->process->unfinished);
+
+	take_call(call, whole);
+	free(whole);
+}
+
 static void forget_last_process(struct strace_log *log)
 {
 	log->count--;
 	free(log->processes[log->count].directory);
 	free(log->processes[log->count].unfinished);
+}
+
+static bool is_executing(const struct traced_process *process)
+{
+	return process->unfinished && !strncmp(process->unfinished, "execve", strlen("execve"));
+}
+
+/*
+ * A thread that calls execve() takes the number of its @leader, under which the call
+ * then ends. If the log does not name the @thread, it is the last to have begun one.
+ */
+static void supersede(struct strace_log *log, uint32_t leader, uint32_t thread)
+{
+	size_t i = log->count;
+
+	while (i && !(is_executing(&log->processes[i - 1]) &&
+		      (!thread || log->processes[i - 1].pid == thread)))
+		i--;
+	if (!i)
+		return;
+	thread = log->processes[i - 1].pid;
+	if (leader && leader != thread && find_process(log, leader) < log->count) {
+		activate(log, leader);
+		forget_last_process(log);
+	}
+	activate(log, thread)->pid = leader ?: thread;
+}
+
+static bool resumes_for_another(const struct strace_log *log, uint32_t pid, const char *text)
+{
+	size_t i = pid ? find_process(log, pid) : log->count - 1;
+
+	return !strncmp(text, "<... execve", strlen("<... execve")) &&
+	       (i >= log->count || !is_executing(&log->processes[i]));
 }
 
 /* In a terminal, a call may follow output of the program that had no line end. */
@@ -317,11 +402,18 @@ void strace_read_line(struct strace_log *log, const char *line, struct file_list
 	struct call call = { .log = log, .list = list };
 	uint32_t pid;
 	const char *text = find_start(line, &pid);
-	const char *cut = strstr(text, UNFINISHED), *resumed = strstr(text, RESUMED);
+	const char *changed = strstr(text, PID_CHANGED), *superseded = strstr(line, SUPERSEDED);
+	const char *cut = strstr(text, UNFINISHED) ?: changed, *resumed = strstr(text, RESUMED);
 	bool ended = strstr(line, "+++ exited with ") || strstr(line, "+++ killed by ");
 
+	if (superseded && !strchr(line, '"')) {
+		supersede(log, pid, strtoul(superseded + strlen(SUPERSEDED), NULL, 10));
+		return;
+	}
 	if (!ended && !resumed && text[strspn(text, CALL_NAME_CHARACTERS)] != '(')
 		return;
+	if (resumes_for_another(log, pid, text))
+		supersede(log, pid, 0);
 	call.process = activate(log, pid);
 	map_insert(&log->seen, pid, NULL);
 	if (!strncmp(text, "<... ", 5) && resumed) {
@@ -329,6 +421,9 @@ void strace_read_line(struct strace_log *log, const char *line, struct file_list
 	} else if (cut) {
 		free(call.process->unfinished);
 		call.process->unfinished = xstrndup(text, cut - text);
+		/* It has succeeded, and with "strace -ff" the rest is in another file. */
+		if (cut == changed)
+			take_changed_exec(&call);
 	} else if (ended && !strchr(text, '"')) {
 		forget_last_process(log);
 	} else {

@@ -16,6 +16,8 @@ struct strace_log {
 	struct map descriptors; /* process and descriptor to an index into @opened */
 	char **opened;
 	size_t opened_count, opened_capacity;
+	uint64_t
+		unplaced; /* files that were opened or executed, at a path that the log does not tell */
 };
 
 bool strace_recognizes(const char *line);

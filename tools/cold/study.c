@@ -36,7 +36,7 @@ static int evict_all(struct study *study)
 		struct open_file file;
 
 		studied->eviction = (struct eviction){ 0 };
-		if (open_file_by_path(&file, studied->path))
+		if (open_file_or_device(&file, studied->path))
 			continue;
 		studied->status = file.status;
 		result = evict_file(&evictor, &file, ALL_PAGES, &studied->eviction);
@@ -60,7 +60,7 @@ static void count_loaded_pages(struct studied_file *studied)
 	struct residency now;
 	struct open_file file;
 
-	if (open_file_by_path(&file, studied->path))
+	if (open_file_or_device(&file, studied->path))
 		return;
 	now = residency_count(&file, old_pages);
 	studied->written |= has_changed(&studied->status, &file.status);

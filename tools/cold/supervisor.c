@@ -243,7 +243,8 @@ static int hand_over_files(struct supervisor *supervisor)
 		return -1;
 	supervisor->result->method = discovery->method;
 	for (size_t i = 0; i < discovery->files.count; i++)
-		fwrite(discovery->files.paths[i], strlen(discovery->files.paths[i]) + 1, 1, found);
+		fwrite(discovery->files.files[i]->path, strlen(discovery->files.files[i]->path) + 1,
+		       1, found);
 	if (fflush(found) || ferror(found))
 		return failure("cannot keep the list of files: %s", strerror(errno));
 	return 0;

@@ -30,11 +30,13 @@ struct descent {
 
 bool inode_set_add(struct inode_set *set, const struct stat *status)
 {
-	size_t device = map_number(&set->device_numbers, status->st_dev);
+	/* A block device may have many nodes. No file system has the number 0. */
+	bool is_device = S_ISBLK(status->st_mode);
+	size_t device = map_number(&set->device_numbers, is_device ? 0 : status->st_dev);
 	bool added;
 
 	set->inodes = xgrow(set->inodes, &set->capacity, device + 1, sizeof(*set->inodes));
-	map_insert(&set->inodes[device], status->st_ino, &added);
+	map_insert(&set->inodes[device], is_device ? status->st_rdev : status->st_ino, &added);
 	return added;
 }
 
@@ -174,7 +176,7 @@ static int walk_tree(struct walk *walk, const char *root, dev_t device)
 void walk_named(struct walk *walk, const char *path)
 {
 	struct open_file file;
-	int result = open_file_by_path(&file, path);
+	int result = open_file_or_device(&file, path);
 
 	if (!result)
 		visit_and_close(walk, &file);
@@ -182,26 +184,51 @@ void walk_named(struct walk *walk, const char *path)
 		result = walk_tree(walk, path, file.status.st_dev);
 
 	if (result == NOT_REGULAR) {
-		warning("%s: skipped: not a regular file", path);
+		warning("%s: skipped: not a regular file or block device", path);
 		walk->skipped++;
 	} else if (result) {
 		fail(walk, path, -result);
 	}
 }
 
-static void walk_listed(struct walk *walk, const char *path)
+/* What lies in /proc and its kin is as good as no regular file. */
+static int open_listed(struct open_file *file, const struct listed_file *listed)
+{
+	int result =
+		(listed->is_named ? open_file_or_device : open_file_by_path)(file, listed->path);
+
+	if (result || file->backing != BACKING_NONE)
+		return result;
+	open_file_close(file);
+	return NOT_REGULAR;
+}
+
+static void walk_listed(struct walk *walk, const struct listed_file *listed)
 {
 	struct open_file file;
-	int result = open_file_by_path(&file, path);
+	int result = open_listed(&file, listed);
 
 	if (result) {
-		walk_pass_over(walk, path, result);
-	} else if (file.backing == BACKING_NONE) {
-		open_file_close(&file);
-		walk->skipped++;
-	} else {
+		walk_pass_over(walk, listed->path, result);
+	} else if (listed->is_whole || !walk->visit_parts) {
 		visit_and_close(walk, &file);
+	} else {
+		walk->visit_parts(&file, &listed->parts, walk->data);
+		open_file_close(&file);
 	}
+}
+
+bool walk_finds_any(const struct file_list *list)
+{
+	for (size_t i = 0; i < list->count; i++) {
+		struct open_file file;
+
+		if (!open_listed(&file, list->files[i])) {
+			open_file_close(&file);
+			return true;
+		}
+	}
+	return false;
 }
 
 void walk_list(struct walk *walk, const struct file_list *list)
@@ -210,9 +237,9 @@ void walk_list(struct walk *walk, const struct file_list *list)
 	uint64_t before = walk->skipped, skipped;
 
 	for (size_t i = 0; i < list->count; i++) {
-		walk_listed(walk, list->paths[i]);
+		walk_listed(walk, list->files[i]);
 		if (!first_skipped && walk->skipped > before)
-			first_skipped = list->paths[i];
+			first_skipped = list->files[i]->path;
 	}
 	skipped = walk->skipped - before;
 	if (first_skipped && !walk->expect_stale)

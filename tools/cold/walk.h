@@ -22,6 +22,9 @@ typedef void file_visitor(const struct open_file *file, void *data);
 
 struct walk {
 	file_visitor *visit;
+	/* Optional, for a file of which a list names only parts. It comes once for each name. */
+	void (*visit_parts)(const struct open_file *file, const struct range_set *parts,
+			    void *data);
 	void *data;
 	bool follow_links; /* within trees too, not only those that are named */
 	bool one_file_system;
@@ -35,10 +38,12 @@ struct walk {
 	struct inode_set seen;
 };
 
-/* A file or a tree that the user named: its absence is a failure. */
+/* A file, a block device or a tree that the user named: its absence is a failure. */
 void walk_named(struct walk *walk, const char *path);
 /* A list may well be stale, which earns one warning. Directories are not entered. */
 void walk_list(struct walk *walk, const struct file_list *list);
+/* Whether walk_list() would visit anything. */
+bool walk_finds_any(const struct file_list *list);
 /* Counts a path that nobody vouched for and that did not open: files vanish, links lead nowhere. */
 void walk_pass_over(struct walk *walk, const char *path, int result);
 void walk_free(struct walk *walk);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* Rows are printed as they come, in fixed columns, so that a tree of any size needs no memory. */
 #include <inttypes.h>
+#include <unistd.h>
 
 #include "cold/residency.h"
 #include "cold/selection.h"
@@ -206,9 +207,12 @@ static void report_as_text(struct incore *incore)
 static void report_as_json(struct incore *incore)
 {
 	struct json *json = &incore->json;
+	char *directory = getcwd(NULL, 0);
 
 	json_begin_object(json, NULL);
 	json_uint(json, "page_size", page_bytes());
+	json_string(json, "directory", directory);
+	free(directory);
 	json_begin_array(json, "files");
 	examine_all(incore);
 	json_end_array(json);
@@ -277,8 +281,9 @@ static const struct command incore_command = {
 		"  -R, --ranges           list the runs of resident pages\n"
 		"  -m, --map              draw each file: # resident, + partly, . not\n" SELECTION_HELP
 		"\n"
-		"Example:\n"
-		"  amp incore --cached --map /var/lib/postgresql\n",
+		"Examples:\n"
+		"  amp incore --cached --map /var/lib/postgresql\n"
+		"  amp incore --cached --ranges --json /srv >cached.json  # for amp warm -f\n",
 	.run = run_incore,
 };
 REGISTER_COMMAND(incore_command);

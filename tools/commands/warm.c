@@ -27,6 +27,23 @@ static void plan_file(const struct open_file *file, void *data)
 	plan_add_data(&warm->plan, file, warm->selection.range);
 }
 
+static void plan_parts(const struct open_file *file, const struct range_set *parts, void *data)
+{
+	struct warm *warm = data;
+	struct page_range wanted = warm->selection.range;
+	struct range_set within = { 0 };
+
+	for (size_t i = 0; i < parts->count; i++) {
+		struct page_range part = { max(parts->ranges[i].first, wanted.first),
+					   min(parts->ranges[i].end, wanted.end) };
+
+		if (part.first < part.end)
+			range_set_add(&within, part);
+	}
+	plan_add_ranges(&warm->plan, file, within.ranges, within.count);
+	free(within.ranges);
+}
+
 static void hint_at_trace(const char *path)
 {
 	struct open_file file;
@@ -46,6 +63,7 @@ static int make_plan(struct warm *warm)
 	struct walk *walk = &warm->selection.walk;
 
 	if (!warm->trace) {
+		walk->visit_parts = plan_parts;
 		selection_visit(&warm->selection, plan_file, warm);
 		return 0;
 	}
@@ -54,6 +72,10 @@ static int make_plan(struct warm *warm)
 	if (walk->skipped)
 		warning("skipped %" PRIu64 " traced file%s: gone, or no regular file",
 			walk->skipped, plural(walk->skipped));
+	if (!warm->plan.file_count && !warm->plan.failed_files) {
+		failure("%s: no file that the trace read can be used", warm->trace);
+		warm->selection.has_useless_list = true;
+	}
 	return 0;
 }
 
@@ -127,6 +149,8 @@ static int load(struct warm *warm)
 		print_json(warm);
 	else
 		print_report(warm);
+	if (warm->missing && plan->has_device)
+		warning("the kernel keeps a block device's pages only while it is mounted or open");
 	if (!warm->trace && warm->selection.named[0])
 		hint_at_trace(warm->selection.named[0]);
 	return EXIT_OK;
@@ -186,7 +210,9 @@ static const struct command warm_command = {
 		"  -n, --dry-run          only say how much would be loaded\n"
 		"  -F, --force            load even more than the available memory holds\n" SELECTION_HELP
 		"\n"
-		"Example:\n"
+		"Examples:\n"
+		"  amp incore --cached --ranges --json /srv >cached.json  # before a reboot\n"
+		"  amp warm -f cached.json                                # after it\n"
 		"  amp trace 16 start -- python3 app.py --version\n"
 		"  amp warm --trace start.dat\n",
 	.run = run_warm,

@@ -19,6 +19,7 @@
 struct lines {
 	struct stream *stream;
 	uint64_t number;
+	ptrdiff_t max_length;
 	bool ended, after_cr;
 	char *buffer, *start, *end;
 	/* The next of each byte, or @end: kept so that no byte is searched twice. */
@@ -64,6 +65,14 @@ static int choose_encoding(struct lines *lines)
 	return 0;
 }
 
+void lines_set_limit(struct lines *lines, size_t length)
+{
+	free(lines->buffer);
+	lines->max_length = (ptrdiff_t)length;
+	lines->buffer = xmalloc(length + CHUNK + 1);
+	lines->start = lines->end = lines->lf = lines->cr = lines->nul = lines->buffer;
+}
+
 struct lines *lines_from_stream(struct stream *stream)
 {
 	struct lines *lines;
@@ -72,8 +81,7 @@ struct lines *lines_from_stream(struct stream *stream)
 		return NULL;
 	lines = xcalloc(1, sizeof(*lines));
 	lines->stream = stream;
-	lines->buffer = xmalloc(LINES_MAX_LENGTH + CHUNK + 1);
-	lines->start = lines->end = lines->lf = lines->cr = lines->nul = lines->buffer;
+	lines_set_limit(lines, LINES_MAX_LENGTH);
 	if (choose_encoding(lines)) {
 		lines_close(lines);
 		return NULL;
@@ -161,14 +169,14 @@ int lines_next(struct lines *lines, char **line, size_t *length)
 	char *stop;
 
 	while ((stop = find_stop(lines)) == lines->end && !lines->ended &&
-	       stop - lines->start <= LINES_MAX_LENGTH)
+	       stop - lines->start <= lines->max_length)
 		if (refill(lines))
 			return -1;
 	if (lines->start == lines->end)
 		return 0;
 	lines->number++;
-	if (stop - lines->start > LINES_MAX_LENGTH)
-		return lines_failure(lines, "longer than %d bytes", LINES_MAX_LENGTH);
+	if (stop - lines->start > lines->max_length)
+		return lines_failure(lines, "longer than %td bytes", lines->max_length);
 	if (stop < lines->end && !*stop)
 		return lines_failure(lines, "holds a NUL byte, so this is not a text file");
 

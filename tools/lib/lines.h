@@ -19,6 +19,8 @@ struct lines *lines_open(const char *path);
 /* Takes over @stream, which may have been peeked at; closes it on failure too. */
 struct lines *lines_from_stream(struct stream *stream);
 void lines_close(struct lines *lines);
+/* Allows lines longer than LINES_MAX_LENGTH. Call it before the first one is read. */
+void lines_set_limit(struct lines *lines, size_t length);
 
 /*
  * Returns 1 with a line, 0 at the end, -1 on failure (a NUL byte is one). The

@@ -25,15 +25,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	file_list_read(&list, input_path(data, size));
 	for (size_t i = 0; i < list.count; i++)
-		if (strlen(list.paths[i]) < LONGEST_COMPARED)
-			file_list_add(&kept, list.paths[i]);
+		if (strlen(list.files[i]->path) < LONGEST_COMPARED)
+			file_list_add(&kept, list.files[i]->path);
 
 	out = xmemstream(&saved, &length);
 	file_list_write(&kept, out);
 	xmemstream_close(out);
 	REQUIRE(!file_list_read(&again, input_path(saved, length)) && again.count == kept.count);
 	for (size_t i = 0; i < kept.count; i++)
-		REQUIRE(!strcmp(kept.paths[i], again.paths[i]));
+		REQUIRE(!strcmp(kept.files[i]->path, again.files[i]->path));
 	free(saved);
 	file_list_free(&list);
 	file_list_free(&kept);

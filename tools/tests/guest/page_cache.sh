@@ -166,3 +166,43 @@ test_warm_refuses_what_cannot_fit() {
 	amp warm --force file
 	assert_eq "$(resident file)" 300
 }
+
+test_what_was_cached_is_restored() {
+	mkdir tree
+	make_file tree/part 300
+	make_file $'tree/whole\xff' 5
+	make_file tree/none 7
+	amp evict --range 40K-400K tree/part
+	amp evict tree/none
+	amp incore --cached --ranges --json tree >cached.json
+	amp evict --strict tree
+	assert_eq "$(cd / && amp warm --json -f "$OLDPWD/cached.json" | total loaded_pages)" 215
+	assert_eq "$(resident tree/{none,part,whole*})" '0 210 5'
+	assert_eq "$(amp incore --ranges tree/part | grep -o 'pages [0-9-]*' | xargs)" \
+		'pages 0-9 pages 100-299'
+}
+
+# The XFS disk: mounted, so that its pages stay, and XFS itself makes no use of them.
+test_a_named_block_device_is_like_a_file() {
+	local before
+
+	mkdir tree
+	# shellcheck disable=SC2046 # two numbers
+	mknod tree/node b $(tr : ' ' </sys/block/vdb/dev)
+	amp evict --strict /dev/vdb
+	before=$(kib_read vdb)
+	assert_eq "$(amp warm --range 1M+2M /dev/vdb)" 'Loaded 2.0 MiB (512 pages) of 1 file.'
+	assert_eq $(($(kib_read vdb) - before)) 2048 'KiB read'
+	assert_match 'Resident Pages: 512/' "$(vmtouch /dev/vdb)"
+	amp incore --json --ranges /dev/vdb tree/node >cached.json
+	assert_json cached.json '[.files[].ranges] == [[{first_page: 256, pages: 512}]]' \
+		".total.size_bytes == $(</sys/block/vdb/size) * 512"
+	assert_eq "$(amp evict --json --strict /dev/vdb | total evicted_pages)" 512
+	assert_match 'Resident Pages: 0/' "$(vmtouch /dev/vdb)"
+	assert_eq "$(amp warm --json -f cached.json | total loaded_pages)" 512
+	assert_eq "$(echo tree/node | amp evict --json -f - | total evicted_pages)" 512
+
+	assert_eq "$(amp incore --json tree | total files)" 0 'within a tree'
+	echo 'open("/dev/vdb", O_RDONLY) = 3' | assert_status 1 amp warm -f -
+	assert_match 'vdb: Permission denied' "$(assert_fails amp_as_nobody evict --strict /dev/vdb 2>&1)"
+}

@@ -58,13 +58,97 @@ test_real_strace_output_in_its_many_forms() {
 	strace -o /dev/null true || skip "strace does not work here"
 	printf '#!/bin/sh\n(cd sub; cat "two words" café); cat one\n' >script
 	chmod +x script
-	for options in '-o log' '-o log -tt -T -y' '-o log -xx -r -i' '-o log -ttt -yy -e trace=%file' ''; do
+	for options in '-o log' '-o log -tt -T -y' '-o log -xx -r -i' '-o log -ttt -yy -e trace=%file' \
+		'-o log -X raw' '-o log -X verbose' '-o log -X verbose -y' ''; do
 		# shellcheck disable=SC2086
 		strace -f $options ./script 2>errors
 		[[ -n $options ]] || mv errors log
 		assert_eq "$(listed log)" 'one|script|sub/café|sub/two words' "strace $options"
 	done
 	assert_match '/ld-' "$(amp incore --files-from log)" "the loader, which the kernel opens"
+}
+
+test_strace_numbers_and_an_exec_from_a_thread() {
+	local options
+
+	make_files
+	touch sub/inner
+	cp /bin/true program
+	strace -o /dev/null true || skip "strace does not work here"
+	for options in '-o log' '-o log -X raw' '-o log -X verbose -y' '-o log -qqq' \
+		'-o log -e trace=%file,fcntl' '-o log -ff' -qqq ''; do
+		rm -f log*
+		# shellcheck disable=SC2086
+		strace -f $options exec_from_thread ./program 2>errors
+		[[ $options == -o* ]] || mv errors log
+		assert_eq "$(cat log* | listed -)" 'program|sub/inner' "strace $options"
+	done
+}
+
+test_strace_paths_that_cannot_be_known_are_counted() {
+	make_files
+	printf '%s\n' 'openat(0xffffff9c, "one", 0) = 3' 'openat(7, "unused", O_RDONLY) = 4' \
+		'openat2(4294967196, "unused", {flags=0x200000, resolve=0}, 24) = 5' >log
+	assert_eq "$(listed log 2>said)" one
+	assert_match 'path of 1 opened file is unknown' "$(<said)"
+}
+
+test_a_list_of_which_nothing_can_be_used_is_a_failure() {
+	local command
+
+	make_files
+	printf '%s\n' gone sub /proc/version >stale
+	echo one >good
+	for command in incore 'warm -n' evict; do
+		# shellcheck disable=SC2086
+		assert_match 'stale: none of the listed' "$(assert_fails amp $command -f stale 2>&1)"
+	done
+	assert_match 'input: the list names no file' "$(echo '# nothing' | assert_fails amp warm -f - 2>&1)"
+	assert_status 1 amp incore --json -f stale -f good unused >report
+	assert_json report '[.files[].path] == ["one", "unused"]'
+	cat good stale | amp incore -f -
+
+	mixed_trace elsewhere 1 .missing
+	assert_match 'no file that the trace read' "$(assert_fails amp warm -n --trace elsewhere 2>&1)"
+}
+
+# wanted ARGUMENT...: the bytes that amp warm would see to.
+wanted() {
+	amp warm --dry-run --json "$@" | jq .total.wanted_bytes
+}
+
+test_saved_pages_are_what_warm_wants() {
+	local saved=$REPO/tools/tests/samples/incore-v1.json
+
+	make_files
+	head -c 1M /dev/zero | tee one 'sub/two words' unused >$'sub/byte\xff'
+	assert_eq "$(wanted -f "$saved")" $((15 * 4096))
+	assert_eq "$(wanted -f "$saved" -f "$saved")" $((15 * 4096)) twice
+	assert_eq "$(wanted -f "$saved" --range 0-8K)" $((4 * 4096)) 'within a range'
+	assert_eq "$(cat "$saved" "$saved" | wanted -f -)" $((15 * 4096)) 'joined with cat'
+	assert_eq "$(sed 's/$/\r/' "$saved" | iconv -t UTF-16 | gzip | wanted -f -)" $((15 * 4096))
+	assert_eq "$(jq '.page_size = 8192' "$saved" | wanted -f -)" $((15 * 8192)) 'larger pages'
+	assert_eq "$(jq -c '.note = "x" * 2000000' "$saved" | wanted -f -)" $((15 * 4096)) 'one line'
+	jq --arg here "$PWD" '.directory = $here' "$saved" >moved
+	assert_eq "$(cd sub && wanted -f ../moved)" $((15 * 4096)) 'from another folder'
+
+	assert_eq "$(jq 'del(.files[].ranges)' "$saved" | wanted -f - 2>said)" $((3 << 20))
+	assert_match '3 partly cached files taken whole' "$(<said)"
+	assert_match 'left out 1 file whose cached pages were unknown' "$(<said)"
+}
+
+test_damaged_json_is_named() {
+	local saved=$REPO/tools/tests/samples/incore-v1.json
+
+	refused() {
+		assert_match "$1" "$(assert_fails amp warm -n -f - 2>&1)"
+	}
+	head -n 30 "$saved" | refused 'is cut short'
+	sed '3s/:/;/' "$saved" | refused 'line 3: bad JSON'
+	echo '{"name": "x"}' | refused "lacks the 'page_size' or the 'files'"
+	jq '.files[0].ranges[1].pages = -1' "$saved" | refused 'range 2 of one'
+	jq '.files[0].ranges[0].pages = 1e17' "$saved" | refused 'range 1 of one'
+	jq 'del(.files[1].path)' "$saved" | refused "entry 2 of 'files' has no 'path'"
 }
 
 test_what_is_no_list_is_refused() {
