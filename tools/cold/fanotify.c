@@ -22,6 +22,7 @@
 #include "cold/walk.h"
 #include "lib/alloc.h"
 #include "lib/command.h"
+#include "lib/descriptor.h"
 #include "lib/kernel_compat.h"
 
 #define GROUP_FLAGS (FAN_CLASS_NOTIF | FAN_CLOEXEC | FAN_NONBLOCK | FAN_UNLIMITED_QUEUE)

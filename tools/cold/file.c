@@ -156,23 +156,6 @@ int open_file_or_device(struct open_file *file, const char *path)
 	return open_path(file, path, true);
 }
 
-char *path_of_descriptor(int fd)
-{
-	struct stat opened, named;
-	char link[32], path[PATH_MAX];
-	ssize_t length;
-
-	snprintf(link, sizeof(link), "/proc/self/fd/%d", fd);
-	length = readlink(link, path, sizeof(path) - 1);
-	if (length < 0)
-		return NULL;
-	path[length] = '\0';
-	if (fstat(fd, &opened) || stat(path, &named) || opened.st_dev != named.st_dev ||
-	    opened.st_ino != named.st_ino)
-		return NULL;
-	return xstrdup(path);
-}
-
 void open_file_close(struct open_file *file)
 {
 	if (file->fd >= 0)

@@ -44,9 +44,6 @@ int open_file_by_path(struct open_file *file, const char *path);
 int open_file_or_device(struct open_file *file, const char *path);
 void open_file_close(struct open_file *file);
 
-/* A path that leads to the file behind @fd, for the caller to free; or NULL. */
-char *path_of_descriptor(int fd);
-
 /* For the file system that holds @fd. */
 enum file_backing backing_of(int fd);
 

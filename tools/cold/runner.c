@@ -10,6 +10,7 @@
 #include "cold/file.h"
 #include "lib/clock.h"
 #include "lib/command.h"
+#include "lib/descriptor.h"
 #include "lib/kernel_compat.h"
 #include "lib/shell_status.h"
 #include "lib/units.h"

@@ -145,6 +145,32 @@ static void each_name_of_a_file_counts_its_own_opens(void **state __attribute__(
 	assert_int_equal(trace_file_count(trace), 2);
 }
 
+static void data_goes_by_its_last_real_name(void **state __attribute__((unused)))
+{
+	static const struct {
+		const char *path;
+		unsigned int flags;
+	} names[] = {
+		{ "/work/#617", AMP_FLAG_MAKESHIFT },
+		{ "/first", AMP_FLAG_LINKED },
+		{ "/last", 0 },
+		{ "/link", AMP_FLAG_LINKED },
+		{ "/lower", AMP_FLAG_MAKESHIFT },
+	};
+
+	/* File n is seen under the first n + 1 names. */
+	for (uint64_t file = 0; file < ARRAY_SIZE(names); file++)
+		for (size_t i = 0; i <= file; i++)
+			emit(0, AMP_RECORD_PATH, 1,
+			     FIELDS([AMP_FIELD_FLAGS] = names[i].flags, [AMP_FIELD_FILE] = file + 1,
+				    [AMP_FIELD_OTHER] = file + 1),
+			     names[i].path);
+	finish();
+	assert_int_equal(trace_file_count(trace), ARRAY_SIZE(names));
+	for (uint32_t file = 0; file < ARRAY_SIZE(names); file++)
+		assert_string_equal(trace_file_path(trace, file), names[min(file, 2U)].path);
+}
+
 static void a_table_that_returns_gets_a_new_number(void **state __attribute__((unused)))
 {
 	struct amp_record use = FIELDS([AMP_FIELD_TABLE] = FILE_HASH), end = use;
@@ -181,6 +207,7 @@ int main(void)
 		cmocka_unit_test_setup_teardown(cpus_merge_by_time_across_marks, set_up, tear_down),
 		cmocka_unit_test_setup_teardown(each_name_of_a_file_counts_its_own_opens, set_up,
 						tear_down),
+		cmocka_unit_test_setup_teardown(data_goes_by_its_last_real_name, set_up, tear_down),
 		cmocka_unit_test_setup_teardown(a_table_that_returns_gets_a_new_number, set_up,
 						tear_down),
 		cmocka_unit_test_setup_teardown(cleaning_is_cut_to_what_was_dirtied, set_up,

@@ -3,6 +3,7 @@
 
 #include "lib/alloc.h"
 #include "trace/event.h"
+#include "trace/finder.h"
 
 #define MAX_FRAMES 64
 /* Deleting a sparse file of exabytes must not take billions of events. */
@@ -11,25 +12,25 @@
 #define TABLE_ENDED (1ULL << 32)
 
 struct intake_file {
-	uint64_t path_hash; /* 0 until it has a name */
+	struct sighting seen;
 	uint64_t dirtied_end; /* past the last byte that was dirtied */
 };
 
-static uint32_t new_file(struct intake *intake, const char *path)
+static uint32_t new_file(struct intake *intake, const char *path, unsigned int flags)
 {
-	ARRAY_APPEND(intake->files, intake->file_count, intake->file_capacity)->path_hash =
-		path ? hash_text(path) : 0;
+	ARRAY_APPEND(intake->files, intake->file_count, intake->file_capacity)->seen =
+		(struct sighting){ .path = path ? xstrdup(path) : NULL, .flags = flags };
 	return trace_add_file(intake->writer, path);
 }
 
 static uint32_t find_or_add_file(struct intake *intake, struct map *map, uint64_t key,
-				 const char *path)
+				 const char *path, unsigned int flags)
 {
 	bool added;
 	uint64_t *file = map_insert(map, key, &added);
 
 	if (added)
-		*file = new_file(intake, path);
+		*file = new_file(intake, path, flags);
 	return *file;
 }
 
@@ -38,29 +39,65 @@ static uint32_t file_number(struct intake *intake, uint64_t hash)
 	if (!hash)
 		return TRACE_NO_FILE;
 	if (hash != intake->last_hash) {
-		intake->last_file = find_or_add_file(intake, &intake->file_by_hash, hash, NULL);
+		intake->last_file = find_or_add_file(intake, &intake->file_by_hash, hash, NULL, 0);
 		intake->last_hash = hash;
 	}
 	return intake->last_file;
 }
 
-/* A file keeps its first name. Descriptors that reach it by another count under that. */
+static void rename_file(struct intake *intake, uint32_t file, const char *path, unsigned int flags)
+{
+	struct sighting *seen = &intake->files[file].seen;
+
+	seen->flags = flags;
+	if (seen->path && !strcmp(seen->path, path))
+		return;
+	free(seen->path);
+	seen->path = xstrdup(path);
+	trace_name_file(intake->writer, file, path);
+}
+
+/* Of several hard links the first stays. An open alone does not rename what was used before. */
+static bool is_better_name(const struct sighting *seen, unsigned int flags, bool is_of_data)
+{
+	if (!seen->path)
+		return true;
+	if (flags & AMP_FLAG_MAKESHIFT)
+		return false;
+	return seen->flags & AMP_FLAG_MAKESHIFT || (is_of_data && !(flags & AMP_FLAG_LINKED));
+}
+
+/* A file's data goes by its last name. Descriptors that reach it by another count under that. */
 static void take_path(struct intake *intake, const u64 *field, const char *path)
 {
-	uint32_t file =
-		find_or_add_file(intake, &intake->file_by_hash, field[AMP_FIELD_OTHER], path);
-	uint64_t hash = hash_text(path);
+	unsigned int flags = field[AMP_FIELD_FLAGS];
+	bool is_of_data = field[AMP_FIELD_FILE] == field[AMP_FIELD_OTHER];
+	uint32_t file = find_or_add_file(intake, &intake->file_by_hash, field[AMP_FIELD_OTHER],
+					 path, flags);
 
-	if (!intake->files[file].path_hash) {
-		intake->files[file].path_hash = hash;
-		trace_name_file(intake->writer, file, path);
-	}
-	if (field[AMP_FIELD_FILE] == field[AMP_FIELD_OTHER])
+	if (is_better_name(&intake->files[file].seen, flags, is_of_data))
+		rename_file(intake, file, path, flags);
+	if (is_of_data)
 		return;
-	if (intake->files[file].path_hash != hash)
-		file = find_or_add_file(intake, &intake->file_by_path, hash, path);
+	if (strcmp(intake->files[file].seen.path, path) != 0)
+		file = find_or_add_file(intake, &intake->file_by_path, hash_text(path), path,
+					flags);
 	*map_insert(&intake->file_by_hash, field[AMP_FIELD_FILE], NULL) = file;
 	intake->last_hash = 0;
+}
+
+static void take_handle(struct intake *intake, const u64 *field, const char *bytes)
+{
+	const uint64_t *file = map_find(&intake->file_by_hash, field[AMP_FIELD_FILE]);
+	struct sighting *seen = file ? &intake->files[*file].seen : NULL;
+
+	if (!seen || seen->handle)
+		return;
+	seen->device = field[AMP_FIELD_OTHER];
+	seen->handle = xmalloc(sizeof(*seen->handle) + field[AMP_FIELD_PAYLOAD]);
+	seen->handle->handle_type = (int)field[AMP_FIELD_TYPE];
+	seen->handle->handle_bytes = field[AMP_FIELD_PAYLOAD];
+	memcpy(seen->handle->f_handle, bytes, field[AMP_FIELD_PAYLOAD]);
 }
 
 static void take_command(struct intake *intake, uint32_t pid, const char *command)
@@ -111,6 +148,8 @@ static void take_name(struct intake *intake, const struct merged_record *merged)
 		take_path(intake, field, text);
 	else if (merged->kind == AMP_RECORD_STACK)
 		take_stack(intake, field, text);
+	else if (merged->kind == AMP_RECORD_HANDLE)
+		take_handle(intake, field, text);
 	free(text);
 }
 
@@ -181,8 +220,27 @@ int intake_record(void *data, const struct merged_record *merged)
 	return put_event(intake, &event);
 }
 
+void intake_follow_renames(struct intake *intake)
+{
+	struct finder finder;
+
+	finder_open(&finder);
+	for (uint32_t file = 0; file < intake->file_count; file++) {
+		char *path = finder_find(&finder, &intake->files[file].seen);
+
+		if (path)
+			rename_file(intake, file, path, 0);
+		free(path);
+	}
+	finder_close(&finder);
+}
+
 void intake_free(struct intake *intake)
 {
+	for (size_t i = 0; i < intake->file_count; i++) {
+		free(intake->files[i].seen.path);
+		free(intake->files[i].seen.handle);
+	}
 	free(intake->files);
 	map_free(&intake->file_by_hash);
 	map_free(&intake->file_by_path);

@@ -25,6 +25,8 @@ struct intake {
 
 /* A merge's deliver function. */
 int intake_record(void *data, const struct merged_record *merged);
+/* After the last record: gives each file that has moved since its last use its present name. */
+void intake_follow_renames(struct intake *intake);
 void intake_free(struct intake *intake);
 
 #endif

@@ -190,6 +190,9 @@ static int record(struct recorder *recorder)
 	}
 	failed = record_events(recorder);
 	close(recorder->control);
+	/* The search takes time, in which no event should be at risk. */
+	if (!trace_flush(recorder->intake.writer))
+		intake_follow_renames(&recorder->intake);
 	failed |= trace_finish(recorder->intake.writer);
 	if (!failed) {
 		/* Only now, since it takes time and fills the cache that was being watched. */

@@ -58,7 +58,7 @@ struct amp_trace_cpu {
 
 	/* Used in process context, with preemption disabled. */
 	struct amp_stack stack;
-	u8 name[AMP_NAME_MAX];
+	u8 name[AMP_NAME_MAX] __aligned(sizeof(u64));
 };
 
 /* One for each descriptor that has sent a command. trace_proc.c says what locks it. */

@@ -30,6 +30,7 @@ enum amp_record_kind {
 	AMP_RECORD_COMMAND,	/* of PID */
 	AMP_RECORD_PATH,	/* of FILE, which is one name of the file OTHER */
 	AMP_RECORD_STACK,	/* of CONTEXT: offset, build ID and path of each frame */
+	AMP_RECORD_HANDLE,	/* of FILE, for open_by_handle_at(): its TYPE, on the device OTHER */
 	AMP_RECORD_KINDS,
 	AMP_RECORD_MAX_KINDS = 64
 };
@@ -55,6 +56,11 @@ enum amp_field {
 #define AMP_FLAG_MISS		0x1
 #define AMP_FLAG_CONTINUED	0x2	/* a further piece of one call or fault */
 #define AMP_FLAG_THREAD		0x4	/* a fork within the process */
+/* Of a PATH. */
+#define AMP_FLAG_MAKESHIFT	0x8	/* it leads nowhere: unlinked, or on a private mount */
+#define AMP_FLAG_LINKED		0x10	/* the file has other names too */
+#define AMP_FLAG_FOREIGN	0x20	/* as in another mount namespace */
+#define AMP_FLAG_STACKED	0x40	/* on an overlay, above the file that holds the data */
 
 #define AMP_MAX_PAYLOAD		16384
 #define AMP_MAX_EVENT_BYTES	0x80000000ULL

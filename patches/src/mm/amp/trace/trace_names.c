@@ -2,6 +2,7 @@
 /* The slow half of trace_names.h. */
 
 #include <linux/dcache.h>
+#include <linux/exportfs.h>
 
 #include "trace_names.h"
 
@@ -21,23 +22,61 @@ static bool may_fit(struct amp_trace_cpu *cpu)
 }
 
 /* As the tracer would open it; failing that, as its own namespace or file system has it. */
-static const char *find_path(struct amp_tracer *tracer, const struct path *path, char *buffer)
+static const char *find_path(struct amp_tracer *tracer, const struct path *path, char *buffer,
+			     u64 *flags)
 {
 	const char *name = __d_path(path, &tracer->root, buffer, AMP_NAME_MAX);
 
-	if (!name)
+	if (!name) {
 		name = d_absolute_path(path, buffer, AMP_NAME_MAX);
-	if (IS_ERR(name))
-		name = dentry_path_raw(path->dentry, buffer, AMP_NAME_MAX);
+		*flags |= IS_ERR(name) ? 0 : AMP_FLAG_FOREIGN;
+	}
+	if (!IS_ERR(name))
+		return name;
+	*flags |= AMP_FLAG_MAKESHIFT;
+	name = dentry_path_raw(path->dentry, buffer, AMP_NAME_MAX);
 	if (!IS_ERR(name))
 		return name;
 	snprintf(buffer, AMP_NAME_MAX, ".../%pd4", path->dentry);
 	return buffer;
 }
 
-bool __amp_name_file(struct amp_tracer *tracer, struct file *file, u64 number)
+static u64 name_flags(const struct file *file)
+{
+	return (d_unlinked(file_user_path(file)->dentry) ? AMP_FLAG_MAKESHIFT : 0) |
+	       (file_inode(file)->i_nlink > 1 ? AMP_FLAG_LINKED : 0) |
+	       (file->f_mode & FMODE_BACKING ? AMP_FLAG_STACKED : 0);
+}
+
+/*
+ * No hook sees a rename, and a file may not be used after one. By its handle, the
+ * reader can look for it when the trace ends. Only a disk's file system is asked,
+ * which makes a handle from the inode's own fields and does not sleep.
+ */
+static void offer_handle(struct amp_tracer *tracer, struct inode *inode, u32 *buffer)
+{
+	const struct super_block *sb = inode->i_sb;
+	u64 field[AMP_EVENT_FIELDS] = {
+		[AMP_FIELD_FILE] = amp_file_number(inode),
+		[AMP_FIELD_OTHER] = new_encode_dev(sb->s_dev),
+	};
+	int type, words = MAX_HANDLE_SZ / sizeof(*buffer);
+
+	if (!(sb->s_type->fs_flags & FS_REQUIRES_DEV) || !exportfs_can_decode_fh(sb->s_export_op) ||
+	    !sb->s_export_op->encode_fh)
+		return;
+	type = sb->s_export_op->encode_fh(inode, buffer, &words, NULL);
+	if (type <= 0 || type >= FILEID_INVALID)
+		return;
+	field[AMP_FIELD_TYPE] = type;
+	field[AMP_FIELD_PAYLOAD] = words * sizeof(*buffer);
+	amp_trace_name(tracer, AMP_RECORD_HANDLE, field, buffer);
+}
+
+bool __amp_name_file(struct amp_tracer *tracer, struct file *file, u64 number, u64 key)
 {
 	u64 field[AMP_EVENT_FIELDS] = {
+		[AMP_FIELD_FLAGS] = name_flags(file),
 		[AMP_FIELD_FILE] = number,
 		[AMP_FIELD_OTHER] = amp_file_number(file->f_mapping->host),
 	};
@@ -48,11 +87,13 @@ bool __amp_name_file(struct amp_tracer *tracer, struct file *file, u64 number)
 	cpu = this_cpu_ptr(tracer->cpus);
 	if (!may_fit(cpu))
 		return false;
-	path = find_path(tracer, file_user_path(file), (char *)cpu->name);
+	path = find_path(tracer, file_user_path(file), (char *)cpu->name, &field[AMP_FIELD_FLAGS]);
 	field[AMP_FIELD_PAYLOAD] = strlen(path);
 	if (!amp_trace_name(tracer, AMP_RECORD_PATH, field, path))
 		return false;
-	remember(tracer, number);
+	remember(tracer, key);
+	if (number == field[AMP_FIELD_OTHER])
+		offer_handle(tracer, file->f_mapping->host, (u32 *)cpu->name);
 	return true;
 }
 

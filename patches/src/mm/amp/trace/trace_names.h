@@ -12,7 +12,7 @@
 
 #include "trace.h"
 
-bool __amp_name_file(struct amp_tracer *tracer, struct file *file, u64 number);
+bool __amp_name_file(struct amp_tracer *tracer, struct file *file, u64 number, u64 key);
 bool __amp_name_context(struct amp_tracer *tracer, u64 context, enum amp_entry entry);
 bool __amp_name_command(struct amp_tracer *tracer, u64 *slot, u64 hash);
 
@@ -36,9 +36,16 @@ static __always_inline bool amp_is_named(struct amp_tracer *tracer, u64 number)
 	return likely(READ_ONCE(pair[0]) == number || READ_ONCE(pair[1]) == number);
 }
 
+/*
+ * A file is named again when it turns up under another name, or through an overlay
+ * that has copied it up. The hash of a dentry's name covers its parent too.
+ */
 static __always_inline bool amp_name_file(struct amp_tracer *tracer, struct file *file, u64 number)
 {
-	return amp_is_named(tracer, number) || __amp_name_file(tracer, file, number);
+	u64 key = (number + READ_ONCE(file->f_path.dentry->d_name.hash_len) +
+		   (__force u32)(file->f_mode & FMODE_BACKING)) * GOLDEN_RATIO_64;
+
+	return amp_is_named(tracer, key) || __amp_name_file(tracer, file, number, key);
 }
 
 /* @context is the current task's. */
