@@ -87,7 +87,7 @@ static int take_undecided_line(struct list_reader *reader, char *line)
 					     "this amp reads lists of version %s, not %s",
 					     SAVED_VERSION, version);
 		reader->format = FORMAT_SAVED;
-	} else if (!reader->plain.count && snapshot_recognizes(line) && !exists(line)) {
+	} else if (snapshot_recognizes(line) && !exists(line)) {
 		reader->format = FORMAT_JSON;
 		return snapshot_read(reader->list, reader->lines, line);
 	} else if (opensnoop_read_header(&reader->opensnoop, line)) {

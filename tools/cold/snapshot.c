@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 #include <json_tokener.h>
+#include <math.h>
 #include <unistd.h>
 
 #include "lib/alloc.h"
@@ -11,6 +12,8 @@
 #include "lib/text.h"
 
 #define BLANKS " \t"
+/* Tools such as jq hold every number in a double. */
+#define MAX_COUNT 0x1p53
 
 struct snapshot {
 	struct file_list *list;
@@ -39,10 +42,14 @@ static json_object *member(const json_object *object, const char *key, json_type
 
 static bool read_count(const json_object *object, const char *key, uint64_t *count)
 {
-	const json_object *value = member(object, key, json_type_int);
+	const json_object *value =
+		member(object, key, json_type_int) ?: member(object, key, json_type_double);
+	double number = json_object_get_double(value);
 
-	*count = json_object_get_uint64(value);
-	return value && json_object_get_int64(value) >= 0;
+	if (!value || !(number >= 0 && number <= MAX_COUNT) || number != floor(number))
+		return false;
+	*count = (uint64_t)number;
+	return true;
 }
 
 /* JSON has the text \xNN for a byte that is not UTF-8, but so may a name. */
@@ -143,11 +150,10 @@ static int add_document(struct file_list *list, const char *name, const json_obj
 			json_object_get_string(member(document, "directory", json_type_string)),
 	};
 
-	if (!files || !read_count(document, "page_size", &snapshot.page_size) ||
-	    !snapshot.page_size)
-		return failure(
-			"%s is JSON, but lacks the 'page_size' or the 'files' of 'amp incore --json'",
-			name);
+	if (!files)
+		return failure("%s is JSON, but lacks the 'files' of 'amp incore --json'", name);
+	if (!read_count(document, "page_size", &snapshot.page_size) || !snapshot.page_size)
+		return failure("%s: 'page_size' is missing, or no whole number above 0", name);
 	for (size_t i = 0; i < json_object_array_length(files); i++)
 		if (add_entry(&snapshot, json_object_array_get_idx(files, i), i + 1))
 			return -1;
@@ -161,11 +167,17 @@ static int add_document(struct file_list *list, const char *name, const json_obj
 	return 0;
 }
 
+/* No line of JSON starts so. The last is a warning that "2>&1" has mixed in. */
+static bool is_remark(const char *text)
+{
+	return !strncmp(text, "//", 2) || !strncmp(text, "```", 3) || !strncmp(text, "amp: ", 5);
+}
+
 /* Documents may follow each other, as after ">>". Sets *@is_open if one goes on. */
 static int parse_line(struct file_list *list, const struct lines *lines, json_tokener *tokener,
 		      const char *line, bool *is_open)
 {
-	while (*(line += strspn(line, BLANKS))) {
+	while (*(line += strspn(line, BLANKS)) && !is_remark(line)) {
 		json_object *document = json_tokener_parse_ex(tokener, line, (int)strlen(line));
 		enum json_tokener_error error = json_tokener_get_error(tokener);
 		int result;

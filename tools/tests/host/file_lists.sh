@@ -129,6 +129,8 @@ test_saved_pages_are_what_warm_wants() {
 	assert_eq "$(sed 's/$/\r/' "$saved" | iconv -t UTF-16 | gzip | wanted -f -)" $((15 * 4096))
 	assert_eq "$(jq '.page_size = 8192' "$saved" | wanted -f -)" $((15 * 8192)) 'larger pages'
 	assert_eq "$(jq -c '.note = "x" * 2000000' "$saved" | wanted -f -)" $((15 * 4096)) 'one line'
+	assert_eq "$(sed 's/: 4096/&.0/; 1i // saved
+		$a amp: 1 file unknown' "$saved" | wanted -f -)" $((15 * 4096)) 'with remarks'
 	jq --arg here "$PWD" '.directory = $here' "$saved" >moved
 	assert_eq "$(cd sub && wanted -f ../moved)" $((15 * 4096)) 'from another folder'
 
@@ -145,7 +147,8 @@ test_damaged_json_is_named() {
 	}
 	head -n 30 "$saved" | refused 'is cut short'
 	sed '3s/:/;/' "$saved" | refused 'line 3: bad JSON'
-	echo '{"name": "x"}' | refused "lacks the 'page_size' or the 'files'"
+	echo '{"name": "x"}' | refused "lacks the 'files'"
+	jq '.page_size = 0.5' "$saved" | refused "'page_size' is missing, or no whole"
 	jq '.files[0].ranges[1].pages = -1' "$saved" | refused 'range 2 of one'
 	jq '.files[0].ranges[0].pages = 1e17' "$saved" | refused 'range 1 of one'
 	jq 'del(.files[1].path)' "$saved" | refused "entry 2 of 'files' has no 'path'"
