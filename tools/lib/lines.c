@@ -20,6 +20,7 @@ struct lines {
 	struct stream *stream;
 	uint64_t number;
 	ptrdiff_t max_length;
+	size_t room; /* of the buffer */
 	bool ended, after_cr;
 	char *buffer, *start, *end;
 	/* The next of each byte, or @end: kept so that no byte is searched twice. */
@@ -67,10 +68,7 @@ static int choose_encoding(struct lines *lines)
 
 void lines_set_limit(struct lines *lines, size_t length)
 {
-	free(lines->buffer);
 	lines->max_length = (ptrdiff_t)length;
-	lines->buffer = xmalloc(length + CHUNK + 1);
-	lines->start = lines->end = lines->lf = lines->cr = lines->nul = lines->buffer;
 }
 
 struct lines *lines_from_stream(struct stream *stream)
@@ -81,7 +79,10 @@ struct lines *lines_from_stream(struct stream *stream)
 		return NULL;
 	lines = xcalloc(1, sizeof(*lines));
 	lines->stream = stream;
-	lines_set_limit(lines, LINES_MAX_LENGTH);
+	lines->max_length = LINES_MAX_LENGTH;
+	lines->room = 2 * CHUNK + 1;
+	lines->buffer = xmalloc(lines->room);
+	lines->start = lines->end = lines->lf = lines->cr = lines->nul = lines->buffer;
 	if (choose_encoding(lines)) {
 		lines_close(lines);
 		return NULL;
@@ -134,10 +135,12 @@ static char *find(const struct lines *lines, char *from, int byte)
 static int refill(struct lines *lines)
 {
 	size_t kept = lines->end - lines->start;
-	char *fresh = lines->buffer + kept;
+	char *fresh;
 	ssize_t got;
 
 	memmove(lines->buffer, lines->start, kept);
+	lines->buffer = xgrow(lines->buffer, &lines->room, kept + CHUNK + 1, 1);
+	fresh = lines->buffer + kept;
 	got = lines->wide ? read_wide(lines, fresh) : stream_read(lines->stream, fresh, CHUNK);
 	lines->start = lines->buffer;
 	lines->end = fresh + max_t(ssize_t, got, 0);

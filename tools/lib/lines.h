@@ -19,7 +19,7 @@ struct lines *lines_open(const char *path);
 /* Takes over @stream, which may have been peeked at; closes it on failure too. */
 struct lines *lines_from_stream(struct stream *stream);
 void lines_close(struct lines *lines);
-/* Allows lines longer than LINES_MAX_LENGTH. Call it before the first one is read. */
+/* Allows lines longer than LINES_MAX_LENGTH. */
 void lines_set_limit(struct lines *lines, size_t length);
 
 /*
