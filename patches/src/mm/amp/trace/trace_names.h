@@ -37,13 +37,12 @@ static __always_inline bool amp_is_named(struct amp_tracer *tracer, u64 number)
 }
 
 /*
- * A file is named again when it turns up under another name, or through an overlay
- * that has copied it up. The hash of a dentry's name covers its parent too.
+ * A file is named again when it turns up under another name, as after a rename or
+ * a copy-up. The hash of a dentry's name covers its parent too.
  */
 static __always_inline bool amp_name_file(struct amp_tracer *tracer, struct file *file, u64 number)
 {
-	u64 key = (number + READ_ONCE(file->f_path.dentry->d_name.hash_len) +
-		   (__force u32)(file->f_mode & FMODE_BACKING)) * GOLDEN_RATIO_64;
+	u64 key = number ^ READ_ONCE(file->f_path.dentry->d_name.hash_len);
 
 	return amp_is_named(tracer, key) || __amp_name_file(tracer, file, number, key);
 }
