@@ -19,6 +19,8 @@
 struct lines {
 	struct stream *stream;
 	uint64_t number;
+	ptrdiff_t max_length;
+	size_t room; /* of the buffer */
 	bool ended, after_cr;
 	char *buffer, *start, *end;
 	/* The next of each byte, or @end: kept so that no byte is searched twice. */
@@ -64,6 +66,11 @@ static int choose_encoding(struct lines *lines)
 	return 0;
 }
 
+void lines_set_limit(struct lines *lines, size_t length)
+{
+	lines->max_length = (ptrdiff_t)length;
+}
+
 struct lines *lines_from_stream(struct stream *stream)
 {
 	struct lines *lines;
@@ -72,7 +79,9 @@ struct lines *lines_from_stream(struct stream *stream)
 		return NULL;
 	lines = xcalloc(1, sizeof(*lines));
 	lines->stream = stream;
-	lines->buffer = xmalloc(LINES_MAX_LENGTH + CHUNK + 1);
+	lines->max_length = LINES_MAX_LENGTH;
+	lines->room = 2 * CHUNK + 1;
+	lines->buffer = xmalloc(lines->room);
 	lines->start = lines->end = lines->lf = lines->cr = lines->nul = lines->buffer;
 	if (choose_encoding(lines)) {
 		lines_close(lines);
@@ -126,10 +135,12 @@ static char *find(const struct lines *lines, char *from, int byte)
 static int refill(struct lines *lines)
 {
 	size_t kept = lines->end - lines->start;
-	char *fresh = lines->buffer + kept;
+	char *fresh;
 	ssize_t got;
 
 	memmove(lines->buffer, lines->start, kept);
+	lines->buffer = xgrow(lines->buffer, &lines->room, kept + CHUNK + 1, 1);
+	fresh = lines->buffer + kept;
 	got = lines->wide ? read_wide(lines, fresh) : stream_read(lines->stream, fresh, CHUNK);
 	lines->start = lines->buffer;
 	lines->end = fresh + max_t(ssize_t, got, 0);
@@ -161,14 +172,14 @@ int lines_next(struct lines *lines, char **line, size_t *length)
 	char *stop;
 
 	while ((stop = find_stop(lines)) == lines->end && !lines->ended &&
-	       stop - lines->start <= LINES_MAX_LENGTH)
+	       stop - lines->start <= lines->max_length)
 		if (refill(lines))
 			return -1;
 	if (lines->start == lines->end)
 		return 0;
 	lines->number++;
-	if (stop - lines->start > LINES_MAX_LENGTH)
-		return lines_failure(lines, "longer than %d bytes", LINES_MAX_LENGTH);
+	if (stop - lines->start > lines->max_length)
+		return lines_failure(lines, "longer than %td bytes", lines->max_length);
 	if (stop < lines->end && !*stop)
 		return lines_failure(lines, "holds a NUL byte, so this is not a text file");
 

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* Our own traces. Only accesses count: what readahead fetched is the kernel's affair. */
+/* Only accesses count: what readahead fetched is the kernel's affair. */
+#include "sim/formats/native.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,7 +10,6 @@
 #include "lib/alloc.h"
 #include "lib/command.h"
 #include "lib/stack.h"
-#include "sim/input/readers.h"
 
 struct native {
 	struct input input;
@@ -89,6 +90,7 @@ struct input *input_from_trace(struct trace *trace, const char *name)
 	native->input = (struct input){
 		.name = xstrdup(name),
 		.format = FORMAT_AMP,
+		.page_size = TRACE_PAGE_SIZE,
 		.has_contexts = true,
 		.has_processes = true,
 		.read = native_read,
