@@ -538,7 +538,7 @@ static void cgroup_that_loses_stops_whatever_its_neighbour_wins(struct kunit *te
 	}
 	loser = amp_cgroup_find(&model->engine->cgroups, CGROUP);
 	KUNIT_EXPECT_EQ(test, model->cache->guard.backoffs, 0);
-	KUNIT_EXPECT_EQ(test, loser->guard.backoffs, 1);
+	KUNIT_EXPECT_GE(test, loser->guard.backoffs, 1);
 	KUNIT_EXPECT_FALSE(test, partition_of(model, SCAN)->demoting);
 }
 

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What becomes of the live partitions when an invariant breaks. */
+/* What becomes of the live partitions when an invariant breaks, or a reload is killed. */
 
 #include <kunit/test.h>
 #include <linux/delay.h>
+#include <linux/sched/signal.h>
 
 #include "../control.h"
 
@@ -36,8 +37,30 @@ static void a_broken_invariant_turns_amp_off(struct kunit *test)
 	switch_to(test, AMP_MODE_OFF);
 }
 
+static void a_killed_reload_changes_nothing(struct kunit *test)
+{
+	struct amp_policy *policy = kunit_kzalloc(test, sizeof(*policy), GFP_KERNEL);
+	struct amp_refusal refusal = {};
+	const void *before;
+	int error;
+
+	KUNIT_ASSERT_NOT_NULL(test, policy);
+	switch_to(test, AMP_MODE_AUTO);
+	before = rcu_access_pointer(amp_state);
+	policy->mode = AMP_MODE_POLICY;
+
+	allow_signal(SIGKILL);
+	send_sig(SIGKILL, current, 1);
+	error = amp_state_switch(policy, &refusal);
+	flush_signals(current);
+	KUNIT_EXPECT_EQ(test, error, -EINTR);
+	KUNIT_EXPECT_PTR_EQ(test, (const void *)rcu_access_pointer(amp_state), before);
+	switch_to(test, AMP_MODE_OFF);
+}
+
 static struct kunit_case state_cases[] = {
 	KUNIT_CASE(a_broken_invariant_turns_amp_off),
+	KUNIT_CASE(a_killed_reload_changes_nothing),
 	{}
 };
 

@@ -53,6 +53,7 @@ $(BUILD)/programs/%: $(BUILD)/obj/tools/tests/programs/%.o
 include tools/tests/programs/stacks/stacks.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
 
-$(BUILD)/programs/%_trace: $(BUILD)/obj/tools/tests/programs/%_trace.o $(BUILD)/libamp.a
+$(filter %_trace %/engine_scale,$(TEST_PROGRAMS)): $(BUILD)/programs/%: \
+		$(BUILD)/obj/tools/tests/programs/%.o $(BUILD)/libamp.a
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(AMP_LIBS)

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # Work in several cgroups that share a parent's limit or the machine, and cgroups that come and go.
 # shellcheck disable=SC2154 # The trial sets this[] and the cgroups' paths.
+# shellcheck disable=SC2034 # And it reads trial[].
 
 make_file300() { patterns fill $((300 * MIB)) file300; }
 make_file150() { patterns fill $((150 * MIB)) file150; }
@@ -76,6 +77,23 @@ prime_after_jobs() {
 }
 run_after_jobs() { JOB_LIMIT_KIB=${this[limit_kib]} as_job patterns loop 5 file96; }
 floor_after_jobs() { loop_floor $((96 * MIB)) 5 "${this[limit_kib]}"; }
+
+workload after-churn like=after-jobs data=file96 memory=1024 \
+	about='5,000 cgroups have left pages and gone; a new one, limited, makes 5 passes over 96'
+amp_memory_kib() {
+	awk -F '[ =]' '$1 == "memory" { sum += $4 } END { print int(sum / 1024) }' /proc/amp_partitions
+}
+prime_after_churn() {
+	set_mode "$TRIAL_MODE"
+	truncate -s 1G holes
+	in_child work cgroup_churn "$TRIAL_PARENT" "$TRIAL_CGROUP" 10 holes
+	amp_memory_kib >/run/amp-memory
+	in_child work cgroup_churn "$TRIAL_PARENT" "$TRIAL_CGROUP" $((5000 / SCALE)) holes
+	mkdir "$TRIAL_PARENT/last"
+	set_limit "$TRIAL_PARENT/last" "${this[limit_kib]}"
+}
+run_after_churn() { in_child last patterns loop 5 file96; }
+inspect_after_churn() { trial[amp_growth_kib]=$(($(amp_memory_kib) - $(</run/amp-memory))); }
 
 # Memory that is mapped, but is no page cache, must not hide the dead pages.
 

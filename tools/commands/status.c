@@ -61,6 +61,8 @@ static const struct table_column cgroup_columns[] = {
 	{ "BACK-OFFS", "backoffs" },
 	{ "BACKING-OFF", "backing_off" },
 	{ "CGROUP", "path" },
+	{ NULL, "cache_id" },
+	{ NULL, "cache" },
 };
 
 static const struct table_column memory_columns[] = {
@@ -156,6 +158,8 @@ static struct table *cgroup_table(const struct view *view)
 		table_count(table, cgroup->backoffs);
 		table_bool(table, guard_backs_off(cgroup->guard));
 		table_text(table, cgroup_path(&view->paths, cgroup->id));
+		table_count(table, cgroup->cache);
+		table_text(table, cgroup_path(&view->paths, cgroup->cache));
 	}
 	return table;
 }
@@ -194,6 +198,9 @@ static void summary_to_json(const struct status *status, struct json *json)
 	json_int(json, "saved_bytes", pages_to_bytes(status->saved_pages));
 	json_uint(json, "backoffs", status->backoffs);
 	json_bool(json, "backing_off", guard_backs_off(status->guard));
+	json_int(json, "evicted_bytes", pages_to_bytes((int64_t)status->evicted_pages));
+	json_int(json, "unmanaged_bytes", pages_to_bytes((int64_t)status->unmanaged_pages));
+	json_uint(json, "replaced_partitions", status->replaced_partitions);
 	json_string(json, "fault", status->fault);
 	json_string(json, "refusal", status->refusal);
 	json_int(json, "default_bytes", pages_to_bytes(status->default_pages));
@@ -247,6 +254,9 @@ static void print_summary(const struct status *status, FILE *out)
 			guard_backs_off(status->guard) ? "backing off" : "watching",
 			status->backoffs, plural(status->backoffs));
 	}
+	if (status->unmanaged_pages)
+		fprintf(out, "left to stock reclaim for want of room in AMP's tables: %s\n",
+			format_signed_size(pages_to_bytes((int64_t)status->unmanaged_pages)).text);
 	fprintf(out, "default partition: %s\n",
 		format_signed_size(pages_to_bytes(status->default_pages)).text);
 	print_fact(out, "fault", status->fault);

@@ -23,6 +23,9 @@ static const struct field summary_fields[] = {
 	FIELD(struct status, sample, FIELD_COUNT),
 	FIELD(struct status, backoffs, FIELD_COUNT),
 	FIELD(struct status, saved_pages, FIELD_SIGNED),
+	FIELD(struct status, evicted_pages, FIELD_COUNT),
+	FIELD(struct status, unmanaged_pages, FIELD_COUNT),
+	FIELD(struct status, replaced_partitions, FIELD_COUNT),
 	{ 0 },
 };
 
@@ -53,6 +56,7 @@ static const struct field cgroup_fields[] = {
 	FIELD(struct cgroup_status, saved, FIELD_SIGNED),
 	FIELD(struct cgroup_status, backoffs, FIELD_COUNT),
 	FIELD(struct cgroup_status, guard, FIELD_WORD),
+	FIELD(struct cgroup_status, cache, FIELD_COUNT),
 	{ 0 },
 };
 

@@ -21,6 +21,7 @@ struct partition {
 
 struct cgroup_status {
 	uint64_t id, backoffs;
+	uint64_t cache; /* the cgroup whose limit binds it; 0 if the status does not say */
 	int64_t pages, saved;
 	char *guard;
 };
@@ -39,7 +40,7 @@ struct status {
 	char *mode, *unlisted, *guard;
 	char *fault, *refusal; /* NULL for none */
 	bool observe;
-	uint64_t sample, backoffs;
+	uint64_t sample, backoffs, evicted_pages, unmanaged_pages, replaced_partitions;
 	int64_t saved_pages, default_pages;
 	struct naming naming;
 	char *scope[AMP_POLICY_MAX_CGROUPS]; /* the cgroup rules, as lines of a policy */

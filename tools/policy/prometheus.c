@@ -61,6 +61,15 @@ static void write_summary(struct metrics *metrics, const struct status *status)
 	       (int64_t)status->backoffs);
 	single(metrics, "backing_off", "1 while the guard holds AMP back in some cgroup.",
 	       guard_backs_off(status->guard));
+	single(metrics, "evicted_bytes_total",
+	       "Page cache that AMP reclaimed itself, under limits that cgroups share.",
+	       pages_to_bytes((int64_t)status->evicted_pages));
+	single(metrics, "unmanaged_bytes_total",
+	       "Page cache left to stock reclaim for want of room in AMP's tables.",
+	       pages_to_bytes((int64_t)status->unmanaged_pages));
+	single(metrics, "replaced_partitions_total",
+	       "Partitions forgotten to make room for others.",
+	       (int64_t)status->replaced_partitions);
 	single(metrics, "fault", "1 if AMP has turned itself off after an internal error.",
 	       !!status->fault);
 	single(metrics, "unmatched_rules", "Rules of the policy that no access has matched.",

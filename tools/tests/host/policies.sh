@@ -192,6 +192,16 @@ with_lines() {
 	printf '%s\n' "$@" | sed '/^guard:/r /dev/stdin' "$STATUS"
 }
 
+test_what_amp_evicted_or_left_unmanaged_is_shown() {
+	with_lines 'evicted_pages: 3' 'unmanaged_pages: 256' 'replaced_partitions: 7' \
+		'cgroup 9 pages=1 cache=5' 'cache 5 pages=1 shared=yes' >saved
+	assert_match 'want of room.*: 1.0 MiB$' "$(amp status --from saved)"
+	amp status --from saved --json >json
+	assert_json json '.evicted_bytes == 3 * 4096' '.unmanaged_bytes == 1048576' \
+		'.replaced_partitions == 7' 'any(.cgroups[]; .id == 9 and .cache_id == 5)'
+	assert_match '^amp_unmanaged_bytes_total 1048576$' "$(amp status --from saved --prometheus)"
+}
+
 test_a_saved_policy_keeps_its_cgroups() {
 	with_lines 'only-cgroup /' 'skip-cgroup /a\134x2db\040#c' 'only-cgroup /q"\303\251\040' >saved
 	amp policy --from saved -o policy

@@ -91,3 +91,16 @@ assert_no_worse() {
 		done
 	done
 }
+
+# assert_hot_set_kept WORKLOAD: under auto, where MGLRU alone loses much of it.
+assert_hot_set_kept() {
+	local lru
+
+	begin_trials "$1"
+	average_trials "$1" stock mglru
+	assert_le "${mean[kept_percent]}" 70 stock
+	for lru in "${LRUS[@]}"; do
+		average_trials "$1" auto "$lru"
+		assert_le 95 "${mean[kept_percent]}" "$lru"
+	done
+}

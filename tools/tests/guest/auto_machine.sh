@@ -1,0 +1,15 @@
+# SPDX-License-Identifier: BSD-3-Clause
+# With no limit at all, the machine is the cache. Its memory is the MACHINE_MIB of this scale.
+# vm: --disk ext4 --disk ext4 --memory 148
+
+SCALE=2 RUNS=1
+# shellcheck source=../support/trials.sh
+. "$REPO/tools/tests/support/trials.sh"
+
+test_a_loop_reaches_its_floor_whoever_else_has_pages() {
+	assert_near_floor 10 auto machine-idle machine-jobs
+}
+
+test_a_hot_set_outlasts_a_siblings_scan() {
+	assert_hot_set_kept machine-hot
+}
