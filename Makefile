@@ -27,9 +27,11 @@ bench:
 	@scripts/bench $(ARGS)
 
 ## make stress         stress the debug kernel; DURATION=600 seconds, SEED=random
+##                     with GIB=N, the default kernel until AMP has demoted N GiB
 stress:
 	@scripts/setup
-	@scripts/stress $(if $(DURATION),--seconds $(DURATION)) $(if $(SEED),--seed $(SEED))
+	@scripts/stress $(if $(DURATION),--seconds $(DURATION)) $(if $(GIB),--gib $(GIB)) \
+		$(if $(SEED),--seed $(SEED))
 
 ## make selftests      Linux's cgroup and cachestat selftests, off and under auto
 selftests:

@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -18,8 +19,9 @@
 #define SECTOR 512
 #define PAGE 4096
 #define MIB (1 << 20)
+#define REPORT_SECONDS 2
 
-static uint64_t file_key, random_state;
+static uint64_t file_key, random_state, checked_bytes;
 
 static inline uint64_t mix(uint64_t value)
 {
@@ -48,11 +50,43 @@ static inline double now(void)
 	return time.tv_sec + time.tv_nsec / 1e9;
 }
 
+/* For the summary of scripts/stress. */
+static inline void report_work(const char *name, uint64_t amount)
+{
+	if (amount && getenv("STRESS_REPORT"))
+		dprintf(STDOUT_FILENO, "add %s %lu\n", name, amount);
+}
+
+static inline void report_checked(void)
+{
+	report_work("checked_bytes", checked_bytes);
+	checked_bytes = 0;
+}
+
 /* Takes SEED and SECONDS; returns when to stop. */
 static inline double start_run(char **words)
 {
+	atexit(report_checked);
 	random_state = mix(strtoull(words[0], NULL, 0) + 1);
 	return now() + strtod(words[1], NULL);
+}
+
+/* Also reports now and then, since the machine may be cut off. */
+static inline bool time_is_up(double end)
+{
+	static double next_report;
+	double time = now();
+
+	if (time >= next_report) {
+		report_checked();
+		next_report = time + REPORT_SECONDS;
+	}
+	return time >= end;
+}
+
+static inline uint64_t sector_value(size_t offset, uint64_t generation)
+{
+	return generation ? mix(mix(file_key + generation) + offset) : 0;
 }
 
 /* A sector's first word is its generation. Generation 0 is a hole. */
@@ -60,12 +94,28 @@ static inline void fill_sectors(void *data, size_t offset, size_t size, uint64_t
 {
 	for (size_t done = 0; done < size; done += SECTOR) {
 		uint64_t *words = (uint64_t *)((char *)data + done);
-		uint64_t value = generation ? mix(mix(file_key + generation) + offset + done) : 0;
+		uint64_t value = sector_value(offset + done, generation);
 
 		words[0] = generation;
 		for (size_t i = 1; i < SECTOR / sizeof(*words); i++)
 			words[i] = value * i;
 	}
+}
+
+/* Without a copy or a branch, which an emulator is slow at. */
+static inline bool sector_is_right(const char *data, size_t offset, uint64_t generation)
+{
+	uint64_t value = sector_value(offset, generation), right = 0, word, difference;
+
+	memcpy(&word, data, sizeof(word));
+	difference = word ^ generation;
+#pragma GCC unroll 64
+	for (size_t i = sizeof(word); i < SECTOR; i += sizeof(word)) {
+		memcpy(&word, data + i, sizeof(word));
+		right += value;
+		difference |= word ^ right;
+	}
+	return !difference;
 }
 
 /* Takes any range. With @or_hole, each byte may be zero instead. */
@@ -78,6 +128,9 @@ static inline void check_bytes(const char *data, size_t offset, size_t size, uin
 		const char *right = (char *)sector + offset % SECTOR;
 
 		length = SECTOR - offset % SECTOR < size ? SECTOR - offset % SECTOR : size;
+		checked_bytes += length;
+		if (length == SECTOR && sector_is_right(data, offset, generation))
+			continue;
 		fill_sectors(sector, offset - offset % SECTOR, SECTOR, generation);
 		if (!memcmp(data, right, length))
 			continue;

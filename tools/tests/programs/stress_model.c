@@ -144,7 +144,7 @@ int main(int argc, char **argv)
 	cached = MUST(open(path, O_RDWR | O_CREAT | O_TRUNC, 0644));
 	direct = MUST(open(path, O_RDWR | O_DIRECT));
 
-	while (now() < end) {
+	while (!time_is_up(end)) {
 		size_t size = (1 + random_below(MAX_WRITE / SECTOR >> random_below(7))) * SECTOR;
 		size_t offset = random_below((FILE_LIMIT - size) / SECTOR) * SECTOR;
 

@@ -89,7 +89,7 @@ static void read_until(double end)
 		mapping = map_file(fd, 0, file_size, PROT_READ);
 		for (size_t offset = 0; offset < file_size; offset += step) {
 			way(offset);
-			if (offset % MIB < step && now() > end)
+			if (offset % MIB < step && time_is_up(end))
 				break;
 		}
 		munmap(mapping, file_size);

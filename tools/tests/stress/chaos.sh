@@ -23,21 +23,16 @@ write_partitions() {
 	printf '%s\n' "$@" >"$PARTITIONS"
 }
 
-# Adds to the contexts that policies are made of, and to the summary.
 survey_partitions() {
-	local status kind context rest pages=0 demoted=0
+	local demoted
 
-	status=$(<"$PARTITIONS")
-	[[ $status == *'fault: none'* ]] || fail "AMP turned itself off: $status"
-	while read -r kind context rest; do
-		[[ $kind == partition && $rest =~ ^pages=([0-9]+).*demoted=([0-9]+) ]] || continue
-		pages=$((pages + BASH_REMATCH[1])) demoted=$((demoted + BASH_REMATCH[2]))
-		[[ $rest != *comm=@(stress|fio)* ]] || echo "$context" >>"$WORK/contexts"
-	done <<<"$status"
-	echo "$pages $demoted" >>"$WORK/surveys"
+	awk -v totals="$WORK/totals" -v contexts="$WORK/contexts" -f "$STRESS/survey.awk" \
+		"$PARTITIONS" /proc/vmstat
+	read -r demoted _ <"$WORK/totals"
+	((goal_pages == 0 || demoted < goal_pages)) || : >"$WORK/enough"
 }
 
-# Wrong patterns are as good as right ones here.
+# load_random_policy LAST_LINE. Wrong patterns are as good as right ones here.
 load_random_policy() {
 	local lines=('amp-policy 1') context
 
@@ -45,22 +40,63 @@ load_random_policy() {
 		pick loop loop loop oneshot oneshot default auto
 		lines+=("context $context $picked")
 	done < <(sort -u "$WORK/contexts")
-	pick 'unlisted auto' 'unlisted auto' 'unlisted default' observe \
-		"only-cgroup ${CGROUPS#/sys/fs/cgroup}" "skip-cgroup ${CGROUPS#/sys/fs/cgroup}"
-	write_partitions "${lines[@]}" "$picked" end
+	write_partitions "${lines[@]}" "$1" end
 }
 
-change_policy() {
-	pause $((1 + RANDOM % 8))
-	survey_partitions
-	running || return 0
-	pick auto auto policy policy policy policy off unfinished malformed
+make_passing_change() {
+	local scope=${CGROUPS#/sys/fs/cgroup}
+
+	pick off off drop unfinished malformed observe 'unlisted default' \
+		"only-cgroup $scope" "skip-cgroup $scope"
+	tally "${picked// */}"
 	case $picked in
-	policy) unless_starved load_random_policy; tally policies ;;
+	off) unless_starved write_partitions off ;;
+	drop) echo $((1 + RANDOM % 3)) >/proc/sys/vm/drop_caches ;;
 	unfinished) unless_starved write_partitions 'amp-policy 1' 'context 1 loop' ;;
 	malformed) ! write_partitions 'amp-policy 1' nonsense end 2>/dev/null || fail 'nonsense loaded' ;;
-	*) unless_starved write_partitions "$picked"; tally "$picked" ;;
+	*) unless_starved load_random_policy "$picked" ;;
 	esac
+}
+
+# It must not be refused, or AMP could stay off.
+make_lasting_change() {
+	local percent=$starved
+
+	set_allocation_failures 0
+	pick auto auto policy
+	tally "$picked"
+	if [[ $picked == auto ]]; then write_partitions auto; else load_random_policy 'unlisted auto'; fi
+	set_allocation_failures "$percent"
+}
+
+# let_learn PASSES. On a slow kernel seconds say little, so AMP has until a loop has made its passes.
+let_learn() {
+	local -A started=()
+	local seconds=$((5 + RANDOM % 25))
+
+	((seconds < phase_end - SECONDS)) || seconds=$((phase_end - SECONDS))
+	start_pacer "$seconds" "$1"
+	while kill -0 "${!started[@]}" 2>/dev/null; do
+		pause 1
+		((SECONDS % 4)) || survey_partitions
+	done
+	finish_jobs
+	survey_partitions
+	remove_cgroups "$CGROUPS/pacer"
+}
+
+# change_policy PASSES. Whatever makes AMP forget comes in one burst.
+change_policy() {
+	local changes
+
+	let_learn "$1"
+	running || return 0
+	for ((changes = RANDOM % 4; changes > 0; changes--)); do
+		make_passing_change
+		pause 0.$((RANDOM % 10))
+	done
+	make_lasting_change
+	survey_partitions
 }
 
 trace_for() {
@@ -77,8 +113,9 @@ kill_tracer_after() {
 	wait $! 2>/dev/null || true
 }
 
+# use_tracer LONGEST_REST
 use_tracer() {
-	pause $((RANDOM % 6))
+	rest $((RANDOM % $1))
 	running || return 0
 	: >"$WORK/tracing"
 	pick 1 4 16
@@ -87,7 +124,7 @@ use_tracer() {
 		tally traces
 	else
 		kill_tracer_after "$picked" $((2 + RANDOM % 6))
-		tally killed-tracers
+		tally killed_tracers
 	fi
 	rm "$WORK/tracing"
 }
@@ -106,40 +143,29 @@ replug_processor() {
 run_out_of_memory() {
 	local cgroup=$CGROUPS/doomed status=0
 
-	mkdir "$cgroup"
+	make_cgroups "$cgroup"
 	echo 6M >"$cgroup/memory.max"
 	echo 2M >"$cgroup/memory.swap.max"
 	in_cgroup "$cgroup" tail /dev/zero &
 	wait $! 2>/dev/null || status=$?
 	assert_eq "$status" 137 'the status after an OOM kill'
-	rmdir "$cgroup"
+	remove_cgroups "$cgroup"
 }
 
-# soften_limit CGROUP, which may go away meanwhile.
-soften_limit() {
-	local limit
-
-	{
-		read -r limit <"$1/memory.max" && [[ $limit != max ]] &&
-			echo "$limit" >"$1/memory.high" && echo max >"$1/memory.max"
-	} 2>/dev/null || true
-}
-
-# During the switch, reclaim finds no pages, so even stock Linux kills at a hard limit.
 switch_lru() {
-	local file=/sys/kernel/mm/lru_gen/enabled state cgroup
+	local file=/sys/kernel/mm/lru_gen/enabled state
 
-	: >"$WORK/switching"
-	for cgroup in "$CGROUPS"/*/own; do
-		soften_limit "$cgroup"
-	done
 	read -r state <"$file"
 	if ((state)); then echo n; else echo y; fi >"$file"
-	rm "$WORK/switching"
 }
 
-drop_caches() {
-	echo $((1 + RANDOM % 3)) >/proc/sys/vm/drop_caches
+move_between_nodes() {
+	local files
+
+	mapfile -t files <"$WORK/files-in-use"
+	((${#files[@]})) || return 0
+	pick "${files[@]}"
+	(cd "$WORK/tenants" && exec stress_migrate "$SECONDS" "$picked")
 }
 
 compact_memory() {
@@ -156,12 +182,18 @@ reclaim_globally() {
 }
 
 disturb_machine() {
-	local action
+	local action actions=(move_between_nodes move_between_nodes replug_processor
+		run_out_of_memory compact_memory reclaim_globally)
 
-	pause $((RANDOM % 3)).5
-	pick replug_processor run_out_of_memory switch_lru drop_caches compact_memory \
-		compact_memory split_huge_pages reclaim_globally
+	if [[ $phase != machine ]]; then
+		actions+=(split_huge_pages)
+		# During the switch, reclaim finds no pages, so even stock Linux kills at a hard limit.
+		[[ $limit_file == memory.max ]] || actions+=(switch_lru switch_lru)
+	fi
+	rest $((1 + RANDOM % 5))
+	running || return 0
+	pick "${actions[@]}"
 	action=$picked
 	"$action"
-	tally "${action//_/-}"
+	tally "$action"
 }

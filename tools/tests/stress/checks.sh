@@ -3,7 +3,6 @@
 
 readonly KMEMLEAK=/sys/kernel/debug/kmemleak
 readonly ROOT_CGROUP=1
-readonly COUNTERS='pgsteal_file|pswpout|pgmigrate_success|thp_split_page|thp_file_mapped|oom_kill'
 
 # eventually COMMAND...: for what RCU or a worker has yet to finish.
 eventually() {
@@ -74,13 +73,4 @@ check_leaks() {
 	echo scan >"$KMEMLEAK"
 	leaks=$(<"$KMEMLEAK")
 	[[ -z $leaks ]] || fail "kmemleak reports: $leaks"
-}
-
-# Shows that the run reached what it is meant to reach.
-print_summary() {
-	sort "$WORK/tally" | uniq -c | awk '{ line = line ", " $2 " " $1 } END { print "done" line }'
-	grep -wE "$COUNTERS" /proc/vmstat | awk '{ line = line ", " $0 } END { print "kernel" line }'
-	awk '$1 > pages { pages = $1 } $2 > demoted { demoted = $2 }
-		END { print "most seen: " pages + 0 " pages in partitions, " demoted + 0 " demoted"; exit !pages }
-	' "$WORK/surveys" || fail 'no partition ever had a page'
 }

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-# The workloads of the stress run. Every one of them checks what it reads.
+# The workloads that use a file system in every way, between a mount and an unmount.
 # shellcheck disable=SC2034,SC2154 # Variables are shared with ./guest.
 
 readonly FILE_SYSTEMS=(ext4 xfs overlay)
@@ -34,12 +34,6 @@ detach() {
 	[[ $1 != overlay ]] || unmount "$WORK/layers"
 }
 
-# start_job CGROUP COMMAND...
-start_job() {
-	in_cgroup "$@" &
-	started[$!]=${*:2}
-}
-
 start_fio() {
 	pick psync mmap io_uring
 	start_job "$1" fio --name=fio --ioengine="$picked" --rw=randwrite --bsrange=4k-64k --size=3m \
@@ -58,43 +52,58 @@ start_stress_ng() {
 }
 
 # The corpus never fits, and the limit is now the cgroup's own, now its parent's.
-make_cgroups() {
-	mkdir "$1" "$1/own" "$1/others"
+make_file_system_cgroups() {
+	make_cgroups "$1"{,/own,/own/work,/others}
 	echo +memory >"$1/cgroup.subtree_control"
 	echo 64M >"$1/others/memory.high"
-	pick "$1/own/memory.max" "$1/own/memory.max" "$1/own/memory.high"
-	echo $((10 + RANDOM % 6))M >"$picked"
-	[[ ! -e $WORK/switching ]] || soften_limit "$1/own"
-	mkdir "$1/own/work"
+	echo $((10 + RANDOM % 4))M >"$1/own/$limit_file"
 	((RANDOM % 2)) || echo +memory >"$1/own/cgroup.subtree_control"
+}
+
+# Sets $seconds.
+choose_turn_length() {
+	seconds=$((8 + RANDOM % 20))
+	((seconds < phase_end - SECONDS)) || seconds=$((phase_end - SECONDS + 1))
 }
 
 # One turn of a file system's lane, from mounting to unmounting.
 use_file_system() {
-	local cgroup=$CGROUPS/$1 seconds=$((8 + RANDOM % 20)) job
+	local cgroup=$CGROUPS/$1 seconds
 	local -A started=()
 
-	((seconds < phase_end - SECONDS)) || seconds=$((phase_end - SECONDS + 1))
+	choose_turn_length
 	attach "$1"
 	cd "$WORK/$1" || exit
 	# With its unwind tables on disk, a program gets no name until it has read a good deal.
-	(((turn + phase + ${#1}) % 3 == 0)) || cat stress_* >/dev/null
-	make_cgroups "$cgroup"
-	start_job "$cgroup/own/work" ./stress_read loop $RANDOM $seconds corpus
-	start_job "$cgroup/own/work" ./stress_sync write $RANDOM $seconds synced "$1"
-	start_job "$cgroup/own/work" ./stress_model $RANDOM $seconds model
-	case $(((turn + phase + ${#1}) % 5)) in
+	((RANDOM % 3 == 0)) || cat stress_* >/dev/null
+	make_file_system_cgroups "$cgroup"
+	start_job "$cgroup/own/work" ./stress_read loop $RANDOM "$seconds" corpus
+	start_job "$cgroup/own/work" ./stress_sync write $RANDOM "$seconds" synced "$1"
+	start_job "$cgroup/own/work" ./stress_model $RANDOM "$seconds" model
+	case $((RANDOM % 6)) in
 	0) start_fio "$cgroup/others" ;;
-	1) start_stress_ng "$cgroup/others" $seconds ;;
-	2) start_job "$cgroup/others" ./stress_read loop $RANDOM $seconds corpus ;;
-	*) start_job "$cgroup/own/work" ./stress_read race $RANDOM $seconds race ;;
+	1) start_stress_ng "$cgroup/others" "$seconds" ;;
+	2) start_job "$cgroup/others" ./stress_read loop $RANDOM "$seconds" corpus ;;
+	*) start_job "$cgroup/own/work" ./stress_read race $RANDOM "$seconds" race ;;
 	esac
-	for job in "${!started[@]}"; do
-		wait "$job" || fail "on $1, status $? from: ${started[$job]}"
-	done
-	cd / || exit
-	# The cgroups go while their pages are still cached.
-	rmdir "$cgroup"/{own/work,own,others,}
+	finish_jobs
+	remove_cgroups "$cgroup"
 	detach "$1"
+	tally mounts
+}
+
+# The host kills QEMU just after a sync, so every phase has some.
+only_sync() {
+	local type seconds
+	local -A started=()
+
+	pick "${FILE_SYSTEMS[@]}"
+	type=$picked
+	choose_turn_length
+	attach "$type"
+	cd "$WORK/$type" || exit
+	start_job "$CGROUPS/lobby" ./stress_sync write $RANDOM "$seconds" synced "$type"
+	finish_jobs
+	detach "$type"
 	tally mounts
 }
