@@ -7,9 +7,9 @@ summed() {
 }
 
 # However slow the guest, its last boot loops three times over 16 MiB under a limit of 6,
-# with no reset. At least 10 MiB must leave in each pass, and AMP has the last one learned.
+# with no reset. At least 10 MiB must leave in each pass, and AMP knows the loop by the last.
 test_a_short_stress_run_does_real_work() {
-	"$REPO/scripts/stress" --seconds 40 --seed 1 | tee summary
+	"$REPO/scripts/stress" --seconds 30 --seed 1 | tee summary
 	assert_le 48 "$(summed checked_mib)" 'MiB checked'
 	assert_le 30 $(($(summed reclaimed_mib) + $(summed evicted_pages) / 256)) 'MiB evicted'
 	assert_le 5 "$(summed demoted_mib)" 'MiB demoted'
