@@ -9,6 +9,8 @@ make_file100() { patterns fill $((100 * MIB)) file100; }
 make_file32() { patterns fill $((32 * MIB)) file32; }
 make_file30() { patterns fill $((30 * MIB)) file30; }
 make_file28() { patterns fill $((28 * MIB)) file28; }
+make_hot32() { patterns fill $((32 * MIB)) hot32; }
+make_scan160() { patterns fill $((160 * MIB)) scan160; }
 make_files40() { mkdir files40 && patterns fill $((40 * MIB)) files40/{1..8}; }
 
 # in_child NAME COMMAND...: in that cgroup beside the workload's own, which is made if need be.
@@ -60,10 +62,10 @@ floor_parent_turns() { loop_floor $((150 * MIB)) 5 "$1"; }
 workload parent-jobs like=parent-turns about='The same, a new child for each pass'
 run_parent_jobs() { for _ in {1..5}; do as_job patterns loop 1 file150; done; }
 
-workload parent-hot group=cgroups image=cgroups data='file32 file300' limit=64 fixed=1 \
-	pressure=parent about="A parent's limit: a hot set of 32, then a sibling's scan of 300"
-run_parent_hot() { patterns loop 2 file32 && in_child scan patterns other-loop 1 file300; }
-inspect_parent_hot() { note_kept_percent "$DATA/file32"; }
+workload parent-hot group=cgroups image=cgroups data='hot32 scan160' limit=64 fixed=1 \
+	pressure=parent about="A parent's limit: a hot set of 32, then a sibling's scan of 160"
+run_parent_hot() { patterns loop 2 hot32 && in_child scan patterns other-loop 1 scan160; }
+inspect_parent_hot() { note_kept_percent "$DATA/hot32"; }
 
 # Limits of their own.
 

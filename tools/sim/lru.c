@@ -107,7 +107,7 @@ static uint32_t squeezed(const struct lru *lru, const uint32_t *earlier, uint32_
 	return slot - earlier[slot / WORD_BITS] - count_bits(below);
 }
 
-static void __attribute__((noinline)) squeeze(struct lru *lru)
+static noinline void squeeze(struct lru *lru)
 {
 	uint32_t *earlier = lru->later[0]; /* borrowed: the tree starts afresh */
 	uint32_t holes = 0;

@@ -25,13 +25,16 @@ test_memory_high_binds_too() {
 	assert_near_floor 10 auto high-turns
 }
 
-workload roomy like=parent-hot limit=400 about='The same with room for both'
+workload sibling-scan data='file32 file150' limit=64 pressure=parent about='A hot set, then a scan'
+run_sibling_scan() { patterns loop 2 file32 && in_child scan patterns other-loop 1 file150; }
+
+workload roomy like=sibling-scan limit=220 about='The same with room for both'
 
 test_nothing_leaves_while_there_is_room() {
 	begin_trials roomy
 	amp_trial roomy auto classic
 	assert_eq "$(status_of evicted_pages)" 0
-	assert_le $((332 * MIB)) "${trial[cache_kib]}"
+	assert_le $((182 * MIB)) "${trial[cache_kib]}"
 }
 
 # Classic LRU keeps pages that were read three times for ever, unless AMP steps in.
@@ -70,20 +73,28 @@ test_protected_pages_stay_and_cost_the_loop_only_their_room() {
 	done
 }
 
-test_a_context_pinned_default_keeps_what_stock_would_keep() {
-	local stock context
+# The KiB that the idle cgroup has lost, but not to stock reclaim.
+released_from_idle() {
+	local count pages
 
-	begin_trials neighbour
-	amp_trial neighbour stock classic
-	stock=${trial[kept_percent]}
-	assert_le 50 "$stock"
-	amp_trial neighbour auto classic
-	context=$(awk "/^partition .* cgroup=$(stat -c %i "$TRIAL_PARENT/idle") .*comm=patterns/ { print \$2 }" $PROC)
-	SCOPE="context $context default" amp_trial neighbour "$PWD/policy" classic
-	assert_le $((stock * 9 / 10)) "${trial[kept_percent]}"
+	counter "$TRIAL_PARENT/idle/memory.stat" pgsteal
+	pages=$(patterns resident "$DATA/file32")
+	echo $(((${pages#* } - ${pages% *} - count) * 4))
 }
 
-workload skipped-scan like=parent-hot about='The same, the scan left out'
+test_a_context_pinned_default_has_no_page_released() {
+	local idle context
+
+	begin_trials neighbour
+	amp_trial neighbour auto classic
+	assert_le $((8 * MIB)) "$(released_from_idle)"
+	idle=$(stat -c %i "$TRIAL_PARENT/idle")
+	context=$(awk "/^partition .* cgroup=$idle .*comm=patterns/ { print \$2 }" $PROC)
+	SCOPE="context $context default" amp_trial neighbour "$PWD/policy" classic
+	assert_le "$(released_from_idle)" 0
+}
+
+workload skipped-scan like=sibling-scan about='The same, the scan left out'
 prime_skipped_scan() { mkdir "$TRIAL_PARENT/scan"; }
 
 test_a_cgroup_that_is_left_out_is_never_evicted_from() {

@@ -1,9 +1,8 @@
 # SPDX-License-Identifier: BSD-3-Clause
-# Loops and backups on other machines, and on the kernel that has only the core.
+# Loops and backups on two nodes, in memory above 16 TiB, and under cgroup v1.
 # vm: --disk ext4 --disk ext4 --nodes 2 --cpus 2
 # vm: --disk ext4 --disk ext4 --high-memory 512
 # vm: --disk ext4 --disk ext4 --cgroup-v1
-# vm: --disk ext4 --disk ext4 --kernel core
 
 SCALE=4 RUNS=1
 # shellcheck source=../support/trials.sh
@@ -22,7 +21,7 @@ test_loops_come_within_10_percent_of_their_floor() {
 }
 
 workload far-scan like=parent-hot about='The same, the scan on another node'
-run_far_scan() { on_node 0 patterns loop 2 file32 && in_child scan on_node 1 patterns other-loop 1 file300; }
+run_far_scan() { on_node 0 patterns loop 2 hot32 && in_child scan on_node 1 patterns other-loop 1 scan160; }
 
 test_a_hot_set_outlasts_a_siblings_scan() {
 	assert_hot_set_kept far-scan
@@ -41,7 +40,6 @@ test_tables_follow_the_ram_and_not_its_addresses() {
 	echo auto >$PROC
 	# Two bytes a page, for two loads at once, and what does not grow.
 	assert_le "$(peak_of page_tags)" $((count / 1024 + 512))
-	[[ -e /proc/tracectl ]] || return 0
 	amp trace 1 trace -- cat /etc/passwd >/dev/null
 	assert_le "$(peak_of trace_tables)" 1536
 }

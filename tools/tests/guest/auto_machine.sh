@@ -11,5 +11,5 @@ test_a_loop_reaches_its_floor_whoever_else_has_pages() {
 }
 
 test_a_hot_set_outlasts_a_siblings_scan() {
-	assert_hot_set_kept machine-hot
+	HOT_SET_MIB=$MIB assert_hot_set_kept machine-hot
 }

@@ -105,23 +105,13 @@ static void make_newest(struct amp_engine *engine, struct amp_cache *cache,
 }
 
 /* Whether another limit has come to bind the sample's cgroup. */
-static bool has_moved(struct amp_engine *engine, const struct amp_cache *cache,
-		      const struct amp_sample *sample)
+static inline bool has_moved(struct amp_engine *engine, const struct amp_cache *cache,
+			     const struct amp_sample *sample)
 {
 	const struct amp_cgroup *cgroup = amp_cgroup_by_name(&engine->cgroups,
 							     READ_ONCE(sample->cgroup));
 
 	return READ_ONCE(cache->yielded) || (cgroup && READ_ONCE(cgroup->cache) != cache->index);
-}
-
-/* Needs no lock: a race loses or repeats one hit. */
-static bool is_same_visit(struct amp_engine *engine, const struct amp_sample *sample)
-{
-	const struct amp_cache *cache = holder_of(engine, sample);
-
-	return cache && data_race((u32)cache->clock - sample->stamp <= SAME_VISIT_TICKS &&
-				  (sample->flags & AMP_SAMPLE_RESIDENT)) &&
-	       !has_moved(engine, cache, sample);
 }
 
 static bool hit_locked(struct amp_engine *engine, struct amp_cache *cache,
@@ -142,6 +132,18 @@ static bool hit_locked(struct amp_engine *engine, struct amp_cache *cache,
 	return true;
 }
 
+static noinline bool revisit(struct amp_engine *engine, u64 key, bool mapped)
+{
+	struct held held;
+	bool known;
+
+	if (!lock_sample(engine, key, &held))
+		return false;
+	known = hit_locked(engine, held.cache, held.sample, mapped);
+	unlock_sample(&held);
+	return known;
+}
+
 /**
  * amp_engine_hit() - Report an access to a sampled page.
  * @engine: The engine.
@@ -156,16 +158,15 @@ static bool hit_locked(struct amp_engine *engine, struct amp_cache *cache,
 bool amp_engine_hit(struct amp_engine *engine, u64 key, bool mapped)
 {
 	const struct amp_sample *sample = amp_samples_find(&engine->samples, key);
-	struct held held;
-	bool known;
+	const struct amp_cache *cache = holder_of(engine, sample);
 
-	if (is_same_visit(engine, sample))
-		return true;
-	if (!holder_of(engine, sample) || !lock_sample(engine, key, &held))
+	/* A race loses or repeats one hit. */
+	if (!cache || !(data_race(sample->flags) & AMP_SAMPLE_RESIDENT))
 		return false;
-	known = hit_locked(engine, held.cache, held.sample, mapped);
-	unlock_sample(&held);
-	return known;
+	if (data_race((u32)cache->clock - sample->stamp) <= SAME_VISIT_TICKS &&
+	    !has_moved(engine, cache, sample))
+		return true;
+	return revisit(engine, key, mapped);
 }
 
 /* Draws the lessons from the refault of a sample that this cache had. */
@@ -282,12 +283,11 @@ static void fetch_locked(struct amp_fetch *fetch, u64 key, u64 place, const stru
 }
 
 /* A page that is now charged under another limit is no refault under the old one. */
-static void leave_old_cache(struct amp_engine *engine, struct amp_cache *cache, u64 key)
+static noinline void leave_old_cache(struct amp_engine *engine, u64 key)
 {
-	struct amp_cache *holder = holder_of(engine, amp_samples_find(&engine->samples, key));
 	struct held held;
 
-	if (!holder || holder == cache || !lock_sample(engine, key, &held))
+	if (!lock_sample(engine, key, &held))
 		return;
 	if (!(held.sample->flags & AMP_SAMPLE_RESIDENT))
 		forget(engine, held.cache, held.sample);
@@ -315,9 +315,11 @@ struct amp_outcome amp_engine_fetch(struct amp_engine *engine, struct amp_cache 
 		.absence = U32_MAX,
 		.written = user->writing,
 	};
+	const struct amp_cache *holder = holder_of(engine, amp_samples_find(&engine->samples, key));
 	unsigned long flags;
 
-	leave_old_cache(engine, cache, key);
+	if (unlikely(holder && holder != cache))
+		leave_old_cache(engine, key);
 	spin_lock_irqsave(&cache->lock, flags);
 	fetch_locked(&fetch, key, place, user, load);
 	spin_unlock_irqrestore(&cache->lock, flags);
