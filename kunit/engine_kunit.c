@@ -141,7 +141,10 @@ static void pin(struct model *model, u64 context, enum amp_pattern pattern)
 {
 	model->policy.mode = AMP_MODE_POLICY;
 	model->policy.unlisted = AMP_PATTERN_DEFAULT;
-	model->policy.rules[0] = (struct amp_context_rule){ .context = context, .pattern = pattern };
+	model->policy.rules[0] = (struct amp_context_rule){
+		.context = context,
+		.pattern = pattern,
+	};
 	model->policy.nr_rules = 1;
 }
 

@@ -25,7 +25,7 @@ report_on() {
 make_dry_bench() {
 	cp -r "$REPO/scripts" .
 	touch image
-	echo 'build/programs/patterns:' >Makefile
+	echo 'build/programs/%: ;' >Makefile
 	echo 'cached_image() { echo image; }' >scripts/lib/bench/images.sh
 	cat >scripts/lib/workloads.sh <<-'END'
 		WORKLOADS=(calm noisy large) WORKLOAD_GROUPS=(all)

@@ -51,7 +51,7 @@ void __amp_trace_migrate(struct folio *old, struct folio *new);
 
 /* A buffered read or write starts. */
 #define amp_trace_call()	amp_hook(latency, __amp_trace_call())
-/* @batch is about to be copied, up to @end at most, by a call that has @done bytes already. */
+/* @batch is being copied, up to @end at most, by a call that had @done bytes before it. */
 #define amp_trace_read(iocb, batch, end, done) \
 	(amp_wants(trace) ? __amp_trace_read(iocb, batch, end, done) : \
 			    __amp_count_read(iocb, batch, end, done))

@@ -52,7 +52,7 @@ static enum amp_victims idle_victims(const struct balance *balance, struct mem_c
 	/* Any use of its samples would have brought it into this cache. */
 	if (cgroup && READ_ONCE(cgroup->cache) != balance->limit->cache->index)
 		return AMP_VICTIMS_ANY;
-	if (amp_memcg_is_dying(memcg) && (!cgroup || !data_race(cgroup->resident)))
+	if (amp_memcg_is_dying(memcg) && (!cgroup || !READ_ONCE(cgroup->resident)))
 		return AMP_VICTIMS_ANY;
 	return AMP_VICTIMS_OLD;
 }
@@ -192,6 +192,7 @@ static bool has_donor(const struct amp_limit *limit)
 static unsigned long margin_of(const struct amp_cache *cache, unsigned int shift,
 			       unsigned long readahead)
 {
+	/* An estimate will do. */
 	unsigned long pages = (unsigned long)data_race(amp_cache_capacity(cache)) << shift;
 
 	return min(2 * readahead + (MARGIN_GROUPS << shift) + pages / MARGIN_SHARE,

@@ -67,7 +67,7 @@ struct amp_limit *amp_limit_find(struct amp_limits *limits, struct mem_cgroup *m
 static u64 cost_of_taking(const struct amp_limit *limit, u64 lineage)
 {
 	const struct amp_cache *cache = limit->cache;
-	u64 samples = data_race(cache->lru.length + cache->kept.length);
+	u64 samples = READ_ONCE(cache->lru.length) + READ_ONCE(cache->kept.length);
 
 	if (!limit->cgroup)
 		return 1;
@@ -123,7 +123,7 @@ static noinline struct amp_limit *add_limit(struct amp_limits *limits, struct me
 	struct amp_limit *limit;
 	bool inherit;
 
-	if (get_jiffies_64() < READ_ONCE(limits->full_until))
+	if (time_before64(get_jiffies_64(), READ_ONCE(limits->full_until)))
 		return NULL;
 
 	guard(spinlock)(&limits->lock);
@@ -137,7 +137,7 @@ static noinline struct amp_limit *add_limit(struct amp_limits *limits, struct me
 	hash_del_rcu(&limit->node);
 	WRITE_ONCE(limit->cgroup, amp_memcg_id(memcg));
 	WRITE_ONCE(limit->handle, amp_memcg_handle(memcg));
-	WRITE_ONCE(limit->next_survey, data_race(limit->cache->fetches));
+	WRITE_ONCE(limit->next_survey, READ_ONCE(limit->cache->fetches));
 	limit->lineage = lineage;
 	hash_add_rcu(limits->table, &limit->node, limit->cgroup);
 	return limit;

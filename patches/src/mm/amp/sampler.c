@@ -134,5 +134,6 @@ bool amp_is_acting(struct amp_state *state, struct folio *folio)
 	if (!cgroup)
 		return false;
 	cache = &state->engine->caches[READ_ONCE(cgroup->cache)];
+	/* A stale answer is as good as one that goes stale just after. */
 	return data_race(amp_guard_answerable(&cache->guard, cache->clock));
 }

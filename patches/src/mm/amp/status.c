@@ -29,6 +29,7 @@ static bool is_gone(u32 handle, u64 id)
 
 static bool backing_off(const struct amp_cache *cache, const struct amp_guard *guard)
 {
+	/* It may have changed by the time that it is read anyway. */
 	return data_race(amp_guard_backing_off(guard, cache->clock));
 }
 
@@ -48,6 +49,7 @@ static bool held_back(const struct amp_state *state, const struct amp_cgroup *cg
 /* Copies the entry, and returns true if its cgroup exists. */
 static bool read_cgroup(const struct amp_state *state, unsigned int slot, struct amp_cgroup *cgroup)
 {
+	/* A torn copy still names one of the caches. */
 	*cgroup = data_race(state->engine->cgroups.slots[slot]);
 	return !is_gone(cgroup->handle, cgroup->id);
 }
@@ -100,8 +102,8 @@ static void show_summary(struct seq_file *seq, struct amp_state *state)
 	s64 saved = 0;
 
 	for (unsigned int i = 0; i < engine->nr_caches; i++) {
-		saved += data_race(engine->caches[i].saved);
-		backoffs += data_race(engine->caches[i].backoffs);
+		saved += READ_ONCE(engine->caches[i].saved);
+		backoffs += READ_ONCE(engine->caches[i].backoffs);
 	}
 
 	seq_printf(seq, "observe: %s\n", str_yes_no(state->policy.observe));
@@ -124,7 +126,7 @@ static void show_default(struct seq_file *seq, struct amp_state *state)
 		const struct amp_partition *partition = &state->engine->partitions.slots[slot];
 
 		/* A slot that changes hands now only shifts pages between two lines. */
-		if (data_race(partition->context))
+		if (READ_ONCE(partition->context))
 			pages -= amp_tags_size(&state->tags, READ_ONCE(partition->id));
 	}
 	seq_printf(seq, "partition default pages=%ld\n", max(pages, 0L));
@@ -154,6 +156,7 @@ static void show_partitions(struct seq_file *seq, struct amp_state *state)
 	struct amp_partition partition;
 
 	for (unsigned int slot = 0; slot < AMP_NR_PARTITIONS; slot++) {
+		/* Its name may be torn, but always ends. */
 		partition = data_race(state->engine->partitions.slots[slot]);
 		if (partition.context)
 			show_partition(seq, state, &partition,
@@ -200,9 +203,9 @@ static void show_caches(struct seq_file *seq, struct amp_state *state)
 		if (is_gone(READ_ONCE(limit->handle), id) || READ_ONCE(cache->yielded))
 			continue;
 		seq_printf(seq, "cache %llu pages=%lld unseen=%lld shared=%s guard=%s\n", id,
-			   in_pages(state, data_race(cache->resident)),
-			   in_pages(state, data_race(cache->unseen)),
-			   str_yes_no(data_race(cache->shared)),
+			   in_pages(state, READ_ONCE(cache->resident)),
+			   in_pages(state, READ_ONCE(cache->unseen)),
+			   str_yes_no(READ_ONCE(cache->shared)),
 			   backing_off(cache, &cache->guard) ? "backing-off" : "watching");
 	}
 }

@@ -24,20 +24,20 @@ struct survey {
 static void yield_if_unused(const struct survey *survey, struct mem_cgroup *memcg)
 {
 	struct amp_limit *below = amp_limit_find(&survey->state->limits, memcg);
-	u64 now = data_race(survey->cache->clock);
+	u64 now = READ_ONCE(survey->cache->clock);
 	u32 fetches;
 
 	if (!below || memcg == survey->root ||
 	    !amp_limit_covers(&survey->state->limits, survey->root, parent_mem_cgroup(memcg)))
 		return;
 
-	fetches = data_race(below->cache->fetches);
+	fetches = READ_ONCE(below->cache->fetches);
 	if (fetches != READ_ONCE(below->quiet_fetches)) {
 		WRITE_ONCE(below->quiet_fetches, fetches);
 		WRITE_ONCE(below->quiet_since, now);
 	}
 	if (amp_memcg_limit(memcg) == ULONG_MAX ||
-	    now - READ_ONCE(below->quiet_since) > data_race(survey->cache->resident))
+	    now - READ_ONCE(below->quiet_since) > READ_ONCE(survey->cache->resident))
 		WRITE_ONCE(below->cache->yielded, true);
 }
 
@@ -69,7 +69,7 @@ static void visit(struct survey *survey, struct mem_cgroup *memcg)
 		WRITE_ONCE(cgroup->is_protected, protected);
 	if (protected) {
 		/* What it has beyond its samples is no room for anybody else. */
-		unsigned long samples = cgroup ? data_race(cgroup->resident) : 0;
+		unsigned long samples = cgroup ? READ_ONCE(cgroup->resident) : 0;
 
 		pages.unmapped_file = min(pages.unmapped_file, samples << engine->shift);
 		pages.swappable = 0;
@@ -81,9 +81,9 @@ static void visit(struct survey *survey, struct mem_cgroup *memcg)
 static void postpone(struct amp_limit *limit, u32 visited)
 {
 	const struct amp_cache *cache = limit->cache;
-	u32 wait = max3(data_race(cache->resident) / SURVEY_SHARE, visited, MIN_SURVEY_FETCHES);
+	u32 wait = max3(READ_ONCE(cache->resident) / SURVEY_SHARE, visited, MIN_SURVEY_FETCHES);
 
-	WRITE_ONCE(limit->next_survey, data_race(cache->fetches) + wait);
+	WRITE_ONCE(limit->next_survey, READ_ONCE(cache->fetches) + wait);
 }
 
 /* The caller holds a reference to @root, which is @limit's memcg. */

@@ -9,7 +9,7 @@ void amp_survey(struct amp_state *state, struct amp_limit *limit, struct mem_cgr
 
 static inline bool amp_survey_is_due(const struct amp_limit *limit)
 {
-	return (s32)(data_race(limit->cache->fetches) - READ_ONCE(limit->next_survey)) >= 0;
+	return (s32)(READ_ONCE(limit->cache->fetches) - READ_ONCE(limit->next_survey)) >= 0;
 }
 
 #endif /* _MM_AMP_SURVEY_H */

@@ -312,7 +312,8 @@ static int load_rule(struct source *source, unsigned long address, struct amp_un
 	       amp_object_add_rule(&amp_objects, &mapping->key, offset, rule, source_gfp(source));
 }
 
-static int load(struct source *source, unsigned long address, u32 *budget, struct amp_unwind_rule *rule)
+static int load(struct source *source, unsigned long address, u32 *budget,
+		struct amp_unwind_rule *rule)
 {
 	int error;
 

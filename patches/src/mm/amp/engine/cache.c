@@ -93,7 +93,7 @@ static void note_squeeze(struct amp_cache *cache)
 }
 
 void amp_cache_note_eviction(struct amp_cache *cache, const struct amp_samples *samples,
-			      const struct amp_sample *victim)
+			     const struct amp_sample *victim)
 {
 	if ((victim->flags & AMP_SAMPLE_REUSED) && (victim->flags & AMP_SAMPLE_IN_LRU) &&
 	    victim->stamp - amp_queue_oldest(samples, &cache->lru)->stamp >
@@ -125,14 +125,14 @@ static void count(struct amp_cache *cache, u16 flags, int sign)
 
 /* For a sample that is resident or on plain LRU. Its flags choose its queue. */
 void amp_cache_link(struct amp_cache *cache, struct amp_samples *samples,
-		     struct amp_sample *sample)
+		    struct amp_sample *sample)
 {
 	amp_queue_push(samples, queue_of(cache, sample), sample);
 	count(cache, sample->flags, 1);
 }
 
 void amp_cache_unlink(struct amp_cache *cache, struct amp_samples *samples,
-		       struct amp_sample *sample)
+		      struct amp_sample *sample)
 {
 	amp_queue_unlink(samples, queue_of(cache, sample), sample);
 	count(cache, sample->flags, -1);
@@ -219,7 +219,7 @@ bool amp_cache_lately(const struct amp_cache *cache, u64 time)
 
 /* Whether @sample, which plain LRU holds, is among the next that it would let go. */
 bool amp_cache_is_cold(const struct amp_cache *cache, const struct amp_samples *samples,
-			const struct amp_sample *sample)
+		       const struct amp_sample *sample)
 {
 	u32 oldest = amp_queue_oldest(samples, &cache->lru)->stamp;
 
@@ -276,7 +276,7 @@ static s32 max_stale_reuses(const struct amp_cache *cache)
  * any other. So while stale pages keep coming back, idleness counts for less.
  */
 bool amp_cache_is_stale(const struct amp_cache *cache, const struct amp_sample *sample,
-			 u32 stale_age)
+			u32 stale_age)
 {
 	u32 errors = min(max(cache->stale_reuses, 0), max_stale_reuses(cache));
 	u32 sixteenths = 16 + 16 * MAX_EXTRA_IDLING * errors / max_stale_reuses(cache);
@@ -308,7 +308,7 @@ struct amp_sample *amp_cache_idlest(struct amp_cache *cache, struct amp_samples 
  * some other page, and this one must not be counted again within a period.
  */
 void amp_cache_start_over(struct amp_cache *cache, struct amp_samples *samples,
-			   struct amp_sample *idlest)
+			  struct amp_sample *idlest)
 {
 	amp_queue_unlink(samples, &cache->kept, idlest);
 	amp_queue_push(samples, &cache->kept, idlest);

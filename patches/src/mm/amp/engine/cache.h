@@ -49,7 +49,7 @@ struct amp_cache {
 	u64 unseen_granted;
 
 	bool shared;
-	bool yielded;		/* its limit does not bind, so its pages belong to the cache above */
+	bool yielded;		/* its limit does not bind: the cache above has its pages */
 	u32 squeezed;		/* evictions that its limit does not explain */
 	u32 below_limit;
 	u32 free;
@@ -75,12 +75,12 @@ u32 amp_cache_capacity(const struct amp_cache *cache);
 void amp_cache_set_contents(struct amp_cache *cache, const struct amp_contents *contents);
 void amp_cache_set_load(struct amp_cache *cache, const struct amp_load *load);
 void amp_cache_note_eviction(struct amp_cache *cache, const struct amp_samples *samples,
-			      const struct amp_sample *victim);
+			     const struct amp_sample *victim);
 
 void amp_cache_link(struct amp_cache *cache, struct amp_samples *samples,
-		     struct amp_sample *sample);
+		    struct amp_sample *sample);
 void amp_cache_unlink(struct amp_cache *cache, struct amp_samples *samples,
-		       struct amp_sample *sample);
+		      struct amp_sample *sample);
 void amp_cache_reflag(struct amp_cache *cache, struct amp_sample *sample, u16 flags);
 struct amp_sample *amp_cache_any_sample(const struct amp_cache *cache,
 					const struct amp_samples *samples);
@@ -92,17 +92,17 @@ bool amp_cache_reclaim_lags(const struct amp_cache *cache);
 
 bool amp_cache_lately(const struct amp_cache *cache, u64 time);
 bool amp_cache_is_cold(const struct amp_cache *cache, const struct amp_samples *samples,
-			const struct amp_sample *sample);
+		       const struct amp_sample *sample);
 void amp_cache_note_demand(struct amp_cache *cache);
 bool amp_cache_in_demand(const struct amp_cache *cache);
 bool amp_cache_worth_protecting(const struct amp_cache *cache, u32 run);
 bool amp_cache_take_unseen_room(struct amp_cache *cache, u32 stale_age);
 bool amp_cache_is_stale(const struct amp_cache *cache, const struct amp_sample *sample,
-			 u32 stale_age);
+			u32 stale_age);
 void amp_cache_mark_stale(struct amp_cache *cache, struct amp_sample *sample);
 void amp_cache_note_stale_reuse(struct amp_cache *cache, const struct amp_sample *sample);
 struct amp_sample *amp_cache_idlest(struct amp_cache *cache, struct amp_samples *samples);
 void amp_cache_start_over(struct amp_cache *cache, struct amp_samples *samples,
-			   struct amp_sample *idlest);
+			  struct amp_sample *idlest);
 
 #endif /* _MM_AMP_CACHE_H */

@@ -35,7 +35,7 @@ static struct amp_cgroup *way_to_replace(const struct amp_cgroups *cgroups, stru
 	u64 lowest = (u64)U32_MAX + FEW_SAMPLES;
 
 	for (struct amp_cgroup *way = set; way < set + AMP_CGROUP_WAYS; way++) {
-		u64 rank = data_race(way->resident);
+		u64 rank = READ_ONCE(way->resident);
 
 		if (!READ_ONCE(way->id))
 			return way;

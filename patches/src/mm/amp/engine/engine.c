@@ -160,9 +160,9 @@ bool amp_engine_hit(struct amp_engine *engine, u64 key, bool mapped)
 	const struct amp_sample *sample = amp_samples_find(&engine->samples, key);
 	const struct amp_cache *cache = holder_of(engine, sample);
 
-	/* A race loses or repeats one hit. */
-	if (!cache || !(data_race(sample->flags) & AMP_SAMPLE_RESIDENT))
+	if (!cache || !(READ_ONCE(sample->flags) & AMP_SAMPLE_RESIDENT))
 		return false;
+	/* A race loses or repeats one hit. */
 	if (data_race((u32)cache->clock - sample->stamp) <= SAME_VISIT_TICKS &&
 	    !has_moved(engine, cache, sample))
 		return true;

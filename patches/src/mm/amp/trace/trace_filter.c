@@ -30,7 +30,7 @@ int amp_filter_add_process(struct amp_filter *filter, pid_t pid)
 		return -E2BIG;
 	if (!filter->processes)
 		filter->processes = amp_alloc(AMP_MEMORY_TRACE_TABLES, PROCESS_MAP_BYTES,
-					     GFP_KERNEL);
+					      GFP_KERNEL);
 	if (!filter->processes)
 		return -ENOMEM;
 	filter->roots[filter->root_count++] = root;

@@ -30,7 +30,7 @@ enum amp_record_kind {
 	AMP_RECORD_COMMAND,	/* of PID */
 	AMP_RECORD_PATH,	/* of FILE, which is one name of the file OTHER */
 	AMP_RECORD_STACK,	/* of CONTEXT: offset, build ID and path of each frame */
-	AMP_RECORD_HANDLE,	/* of FILE, for open_by_handle_at(): its TYPE, on the device OTHER */
+	AMP_RECORD_HANDLE,	/* of FILE, for open_by_handle_at(): its TYPE, on device OTHER */
 	AMP_RECORD_KINDS,
 	AMP_RECORD_MAX_KINDS = 64
 };

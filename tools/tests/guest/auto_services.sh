@@ -1,0 +1,21 @@
+# SPDX-License-Identifier: BSD-3-Clause
+# Under systemd, with amp.service on, a backup from a timer leaves PostgreSQL its pages.
+# vm: --systemd --memory 136
+
+SCALE=4
+# shellcheck source=../../../scripts/lib/bench/services.sh
+. "$REPO/scripts/lib/bench/services.sh"
+
+test_a_database_reads_a_fifth_of_stock_during_a_backup() {
+	local lru stock
+
+	assert_eq "$(services_ram)" 136
+	make_services_data
+	for lru in classic mglru; do
+		services_trial stock $lru
+		stock=${trial[victim_read_kib]}
+		services_trial auto $lru
+		echo "$lru: the database read $stock KiB under stock, ${trial[victim_read_kib]} under auto"
+		assert_le $((5 * trial[victim_read_kib])) "$stock"
+	done
+}
