@@ -1,12 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # PostgreSQL as a service beside a backup from a timer, with no limit but the guest's RAM.
-# A guest test, given "# vm: --systemd --memory MIB" with the MIB of services_ram, goes like this:
-#
-#   SCALE=4
-#   . "$REPO/scripts/lib/bench/services.sh"
-#   make_services_data
-#   services_trial auto mglru
-#   echo "${trial[victim_read_kib]}"
 
 # shellcheck source=../workloads.sh
 . "$REPO/scripts/lib/workloads.sh"

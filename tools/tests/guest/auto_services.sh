@@ -1,15 +1,16 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # Under systemd, with amp.service on, a backup from a timer leaves PostgreSQL its pages.
-# vm: --systemd --memory 136
+# vm: --systemd --memory 176
 
-SCALE=4
+# No smaller: the timer's processes cost the database a few MiB at any size.
+SCALE=2
 # shellcheck source=../../../scripts/lib/bench/services.sh
 . "$REPO/scripts/lib/bench/services.sh"
 
 test_a_database_reads_a_fifth_of_stock_during_a_backup() {
 	local lru stock
 
-	assert_eq "$(services_ram)" 136
+	assert_eq "$(services_ram)" 176
 	make_services_data
 	for lru in classic mglru; do
 		services_trial stock $lru
