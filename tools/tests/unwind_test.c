@@ -27,7 +27,8 @@ struct binary {
 	size_t followed;
 };
 
-static void expect_cfa(const struct binary *binary, Dwarf_Frame *frame, struct amp_unwind_rule *rule)
+static void expect_cfa(const struct binary *binary, Dwarf_Frame *frame,
+		       struct amp_unwind_rule *rule)
 {
 	Dwarf_Op *ops;
 	size_t count;

@@ -95,6 +95,7 @@ assert_no_worse() {
 # assert_hot_set_kept WORKLOAD: under auto, where MGLRU alone loses much of it.
 assert_hot_set_kept() {
 	# At full size, since reclaim hardly looks at a cgroup of under 16 MiB.
+	# shellcheck disable=SC2034 # The workloads read it.
 	local lru MIB=${HOT_SET_MIB:-1024} RUNS=1
 
 	begin_trials "$1"

@@ -76,7 +76,7 @@ static void search_list(struct search *search, struct lruvec *lruvec, struct lis
 	if (is_done(search) || list_empty(list))
 		return;
 
-	guard(spinlock_irq)(&lruvec->lru_lock);
+	spin_lock_irq(&lruvec->lru_lock);
 	list_for_each_entry_reverse(folio, list, lru) {
 		if (is_victim(search, folio) &&
 		    search->found + folio_nr_pages(folio) <= search->allowed &&
@@ -89,6 +89,7 @@ static void search_list(struct search *search, struct lruvec *lruvec, struct lis
 		if (is_done(search) || skipped == MAX_SKIPPED)
 			break;
 	}
+	spin_unlock_irq(&lruvec->lru_lock);
 }
 
 /* The lists of the LRU that is not in use are empty. */

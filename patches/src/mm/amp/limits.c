@@ -117,19 +117,12 @@ static bool renew(struct amp_limits *limits, struct amp_limit *limit, bool inher
 	return false;
 }
 
-static noinline struct amp_limit *add_limit(struct amp_limits *limits, struct mem_cgroup *memcg)
+static struct amp_limit *take_slot(struct amp_limits *limits, struct mem_cgroup *memcg)
 {
 	u64 lineage = lineage_of(memcg);
 	struct amp_limit *limit;
 	bool inherit;
 
-	if (time_before64(get_jiffies_64(), READ_ONCE(limits->full_until)))
-		return NULL;
-
-	guard(spinlock)(&limits->lock);
-	limit = amp_limit_find(limits, memcg);
-	if (limit)
-		return limit;
 	limit = choose_slot(limits, lineage, &inherit);
 	if (!limit || !renew(limits, limit, inherit))
 		return NULL;
@@ -140,6 +133,19 @@ static noinline struct amp_limit *add_limit(struct amp_limits *limits, struct me
 	WRITE_ONCE(limit->next_survey, READ_ONCE(limit->cache->fetches));
 	limit->lineage = lineage;
 	hash_add_rcu(limits->table, &limit->node, limit->cgroup);
+	return limit;
+}
+
+static noinline struct amp_limit *add_limit(struct amp_limits *limits, struct mem_cgroup *memcg)
+{
+	struct amp_limit *limit;
+
+	if (time_before64(get_jiffies_64(), READ_ONCE(limits->full_until)))
+		return NULL;
+
+	spin_lock(&limits->lock);
+	limit = amp_limit_find(limits, memcg) ?: take_slot(limits, memcg);
+	spin_unlock(&limits->lock);
 	return limit;
 }
 

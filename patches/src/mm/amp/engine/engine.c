@@ -32,13 +32,13 @@ static struct amp_cache *holder_of(struct amp_engine *engine, const struct amp_s
 	return holder & AMP_SAMPLE_HELD ? &engine->caches[holder & ~AMP_SAMPLE_HELD] : NULL;
 }
 
-static void unlock_sample(struct held *held)
+static inline void unlock_sample(struct held *held)
 {
 	spin_unlock_irqrestore(&held->cache->lock, held->flags);
 }
 
-/* Fails, with nothing locked, unless a cache holds the sample. */
-static bool lock_sample(struct amp_engine *engine, u64 key, struct held *held)
+/* Fails, with nothing locked, unless a cache holds the sample. Inline, for sparse to follow. */
+static inline bool lock_sample(struct amp_engine *engine, u64 key, struct held *held)
 {
 	for (;;) {
 		held->sample = amp_samples_find(&engine->samples, key);

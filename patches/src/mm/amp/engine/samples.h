@@ -44,7 +44,7 @@ static inline u64 amp_sample_key(u64 file, u64 index)
  */
 static inline u32 amp_key_check(u64 key)
 {
-	return (u32)key | 1;
+	return (key & U32_MAX) | 1;
 }
 
 enum amp_sample_flag {
