@@ -125,3 +125,14 @@ test_removed_cgroups_leave_nothing_behind() {
 	assert_match '^amp_cgroup_saved_bytes.*cgroup="/trials/last"' "$(<metrics)"
 	assert_fails grep 'cgroup=""' metrics
 }
+
+workload after-scan like=parent-hot data='hot32 scan160 file28' about='The same, then new work'
+run_after_scan() {
+	patterns loop 2 hot32
+	in_child scan patterns other-loop 1 scan160
+	head -c $((12 * MIB))K file28
+}
+
+test_new_work_takes_the_room_that_a_siblings_scan_kept() {
+	assert_hot_set_kept after-scan
+}

@@ -23,11 +23,16 @@ test_auto_lets_idle_memory_be_swapped() {
 	assert_no_worse 3 auto idle-memory
 }
 
+test_auto_is_no_worse_where_recency_is_right() {
+	assert_no_worse 3 auto zipf uniform drifting back-and-forth
+}
+
 workload mapped-turning like=back-and-forth about='10 passes over a mapping, back and forth'
 run_mapped_turning() { patterns mapped-turning 10 2 file96; }
 
-test_auto_is_no_worse_where_recency_is_right() {
-	assert_no_worse 3 auto zipf uniform drifting back-and-forth mapped-turning
+# Reclaim evicts the samples that AMP unmaps, at the price that design.md's limits state.
+test_a_mapping_that_auto_cannot_help_costs_no_bytes() {
+	MORE_REQUESTS=100 assert_no_worse 3 auto mapped-turning
 }
 
 test_a_policy_of_loops_is_no_worse_where_the_data_changes() {

@@ -4,7 +4,8 @@
 # shellcheck source=../../../scripts/lib/trial.sh
 . "$REPO/scripts/lib/trial.sh"
 
-readonly PROC=/proc/amp_partitions MORE_REQUESTS=10
+readonly PROC=/proc/amp_partitions
+MORE_REQUESTS=10
 # TEST_LRUS narrows a run by hand to one of them.
 read -ra LRUS <<<"${TEST_LRUS:-classic mglru}"
 : "${RUNS:=2}"

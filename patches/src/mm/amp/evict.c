@@ -23,14 +23,32 @@ struct search {
 	struct folio_batch batch;
 };
 
-static bool is_pinned(const struct amp_engine *engine, u16 tag)
+/* Returns NULL if the page has none, or it has been forgotten. */
+static const struct amp_partition *partition_of(const struct amp_engine *engine, u16 tag)
 {
 	u16 id = amp_tag_partition(tag);
 	const struct amp_partition *partition = &engine->partitions.slots[id % AMP_NR_PARTITIONS];
 
-	if (id == AMP_NO_PARTITION)
+	return id != AMP_NO_PARTITION && READ_ONCE(partition->id) == id ? partition : NULL;
+}
+
+static bool is_pinned(const struct amp_engine *engine, u16 tag)
+{
+	const struct amp_partition *partition = partition_of(engine, tag);
+
+	if (amp_tag_partition(tag) == AMP_NO_PARTITION)
 		return !amp_tag_unclaimed(tag) && engine->policy->unlisted == AMP_PATTERN_DEFAULT;
-	return READ_ONCE(partition->id) == id && READ_ONCE(partition->rule) == AMP_PATTERN_DEFAULT;
+	return partition && READ_ONCE(partition->rule) == AMP_PATTERN_DEFAULT;
+}
+
+/* A scan read it before we knew that for a scan. On one list it would be next in line. */
+static bool is_spent(const struct amp_engine *engine, struct folio *folio, u16 tag)
+{
+	const struct amp_partition *partition = partition_of(engine, tag);
+
+	return partition && READ_ONCE(partition->verdict) == AMP_PATTERN_ONESHOT &&
+	       READ_ONCE(partition->demoting) && !(tag & AMP_TAG_LEAVING) &&
+	       !folio_test_workingset(folio);
 }
 
 /* File systems use their metadata without passing our hooks. Inodes are freed by RCU. */
@@ -53,8 +71,10 @@ static bool is_victim(const struct search *search, struct folio *folio)
 	tag = READ_ONCE(*tags);
 	switch (search->victims) {
 	case AMP_VICTIMS_DEMOTED:
-		return (tag & AMP_TAG_DEMOTED) && !folio_test_referenced(folio) &&
-		       !folio_test_active(folio);
+		if (folio_test_active(folio))
+			return false;
+		return tag & AMP_TAG_DEMOTED ? !folio_test_referenced(folio) :
+					       is_spent(search->state->engine, folio, tag);
 	case AMP_VICTIMS_OLD:
 		return tag == AMP_TAG_OLD && is_file_data(folio);
 	default:

@@ -6,7 +6,7 @@
 #include "state.h"
 
 enum amp_victims {
-	AMP_VICTIMS_DEMOTED,	/* and not used since */
+	AMP_VICTIMS_DEMOTED,	/* or left by a scan, and not used since */
 	AMP_VICTIMS_OLD,	/* not used since the last reset */
 	AMP_VICTIMS_ANY,	/* of a memcg that nobody is using */
 };

@@ -18,8 +18,11 @@
 #define MIN_REUSED_SHARE	16
 #define RECENT_SHARE		4
 
-/* Demand rises with each use of a cold page, and falls by one with each tick. */
-#define DEMAND_STEP		16
+/*
+ * Demand rises with each use of a cold page, and falls by one with each tick. A page
+ * that a scan pushes out costs a refault however slowly it comes back, so a trickle counts.
+ */
+#define DEMAND_STEP		64
 #define HIGH_DEMAND		DEMAND_STEP
 #define MAX_DEMAND		(3 * DEMAND_STEP)
 #define COLD_SHARE		4
