@@ -18,8 +18,8 @@ DECLARE_STATIC_KEY_FALSE(amp_partitions_key);
 void amp_wake_flusher(struct bdi_writeback *wb);
 
 void __amp_folio_added(struct folio *folio);
-void __amp_folio_read(struct inode *inode, struct folio *folio, loff_t pos, size_t bytes);
-void __amp_folio_written(struct inode *inode, struct folio *folio, loff_t pos, size_t bytes);
+void __amp_folio_read(struct inode *inode, struct folio *folio, size_t offset, size_t bytes);
+void __amp_folio_written(struct inode *inode, struct folio *folio, size_t offset, size_t bytes);
 void __amp_folio_cleaned(struct folio *folio);
 void __amp_folio_unmapped(struct folio *folio);
 void __amp_folio_migrated(struct folio *old, struct folio *new);
@@ -34,24 +34,24 @@ static __always_inline void amp_folio_added(struct folio *folio)
 
 /* The reader wanted these bytes; a bad buffer may have cut the copy short. */
 static __always_inline void amp_folio_read(struct inode *inode, struct folio *folio,
-					   loff_t pos, size_t bytes)
+					   size_t offset, size_t bytes)
 {
 	if (amp_partitions_on())
-		__amp_folio_read(inode, folio, pos, bytes);
+		__amp_folio_read(inode, folio, offset, bytes);
 }
 
 static __always_inline void amp_folio_spliced(struct file *file, struct folio *folio, loff_t pos,
 					      size_t bytes)
 {
 	if (amp_partitions_on())
-		__amp_folio_read(file->f_mapping->host, folio, pos, bytes);
+		__amp_folio_read(file->f_mapping->host, folio, offset_in_folio(folio, pos), bytes);
 }
 
 static __always_inline void amp_folio_written(struct inode *inode, struct folio *folio,
-					      loff_t pos, size_t bytes)
+					      size_t offset, size_t bytes)
 {
 	if (amp_partitions_on())
-		__amp_folio_written(inode, folio, pos, bytes);
+		__amp_folio_written(inode, folio, offset, bytes);
 }
 
 static __always_inline void amp_folio_cleaned(struct folio *folio)

@@ -71,23 +71,18 @@ static void demote_later(struct amp_state *state, struct folio *unfinished)
 	folio_put(folio);
 }
 
-static __always_inline unsigned long page_at(const struct folio *folio, loff_t pos)
-{
-	return (pos >> PAGE_SHIFT) - folio->index;
-}
-
 static noinline void note_call(struct amp_state *state, struct inode *inode, struct folio *folio,
-			       loff_t pos, size_t bytes, bool read)
+			       size_t offset, size_t bytes, bool read)
 {
 	struct amp_use use = {
 		.inode = inode,
 		.folio = folio,
 		.tags = amp_folio_tags(&state->tags, folio),
-		.first = page_at(folio, pos),
-		.nr = DIV_ROUND_UP(offset_in_page(pos) + bytes, PAGE_SIZE),
+		.first = offset >> PAGE_SHIFT,
+		.nr = DIV_ROUND_UP(offset_in_page(offset) + bytes, PAGE_SIZE),
 		.kind = read ? AMP_USE_READ : AMP_USE_WRITE,
 	};
-	loff_t end = pos + bytes;
+	size_t end = offset + bytes;
 	bool first_use;
 
 	if (!use.tags || !bytes)
@@ -97,7 +92,7 @@ static noinline void note_call(struct amp_state *state, struct inode *inode, str
 	if (!read || !(READ_ONCE(*use.tags) & AMP_TAG_LEAVING))
 		return;
 
-	if (end - folio_pos(folio) < folio_size(folio) && end < i_size_read(inode)) {
+	if (end < folio_size(folio) && folio_pos(folio) + end < i_size_read(inode)) {
 		if (first_use)
 			demote_later(state, folio);
 	} else if (take_leaving(folio, use.tags)) {
@@ -107,60 +102,60 @@ static noinline void note_call(struct amp_state *state, struct inode *inode, str
 	}
 }
 
-/* Returns the tag of the page at @pos, or NULL if this use is none of our business. */
+/* Returns the tag of the page at @offset, or NULL if this use is none of our business. */
 static __always_inline u16 *unsettled_tag(struct amp_state *state, struct folio *folio,
-					  loff_t pos, size_t bytes)
+					  size_t offset, size_t bytes)
 {
 	u16 *tag;
 
 	if (unlikely(!state))
 		return NULL;
-	tag = amp_tag_at(&state->tags, folio_pfn(folio) + page_at(folio, pos));
+	tag = amp_tag_at(&state->tags, folio_pfn(folio) + (offset >> PAGE_SHIFT));
 	if (!tag || likely(amp_tag_settled(READ_ONCE(*tag)) &&
-			   (pos ^ (pos + bytes - 1)) < PAGE_SIZE))
+			   (offset ^ (offset + bytes - 1)) < PAGE_SIZE))
 		return NULL;
 	return tag;
 }
 
 /* These two are apart, so that the commoner cases save few registers. */
-static noinline void note_hit(struct inode *inode, struct folio *folio, loff_t pos,
+static noinline void note_hit(struct inode *inode, struct folio *folio, size_t offset,
 			      size_t bytes, struct amp_state *state, u16 *tag)
 {
 	if (!is_known_hit(state, inode, folio, tag))
-		note_call(state, inode, folio, pos, bytes, true);
+		note_call(state, inode, folio, offset, bytes, true);
 }
 
-static noinline void note_first_read(struct inode *inode, struct folio *folio, loff_t pos,
+static noinline void note_first_read(struct inode *inode, struct folio *folio, size_t offset,
 				     size_t bytes, struct amp_state *state, u16 *tag)
 {
 	if (!claim_like_last(state, inode, folio, tag))
-		note_call(state, inode, folio, pos, bytes, true);
+		note_call(state, inode, folio, offset, bytes, true);
 }
 
-void __amp_folio_read(struct inode *inode, struct folio *folio, loff_t pos, size_t bytes)
+void __amp_folio_read(struct inode *inode, struct folio *folio, size_t offset, size_t bytes)
 {
 	struct amp_state *state;
 	u16 *tag;
 
 	guard(rcu)();
 	state = rcu_dereference(amp_state);
-	tag = unsettled_tag(state, folio, pos, bytes);
+	tag = unsettled_tag(state, folio, offset, bytes);
 	if (tag && READ_ONCE(*tag) == AMP_TAG_FRESH)
-		note_first_read(inode, folio, pos, bytes, state, tag);
+		note_first_read(inode, folio, offset, bytes, state, tag);
 	else if (tag)
-		note_hit(inode, folio, pos, bytes, state, tag);
+		note_hit(inode, folio, offset, bytes, state, tag);
 }
 
-void __amp_folio_written(struct inode *inode, struct folio *folio, loff_t pos, size_t bytes)
+void __amp_folio_written(struct inode *inode, struct folio *folio, size_t offset, size_t bytes)
 {
 	struct amp_state *state;
 	u16 *tag;
 
 	guard(rcu)();
 	state = rcu_dereference(amp_state);
-	tag = unsettled_tag(state, folio, pos, bytes);
+	tag = unsettled_tag(state, folio, offset, bytes);
 	if (tag && !(READ_ONCE(*tag) == AMP_TAG_FRESH && claim_like_last(state, inode, folio, tag)))
-		note_call(state, inode, folio, pos, bytes, false);
+		note_call(state, inode, folio, offset, bytes, false);
 }
 
 static __always_inline u16 *current_tags(struct folio *folio, struct amp_state **state)
