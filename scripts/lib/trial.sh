@@ -114,7 +114,8 @@ add_ballast() {
 	local count available
 
 	counter /proc/meminfo MemAvailable:
-	available=$count
+	# Free pages in the per-CPU lists, a varying number, are not counted there.
+	available=$((count + $(awk '$1 == "count:" { sum += $2 } END { print sum * 4 }' /proc/zoneinfo)))
 	counter /proc/meminfo Mapped:
 	/run/vm/busybox mount -t tmpfs -o size=100%,noswap ballast /run/ballast
 	fallocate -l $((available - count - this[limit_kib]))K /run/ballast/file
