@@ -109,18 +109,27 @@ counter() {
 	count=${BASH_REMATCH[1]}
 }
 
-# Takes away all free memory but the workload's limit.
-add_ballast() {
-	local count available
+# Under a cgroup's limit the programs lie outside it. Under the machine's they must stay as well.
+protect_programs() {
+	local cgroup=$CGROUPS/programs
 
-	counter /proc/meminfo MemAvailable:
-	# Free pages in the per-CPU lists, a varying number, are not counted there.
-	available=$((count + $(awk '$1 == "count:" { sum += $2 } END { print sum * 4 }' /proc/zoneinfo)))
-	counter /proc/meminfo Mapped:
-	/run/vm/busybox mount -t tmpfs -o size=100%,noswap ballast /run/ballast
-	fallocate -l $((available - count - this[limit_kib]))K /run/ballast/file
-	# The pressure will push the programs out.
+	[[ $(</proc/self/cgroup) != */programs ]] || return 0
+	mkdir -p "$cgroup"
+	echo max >"$cgroup/memory.min"
+	echo "$BASHPID" >"$cgroup/cgroup.procs"
+	sync
+	echo 3 >/proc/sys/vm/drop_caches
 	preloaded=()
+}
+
+# Takes away all free memory, that on per-CPU lists too, but Linux's reserve and the limit.
+add_ballast() {
+	local room
+
+	room=$(awk '$2 == "free" { pages += $3 } $1 == "count:" { pages += $2 }
+		$1 == "high" { pages -= $2 } END { print pages * 4 }' /proc/zoneinfo)
+	/run/vm/busybox mount -t tmpfs -o size=100%,noswap ballast /run/ballast
+	fallocate -l $((room - this[limit_kib]))K /run/ballast/file
 }
 
 # set_limit CGROUP KIB
@@ -189,6 +198,7 @@ measure() {
 start_cold() {
 	describe "$1"
 	set_mode stock
+	[[ ${this[pressure]-$PRESSURE} != global ]] || protect_programs
 	preload_programs
 	[[ ! -v this[reset] ]] || (cd "$DATA" && "${this[reset]}")
 	unmount_data

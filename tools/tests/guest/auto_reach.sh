@@ -51,7 +51,6 @@ run_large() { for _ in {1..6}; do cat large; done; }
 test_under_global_pressure() {
 	local lru
 
-	# What the ballast leaves free is off by up to 30 MiB; the loop must never fit.
 	MIB=512
 	begin_trials large
 	for lru in "${LRUS[@]}"; do
