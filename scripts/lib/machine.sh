@@ -26,6 +26,13 @@ emulation_threads() {
 	((BASH_REMATCH[1] * 100 + BASH_REMATCH[2] >= 801)) || echo ,thread=single
 }
 
+# For a guest that can have only one CPU, QEMU emulates no memory barrier. Its disks run on another
+# thread all the same, so now and then an interrupt is lost, and the reader waits for ever.
+keep_barriers() {
+	qemu+=(-smp maxcpus=2)
+	append+=' nr_cpus=1'
+}
+
 # /dev/kvm may open on a CPU that cannot virtualize, and the guest then hangs.
 choose_processor() {
 	local threads='' model=$EMULATED_CPU
@@ -35,6 +42,7 @@ choose_processor() {
 		variables+=(VM_ACCELERATOR=kvm)
 	else
 		threads=$(emulation_threads)
+		((cpus > 1 || nodes > 1)) || keep_barriers
 		((high_memory == 0)) || model+=,phys-bits=$ADDRESS_BITS
 		qemu+=(-accel "tcg$threads" -cpu "$model")
 		variables+=(VM_ACCELERATOR=tcg)

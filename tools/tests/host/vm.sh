@@ -27,6 +27,11 @@ test_a_guest_is_stopped_in_time() {
 	assert_eq "$status" 124
 }
 
+# QEMU is told of a second one, which the kernel must not count.
+test_a_guest_has_one_processor() {
+	assert_eq "$("$REPO/scripts/vm" -- cat /sys/devices/system/cpu/possible </dev/null)" 0
+}
+
 test_nodes_share_memory_and_processors() {
 	local node
 
