@@ -16,7 +16,9 @@ test_auto_is_no_worse_where_pages_are_used_again_soon() {
 
 # Here stock reads so much more that a comparison with it would miss a loss.
 test_auto_stays_near_the_floor_where_it_gains() {
-	assert_near_floor 10 auto new-loop two-loops crossing
+	assert_near_floor 3 auto crossing
+	assert_near_floor 10 auto new-loop two-loops
+	assert_near_floor 20 auto new-file
 }
 
 test_auto_lets_idle_memory_be_swapped() {
