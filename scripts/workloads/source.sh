@@ -35,14 +35,15 @@ make_project() {
 }
 
 workload rg group=gains goal=loop image=source data=source limit=84 fixed=1 programs=rg \
-	about='rg 10 times over 118 of C source'
+	noisy=yes about='rg 10 times over 118 of C source'
 run_rg() { for _ in {1..10}; do rg -j2 -c no_such_word source || (($? == 1)); done; }
 floor_rg() { loop_floor "$(<source.kib)" 10 "$1"; }
 # Charged to the cgroup, 6,000 inodes would take a tenth of it.
 settle_rg() { du -s source; }
 
 # Two threads take the files in another order each time, which gives stock some hits by chance.
-workload rg-single like=rg group=programs goal= about='The same rg with one thread, as on one CPU'
+workload rg-single like=rg group=programs goal= noisy=no \
+	about='The same rg with one thread, as on one CPU'
 run_rg_single() { for _ in {1..10}; do rg -j1 -c no_such_word source || (($? == 1)); done; }
 
 workload rg-inodes like=rg group=programs about='The same rg, its cgroup paying for the inodes too'
