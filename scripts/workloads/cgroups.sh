@@ -48,7 +48,8 @@ workload machine-jobs like=machine-loop about='The same, each pass in a new cgro
 run_machine_jobs() { for _ in {1..5}; do as_job patterns loop 1 file300; done; }
 
 workload machine-hot group=cgroups image=cgroups data='file100 file300' limit=256 pressure=none \
-	memory=$MACHINE_MIB about="No limit, 256 of RAM: a hot set of 100, then a sibling's scan of 300"
+	memory=$MACHINE_MIB noisy=yes \
+	about="No limit, 256 of RAM: a hot set of 100, then a sibling's scan of 300"
 run_machine_hot() { patterns loop 2 file100 && in_child scan patterns other-loop 1 file300; }
 inspect_machine_hot() { note_kept_percent "$DATA/file100"; }
 

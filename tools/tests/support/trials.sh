@@ -93,14 +93,14 @@ assert_no_worse() {
 	done
 }
 
-# assert_hot_set_kept WORKLOAD: under auto, where MGLRU alone loses much of it.
+# assert_hot_set_kept WORKLOAD [STOCK_RUNS]: under auto, where MGLRU alone loses much of it.
 assert_hot_set_kept() {
 	# At full size, since reclaim hardly looks at a cgroup of under 16 MiB.
 	# shellcheck disable=SC2034 # The workloads read it.
 	local lru MIB=${HOT_SET_MIB:-1024} RUNS=1
 
 	begin_trials "$1"
-	average_trials "$1" stock mglru
+	RUNS=${2-1} average_trials "$1" stock mglru
 	assert_le "${mean[kept_percent]}" 70 stock
 	for lru in "${LRUS[@]}"; do
 		average_trials "$1" auto "$lru"
