@@ -13,78 +13,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define STREAM static __attribute__((noinline))
-#define INLINE static inline __attribute__((always_inline))
+#include "access.h"
 
-#define KIB 1024L
-#define PAGE (4 * KIB)
-#define CHUNK (128 * KIB)
 #define LOOKUPS_PER_CHUNK 8
-#define DRIFT_WINDOWS 4
-
-struct file {
-	int fd;
-	long size;
-};
-
-static uint64_t buffer[CHUNK / sizeof(uint64_t)];
-
-/* SplitMix64. */
-static uint64_t next_random(void)
-{
-	static uint64_t state;
-	uint64_t value = state += 0x9e3779b97f4a7c15;
-
-	value = (value ^ value >> 30) * 0xbf58476d1ce4e5b9;
-	value = (value ^ value >> 27) * 0x94d049bb133111eb;
-	return value ^ value >> 31;
-}
-
-static long random_below(long bound)
-{
-	return bound > 0 ? (long)(next_random() % (uint64_t)bound) : 0;
-}
-
-static long number(const char *text)
-{
-	char *end;
-	long value = strtol(text, &end, 10);
-
-	if (end == text || *end || value <= 0)
-		errx(2, "'%s' is not a positive number", text);
-	return value;
-}
-
-static void *allocate(long count, size_t size)
-{
-	void *memory = calloc(count, size);
-
-	if (!memory)
-		err(1, "cannot allocate memory");
-	return memory;
-}
-
-static struct file open_file(const char *path, int advice)
-{
-	int fd = open(path, O_RDONLY);
-	struct stat status;
-
-	if (fd < 0 || fstat(fd, &status))
-		err(1, "%s", path);
-	if (status.st_size < DRIFT_WINDOWS * PAGE)
-		errx(1, "%s is too small", path);
-	posix_fadvise(fd, 0, 0, advice);
-	return (struct file){ fd, status.st_size };
-}
-
-static int create_file(const char *path)
-{
-	int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC, 0644);
-
-	if (fd < 0)
-		err(1, "%s", path);
-	return fd;
-}
 
 static char *map_file(struct file file)
 {
@@ -100,22 +31,6 @@ static long chunks_in(struct file file)
 	return (file.size + CHUNK - 1) / CHUNK;
 }
 
-static void shuffle(long *order, long count)
-{
-	for (long i = 0; i < count; i++) {
-		long other = random_below(i + 1);
-
-		order[i] = order[other];
-		order[other] = i;
-	}
-}
-
-INLINE void read_block(struct file file, long index, long size)
-{
-	if (pread(file.fd, buffer, size, index * size) <= 0)
-		err(1, "read");
-}
-
 INLINE void read_whole(const char *path)
 {
 	struct file file = open_file(path, POSIX_FADV_NORMAL);
@@ -123,12 +38,6 @@ INLINE void read_whole(const char *path)
 	for (long chunk = 0; chunk < chunks_in(file); chunk++)
 		read_block(file, chunk, CHUNK);
 	close(file.fd);
-}
-
-STREAM void append(int fd, long size)
-{
-	if (write(fd, buffer, size) != size)
-		err(1, "write");
 }
 
 STREAM void scan_chunk(struct file file, long chunk)
@@ -362,41 +271,23 @@ STREAM void uniform(char **arguments)
 		read_block(file, random_below(file.size / PAGE), PAGE);
 }
 
-/* The page of rank n has weight 1/n; the ranks lie scattered over the file. */
 STREAM void zipf(char **arguments)
 {
 	struct file file = open_file(arguments[1], POSIX_FADV_RANDOM);
-	long pages = file.size / PAGE, total = 0;
-	long *page_of = allocate(pages, sizeof(long)),
-	     *weight_up_to = allocate(pages, sizeof(long));
+	struct popularity popularity = rank_blocks(file.size / PAGE);
 
-	shuffle(page_of, pages);
-	for (long rank = 0; rank < pages; rank++)
-		weight_up_to[rank] = total += (1L << 40) / (rank + 1);
-	for (long left = number(arguments[0]); left; left--) {
-		long point = random_below(total), low = 0, high = pages - 1;
-
-		while (low < high) {
-			long middle = (low + high) / 2;
-
-			if (weight_up_to[middle] <= point)
-				low = middle + 1;
-			else
-				high = middle;
-		}
-		read_block(file, page_of[low], PAGE);
-	}
-	free(page_of);
-	free(weight_up_to);
+	for (long left = number(arguments[0]); left; left--)
+		read_block(file, popular_block(&popularity), PAGE);
+	free_ranks(&popularity);
 }
 
 STREAM void drifting(char **arguments)
 {
 	struct file file = open_file(arguments[1], POSIX_FADV_RANDOM);
-	long reads = number(arguments[0]), pages = file.size / PAGE, width = pages / DRIFT_WINDOWS;
+	long reads = number(arguments[0]);
 
 	for (long i = 0; i < reads; i++)
-		read_block(file, (pages - width) * i / reads + random_below(width), PAGE);
+		read_block(file, drifting_block(file.size / PAGE, i, reads), PAGE);
 }
 
 static const struct pattern {
