@@ -5,7 +5,7 @@ BUILD := build
 include tools/tools.mk
 include tools/dist/install.mk
 
-.PHONY: help demo test bench stress selftests fuzz lint kernel \
+.PHONY: help demo test bench mixes stress selftests fuzz lint kernel \
 	kernel-deb check-configs patches print-cflags clean
 
 help:
@@ -25,6 +25,10 @@ test:
 bench:
 	@scripts/setup --skip checks --skip stress --skip deb
 	@scripts/bench $(ARGS)
+
+## make mixes          100 seeded mixes of patterns and cgroups, under stock and auto
+mixes:
+	@$(MAKE) --no-print-directory bench ARGS='--scale 4 --modes stock,auto $(ARGS) mixes'
 
 ## make stress         stress the debug kernel; DURATION=600 seconds, SEED=random
 ##                     with GIB=N, the default kernel until AMP has demoted N GiB

@@ -34,7 +34,7 @@
 # One MiB of a workload's description, in KiB.
 MIB=$((1024 / SCALE))
 # shellcheck disable=SC2034 # The order of scripts/bench's report.
-WORKLOAD_GROUPS=(gains programs backups cgroups traps patterns controls sweep)
+WORKLOAD_GROUPS=(gains programs backups cgroups mixed traps patterns controls sweep mixes)
 WORKLOADS=()
 declare -gA definition=()
 

@@ -106,6 +106,28 @@ test_requests_and_writes_count_as_harm() {
 	assert_match '^MISSED .*written.*: 7 \(zipf, classic\)$' "$(<report)"
 }
 
+test_lookups_beside_a_loop_are_judged_by_their_own_requests() {
+	add_trial run lookups-loop stock classic 100 'requests: 1000, lookup_requests: 100'
+	add_trial run lookups-loop auto classic 80 'requests: 900, lookup_requests: 111'
+	assert_match '^MISSED .*lookups beside a loop.*: 1\.11 ' "$(bench --report --output run)"
+}
+
+test_seeded_mixes_have_their_own_limit_and_chart() {
+	add_trial run mix-1 stock classic 100 'requests: 100, written_kib: 0'
+	add_trial run mix-1 auto classic 109 'requests: 111, written_kib: 2048'
+	bench --report --output run mixes >report
+	assert_match '^met .*reads over .*seeded mixes.*: 1\.09 ' "$(<report)"
+	assert_match '^MISSED .*requests over .*seeded mixes.*: 1\.11 ' "$(<report)"
+	assert_match '^MISSED .*written.*seeded mixes.*: 2 ' "$(<report)"
+	assert_fails grep anywhere report
+	assert_match '>Read requests<' "$(<run/mixes.svg)"
+}
+
+test_seeded_mixes_run_only_when_named() {
+	assert_eq "$(bench --list mixes | wc -l)" 100
+	assert_fails grep '^mix-' <(bench --list)
+}
+
 test_rows_across_cgroups_have_their_own_numbers_and_targets() {
 	add_trial run siblings auto classic 111 'floor_kib: 102400, kept_percent: 95,
 		victim_read_kib: 3072, victim_requests: 17'

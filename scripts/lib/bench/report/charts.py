@@ -24,6 +24,8 @@ SWEEP_LINES = (
     ("auto/mglru", "auto, MGLRU", "#56b4e9", 2.5, "--"),
     ("sim-opt", "OPT, simulated", OPT, 1, ":"),
 )
+OWN_CHARTS = ("sweep", "mixes")
+MIX_PANELS = {"read_mib": "MiB read", "requests": "Read requests", "written_mib": "MiB written"}
 # Words stay text, and the same trials give the same file.
 STYLE = {"svg.fonttype": "none", "svg.hashsalt": "amp", "text.parse_math": False,
          "font.size": 9, "axes.spines.top": False, "axes.spines.right": False}
@@ -66,7 +68,7 @@ def draw_panel(axes: Axes, rows: list[Row], lru: str) -> None:
 
 
 def reads_chart(all_rows: list[Row]) -> Figure | None:
-    rows = main_rows([row for row in all_rows if row.workload.group != "sweep" and any(
+    rows = main_rows([row for row in all_rows if row.workload.group not in OWN_CHARTS and any(
         shares([row], f"{mode}/{lru}", lru) for mode in ("auto", "policy") for lru in LRUS)])
     if not rows:
         return None
@@ -100,9 +102,37 @@ def sweep_chart(all_rows: list[Row]) -> Figure | None:
     return figure
 
 
+def draw_mixes(axes: Axes, rows: list[Row], key: str) -> None:
+    largest = 1.0
+    for lru, marker, colour in zip(LRUS, "ox", (AUTO, POLICY)):
+        pairs = [(stock, auto) for row in rows
+                 if (stock := row.mean(f"stock/{lru}", key)) is not None
+                 and (auto := row.mean(f"auto/{lru}", key)) is not None]
+        if pairs:
+            axes.plot(*zip(*pairs), marker, color=colour, markersize=3, label=LRU_TITLES[lru])
+            largest = max(largest, *(max(pair) for pair in pairs))
+    axes.plot((0, largest), (0, largest), color=STOCK, linewidth=1, zorder=1)
+    axes.set(title=MIX_PANELS[key], xlabel="Stock", ylabel="auto", aspect="equal")
+
+
+def mixes_chart(all_rows: list[Row]) -> Figure | None:
+    """Against stock, not as a share of it, since stock often writes nothing."""
+    rows = main_rows([row for row in all_rows if row.workload.group == "mixes"
+                      and any(shares([row], f"auto/{lru}", lru) for lru in LRUS)])
+    if not rows:
+        return None
+    figure = Figure(figsize=(9, 3.3), layout="constrained")
+    figure.suptitle(f"{len(rows)} seeded mixes (below the line, auto does better than stock)")
+    for axes, key in zip(figure.subplots(1, len(MIX_PANELS)), MIX_PANELS):
+        draw_mixes(axes, rows, key)
+    figure.axes[0].legend(frameon=False)
+    return figure
+
+
 def write_charts(rows: list[Row], folder: Path) -> None:
     with matplotlib.rc_context(STYLE):
-        for name, draw in (("reads.svg", reads_chart), ("sweep.svg", sweep_chart)):
+        for name, draw in (("reads.svg", reads_chart), ("sweep.svg", sweep_chart),
+                           ("mixes.svg", mixes_chart)):
             if figure := draw(rows):
                 figure.savefig(folder / name, bbox_inches="tight",
                                metadata={"Date": None, "Creator": None})

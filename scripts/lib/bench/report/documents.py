@@ -17,6 +17,7 @@ LEGEND = (f"A figure with ± is the mean of n runs and its {CONFIDENCE:.0%} conf
 SECTIONS = {
     "gains": "Loops and scans", "programs": "Loops and scans", "backups": "Loops and scans",
     "cgroups": "Across cgroups", "services": "Across cgroups", "sweep": "Any amount of memory",
+    "mixed": "Writers and mixed work", "mixes": "Seeded mixes",
 }
 OTHER_SECTION = "Where there is little or nothing to win"
 

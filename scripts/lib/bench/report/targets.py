@@ -3,13 +3,15 @@
 
 import statistics
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from .summary import LRUS, Row, rounded
 
 # How much more than stock still counts as no harm.
 BYTES_TOLERANCE = 1.03
-REQUESTS_TOLERANCE = 1.1
+REQUESTS_TOLERANCE = 1.05
+MIXES_TOLERANCE = 1.1
 # A run that only reads writes a few journal blocks, and their ratio means nothing.
 JOURNAL_MIB = 1
 
@@ -70,9 +72,13 @@ def victim_of_stock(pair: Comparison) -> float | None:
     return ratio(pair.amp("victim_read_mib"), pair.stock("victim_read_mib"))
 
 
-def excess_writes(pair: Comparison) -> float | None:
+def lookups_of_stock(pair: Comparison) -> float | None:
+    return ratio(pair.amp("lookup_requests"), pair.stock("lookup_requests"))
+
+
+def excess_writes(tolerance: float, pair: Comparison) -> float | None:
     amp, stock = pair.amp("written_mib"), pair.stock("written_mib")
-    return None if amp is None or stock is None else max(0, amp - stock * BYTES_TOLERANCE)
+    return None if amp is None or stock is None else max(0, amp - stock * tolerance)
 
 
 def kept(pair: Comparison) -> float | None:
@@ -130,15 +136,25 @@ def named(rows: list[Row], *names: str) -> list[Row]:
     return [row for row in rows if row.workload.name in names]
 
 
-def no_harm_targets(rows: list[Row], mode: str) -> Iterator[Verdict]:
+def harm_limits(rows: list[Row], mode: str, where: str, in_bytes: float,
+                in_requests: float) -> Iterator[Verdict]:
     title = mode.capitalize()
-    yield from at_most(BYTES_TOLERANCE, f"{title}: reads over stock's, anywhere",
+    yield from at_most(in_bytes, f"{title}: reads over stock's, {where}",
                        find(rows, mode, of_stock))
-    yield from at_most(REQUESTS_TOLERANCE, f"{title}: requests over stock's, anywhere",
+    yield from at_most(in_requests, f"{title}: requests over stock's, {where}",
                        find(rows, mode, requests_of_stock))
     yield from at_most(JOURNAL_MIB,
-                       f"{title}: MiB written beyond {BYTES_TOLERANCE} times stock's, anywhere",
-                       find(rows, mode, excess_writes))
+                       f"{title}: MiB written beyond {in_bytes} times stock's, {where}",
+                       find(rows, mode, partial(excess_writes, in_bytes)))
+
+
+def no_harm_targets(rows: list[Row], mode: str) -> Iterator[Verdict]:
+    mixes = [row for row in rows if row.workload.group == "mixes"]
+    others = [row for row in rows if row.workload.group != "mixes"]
+    yield from harm_limits(others, mode, "anywhere", BYTES_TOLERANCE, REQUESTS_TOLERANCE)
+    yield from harm_limits(mixes, mode, "seeded mixes", MIXES_TOLERANCE, MIXES_TOLERANCE)
+    yield from at_most(1.1, f"{mode.capitalize()}: requests over stock's, lookups beside a loop",
+                       find(rows, mode, lookups_of_stock))
 
 
 def policy_targets(rows: list[Row]) -> Iterator[Verdict]:
