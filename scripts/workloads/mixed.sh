@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # Work whose cost is more than its bytes read: files that are written and read back, and small
 # reads beside a loop. What is meant to last is flushed, so that no write escapes the count.
-# shellcheck disable=SC2034 # The trial reads trial[].
+# shellcheck disable=SC2154 # The trial sets this[] and $DISK.
+# shellcheck disable=SC2034 # And it reads trial[].
 
 make_file70() { patterns fill $((70 * MIB)) file70; }
 make_file180() { patterns fill $((180 * MIB)) file180; }
@@ -44,10 +45,10 @@ spill() {
 	rm spilled
 }
 
-workload temp-jobs group=mixed image=mixed data=file32 limit=64 fixed=1 pressure=parent noisy=yes \
+workload temp-jobs group=mixed image=mixed data=file32 limit=64 fixed=1 pressure=none noisy=yes \
 	programs='cat dd rm' about='3 jobs in new cgroups read 32 twice, then write, read and delete 48'
 read_and_spill() { cat file32 && cat file32 && spill 48; }
-run_temp_jobs() { for _ in {1..3}; do as_job read_and_spill; done; }
+run_temp_jobs() { for _ in {1..3}; do JOB_LIMIT_KIB=${this[limit_kib]} as_job read_and_spill; done; }
 
 workload temp-rounds group=mixed image=mixed data='file16 file70' limit=64 fixed=1 noisy=yes \
 	programs='patterns cat dd rm' about='5 rounds of a hot set of 16, a scan of 70, a temporary file of 36'
@@ -59,11 +60,14 @@ run_temp_rounds() {
 	done
 }
 
+# Without cgroup writeback, only the machine's dirty limits start it, and stock seldom writes the file.
+workload temp-jobs-v1 like=temp-jobs vm=--cgroup-v1 about='temp-jobs under cgroup v1'
+workload temp-rounds-v1 like=temp-rounds vm=--cgroup-v1 about='temp-rounds under cgroup v1'
+
 workload lookups-loop group=mixed image=mixed data='file100 files50' limit=256 pressure=none \
 	memory="$MACHINE_MIB" noisy=yes programs='patterns streams' \
 	about='No limit, 256 of RAM: reads of 16 KiB in a warm 100 between the files of 3 passes over 300'
 prime_lookups_loop() { in_child work patterns other-loop 2 file100; }
-# shellcheck disable=SC2154 # The trial sets $DISK.
 run_lookups_loop() {
 	local file before after seed=0 requests=0
 
