@@ -4,5 +4,5 @@ obj-$(CONFIG_AMP_PARTITIONS) += engine/files.o engine/guard.o
 obj-$(CONFIG_AMP_PARTITIONS) += engine/partitions.o engine/samples.o
 obj-$(CONFIG_AMP_PARTITIONS) += engine/score.o engine/tables.o
 ifdef CONFIG_AMP_PARTITIONS
-obj-$(CONFIG_AMP_KUNIT_TEST) += tests/engine_kunit.o
+obj-$(CONFIG_AMP_KUNIT_TEST) += tests/engine_kunit.o tests/engine_cgroups_kunit.o
 endif
