@@ -90,7 +90,7 @@ static void cgroup_that_loses_stops_whatever_its_neighbour_wins(struct kunit *te
 		touch(model, SCAN, page);
 		touch(model, SCAN, FILE_PAGES + page);
 		evict(model, page);
-		model->cache->guard.balance = CACHE / 2;
+		model->cache->guard.balance = CACHE / 2 * amp_page_cost(0);
 		touch(model, LOOKUP, page);
 	}
 	loser = amp_cgroup_find(&model->engine->cgroups, CGROUP);

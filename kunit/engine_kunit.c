@@ -18,7 +18,7 @@ static void loop_comes_close_to_its_floor(struct kunit *test)
 	unsigned int floor = 400 + 9 * (400 - CACHE);
 
 	KUNIT_EXPECT_LE(test, loop(model, SCAN, 0, 400, 10), floor * 105 / 100);
-	KUNIT_EXPECT_EQ(test, model->cache->saved, 4000 - (s64)model->misses);
+	KUNIT_EXPECT_EQ(test, model->cache->saved.reads, 4000 - (s64)model->misses);
 }
 
 static void loop_that_fits_is_left_alone(struct kunit *test)
@@ -45,7 +45,7 @@ static void shuffled_passes_are_a_loop(struct kunit *test)
 		}
 	}
 	KUNIT_EXPECT_EQ(test, partition_of(model, SCAN)->verdict, AMP_PATTERN_LOOP);
-	KUNIT_EXPECT_GT(test, model->cache->saved, 0);
+	KUNIT_EXPECT_GT(test, model->cache->saved.reads, 0);
 }
 
 static void loop_recovers_from_a_burst_of_near_reuses(struct kunit *test)
@@ -269,7 +269,7 @@ static void observing_predicts_and_changes_nothing(struct kunit *test)
 	model->policy.observe = true;
 	KUNIT_EXPECT_EQ(test, loop(model, SCAN, 0, 400, 10), 4000);
 	KUNIT_EXPECT_EQ(test, partition_of(model, SCAN)->verdict, AMP_PATTERN_LOOP);
-	KUNIT_EXPECT_LE(test, abs(model->cache->saved - 9 * CACHE), CACHE / 2);
+	KUNIT_EXPECT_LE(test, abs(model->cache->saved.reads - 9 * CACHE), CACHE / 2);
 }
 
 static void contexts_with_neighbouring_names_stay_apart(struct kunit *test)
@@ -319,7 +319,7 @@ static void what_finds_no_room_is_counted(struct kunit *test)
 
 static u64 lose_until_backoff(struct amp_guard *guard, u64 now)
 {
-	while (!amp_guard_lost(guard, now, CACHE))
+	while (!amp_guard_lost(guard, 1, now, CACHE))
 		;
 	return guard->resume_at - now;
 }
@@ -340,8 +340,8 @@ static void old_wins_do_not_cover_many_losses(struct kunit *test)
 	unsigned int losses = 1;
 
 	for (unsigned int i = 0; i < 100 * CACHE; i++)
-		amp_guard_won(&guard, CACHE);
-	while (!amp_guard_lost(&guard, 0, CACHE))
+		amp_guard_won(&guard, 1, CACHE);
+	while (!amp_guard_lost(&guard, 1, 0, CACHE))
 		losses++;
 	KUNIT_EXPECT_LE(test, losses, CACHE);
 }

@@ -93,12 +93,13 @@ set_lru() {
 	esac >/sys/kernel/mm/lru_gen/enabled
 }
 
-# set_mode stock|auto|POLICY_FILE
+# set_mode stock|auto|observe|POLICY_FILE
 set_mode() {
 	[[ ! -e $SECRET_FILE ]] || echo "$SECRET" >"$SECRET_FILE"
 	case $1 in
 	stock) [[ ! -e /proc/amp_partitions ]] || echo off >/proc/amp_partitions ;;
 	auto) echo auto >/proc/amp_partitions ;;
+	observe) printf '%s\n' 'amp-policy 1' observe auto >/proc/amp_partitions ;;
 	*) cat "$1" >/proc/amp_partitions ;;
 	esac
 }
@@ -159,6 +160,21 @@ enter_workload() {
 	"${this[run]}" </dev/null >/dev/null
 }
 
+# What AMP says that it has saved, or would.
+note_savings() {
+	local key value
+
+	[[ -e /proc/amp_partitions ]] || return 0
+	while read -r key value; do
+		case $key in
+		saved_pages:) trial[saved_read_kib]=$((value * 4)) ;;
+		saved_requests:) trial[saved_requests]=$value ;;
+		saved_writes:) trial[saved_written_kib]=$((value * 4)) ;;
+		fault:) break ;;
+		esac
+	done <<<"$(</proc/amp_partitions)"
+}
+
 # measure COMMAND...: fills trial[].
 measure() {
 	local before after start count swapped refresher names=(file shmem)
@@ -182,6 +198,7 @@ measure() {
 	trial[read_kib]=$(((after[2] - before[2]) / 2))
 	trial[write_requests]=$((after[4] - before[4]))
 	trial[written_kib]=$(((after[6] - before[6]) / 2))
+	note_savings
 	counter /proc/vmstat pswpin
 	trial[swapped_in_kib]=$(((count - swapped) * 4))
 
@@ -208,7 +225,7 @@ start_cold() {
 	make_cgroups
 }
 
-# run_trial NAME stock|auto|POLICY_FILE classic|mglru
+# run_trial NAME stock|auto|observe|POLICY_FILE classic|mglru
 # Sets trial[read_kib], [requests], [written_kib], [cache_kib], [elapsed_ms] and, where known,
 # [floor_kib].
 # The cache, $TRIAL_CGROUP and AMP stay as the run left them.

@@ -35,6 +35,8 @@ static const struct table_column partition_columns[] = {
 	{ "BY", "source" },
 	{ "SIZE", "size_bytes" },
 	{ "SAVED", "saved_bytes" },
+	{ "REQUESTS", "saved_requests" },
+	{ "WRITES", "saved_write_bytes" },
 	{ "FETCHED", "fetched_bytes" },
 	{ "NEAR", "near_bytes" },
 	{ "RETURNED", "returned_bytes" },
@@ -58,6 +60,8 @@ static const struct table_column cgroup_columns[] = {
 	{ "ID", "id" },
 	{ "SIZE", "size_bytes" },
 	{ "SAVED", "saved_bytes" },
+	{ "REQUESTS", "saved_requests" },
+	{ "WRITES", "saved_write_bytes" },
 	{ "BACK-OFFS", "backoffs" },
 	{ "BACKING-OFF", "backing_off" },
 	{ "CGROUP", "path" },
@@ -93,6 +97,8 @@ static void add_partition(struct table *table, const struct view *view,
 	table_text(table, partition->source);
 	add_pages(table, partition->pages);
 	add_pages(table, partition->saved);
+	table_signed(table, partition->saved_requests);
+	add_pages(table, partition->saved_writes);
 	add_pages(table, partition->fetched);
 	add_pages(table, partition->near);
 	add_pages(table, partition->returned);
@@ -117,7 +123,7 @@ static struct table *partition_table(const struct view *view, size_t *left_out)
 		const struct partition *partition = &view->status.partitions[i];
 
 		if (partition->matched &&
-		    (partition->pattern != AMP_PATTERN_DEFAULT || partition->saved ||
+		    (partition->pattern != AMP_PATTERN_DEFAULT || partition_has_saving(partition) ||
 		     partition_is_pinned(partition) || left_alone++ < limit))
 			add_partition(table, view, partition);
 	}
@@ -155,6 +161,8 @@ static struct table *cgroup_table(const struct view *view)
 		table_count(table, cgroup->id);
 		add_pages(table, cgroup->pages);
 		add_pages(table, cgroup->saved);
+		table_signed(table, cgroup->saved_requests);
+		add_pages(table, cgroup->saved_writes);
 		table_count(table, cgroup->backoffs);
 		table_bool(table, guard_backs_off(cgroup->guard));
 		table_text(table, cgroup_path(&view->paths, cgroup->id));
@@ -196,6 +204,8 @@ static void summary_to_json(const struct status *status, struct json *json)
 	json_string(json, "unlisted", status->unlisted);
 	json_uint(json, "sample_one_in", status->sample);
 	json_int(json, "saved_bytes", pages_to_bytes(status->saved_pages));
+	json_int(json, "saved_requests", status->saved_requests);
+	json_int(json, "saved_write_bytes", pages_to_bytes(status->saved_writes));
 	json_uint(json, "backoffs", status->backoffs);
 	json_bool(json, "backing_off", guard_backs_off(status->guard));
 	json_int(json, "evicted_bytes", pages_to_bytes((int64_t)status->evicted_pages));
@@ -238,6 +248,17 @@ static void print_fact(FILE *out, const char *label, const char *raw)
 	fputc('\n', out);
 }
 
+static void print_saving(const struct status *status, FILE *out)
+{
+	const char *saved = status->observe ? "that would be saved" : "saved";
+
+	fprintf(out, "reads %s: %s, estimated from 1 page in %" PRIu64 "\n", saved,
+		format_signed_size(pages_to_bytes(status->saved_pages)).text, status->sample);
+	fprintf(out, "read requests %s: %" PRId64 "\n", saved, status->saved_requests);
+	fprintf(out, "writes %s: %s\n", saved,
+		format_signed_size(pages_to_bytes(status->saved_writes)).text);
+}
+
 static void print_summary(const struct status *status, FILE *out)
 {
 	print_fact(out, "mode", status->mode);
@@ -245,11 +266,7 @@ static void print_summary(const struct status *status, FILE *out)
 		if (status->observe)
 			fputs("observing only: the order of eviction is not changed\n", out);
 		print_fact(out, "unlisted contexts", status->unlisted);
-		fprintf(out,
-			"reads %s: %s against plain LRU, estimated from 1 page in %" PRIu64 "\n",
-			status->observe ? "that would be saved" : "saved",
-			format_signed_size(pages_to_bytes(status->saved_pages)).text,
-			status->sample);
+		print_saving(status, out);
 		fprintf(out, "guard: %s, %" PRIu64 " back-off%s\n",
 			guard_backs_off(status->guard) ? "backing off" : "watching",
 			status->backoffs, plural(status->backoffs));
@@ -376,8 +393,9 @@ static const struct command status_command = {
 	.summary = "Show each context's verdict, evidence, size and reads saved",
 	.help = "Usage: amp status [OPTION...]\n"
 		"\n"
-		"Shows the mode, the disk reads saved, each partition, and the rules that have\n"
-		"never matched. The evidence is what became of the pages that a context FETCHED:\n"
+		"Shows the mode, each partition, and the rules that have never matched. SAVED,\n"
+		"REQUESTS and WRITES are the I/O saved against stock reclaim; a negative figure\n"
+		"was caused. The evidence is what became of the pages that a context FETCHED:\n"
 		"reused while plain LRU would still have held them (NEAR), or later (RETURNED),\n"
 		"and after how much other reading on average (PERIOD).\n"
 		"\n"

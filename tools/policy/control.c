@@ -23,6 +23,8 @@ static const struct field summary_fields[] = {
 	FIELD(struct status, sample, FIELD_COUNT),
 	FIELD(struct status, backoffs, FIELD_COUNT),
 	FIELD(struct status, saved_pages, FIELD_SIGNED),
+	FIELD(struct status, saved_requests, FIELD_SIGNED),
+	FIELD(struct status, saved_writes, FIELD_SIGNED),
 	FIELD(struct status, evicted_pages, FIELD_COUNT),
 	FIELD(struct status, unmanaged_pages, FIELD_COUNT),
 	FIELD(struct status, replaced_partitions, FIELD_COUNT),
@@ -47,6 +49,8 @@ static const struct field partition_fields[] = {
 	FIELD(struct partition, period, FIELD_COUNT),
 	FIELD(struct partition, demoted, FIELD_COUNT),
 	FIELD(struct partition, saved, FIELD_SIGNED),
+	FIELD(struct partition, saved_requests, FIELD_SIGNED),
+	FIELD(struct partition, saved_writes, FIELD_SIGNED),
 	FIELD(struct partition, comm, FIELD_WORD),
 	{ 0 },
 };
@@ -54,6 +58,8 @@ static const struct field partition_fields[] = {
 static const struct field cgroup_fields[] = {
 	FIELD(struct cgroup_status, pages, FIELD_SIGNED),
 	FIELD(struct cgroup_status, saved, FIELD_SIGNED),
+	FIELD(struct cgroup_status, saved_requests, FIELD_SIGNED),
+	FIELD(struct cgroup_status, saved_writes, FIELD_SIGNED),
 	FIELD(struct cgroup_status, backoffs, FIELD_COUNT),
 	FIELD(struct cgroup_status, guard, FIELD_WORD),
 	FIELD(struct cgroup_status, cache, FIELD_COUNT),
@@ -273,6 +279,11 @@ void status_free(struct status *status)
 bool status_is_off(const struct status *status)
 {
 	return !strcmp(status->mode, amp_mode_name(AMP_MODE_OFF));
+}
+
+bool partition_has_saving(const struct partition *partition)
+{
+	return partition->saved || partition->saved_requests || partition->saved_writes;
 }
 
 bool partition_is_pinned(const struct partition *partition)

@@ -14,7 +14,7 @@ struct partition {
 	enum amp_pattern pattern;
 	char *source; /* "policy" or "auto" */
 	bool matched;
-	int64_t pages, saved;
+	int64_t pages, saved, saved_requests, saved_writes;
 	uint64_t fetched, near, far, returned, period, demoted;
 	char *comm; /* raw bytes; may be NULL */
 };
@@ -22,7 +22,7 @@ struct partition {
 struct cgroup_status {
 	uint64_t id, backoffs;
 	uint64_t cache; /* the cgroup whose limit binds it; 0 if the status does not say */
-	int64_t pages, saved;
+	int64_t pages, saved, saved_requests, saved_writes;
 	char *guard;
 };
 
@@ -41,7 +41,7 @@ struct status {
 	char *fault, *refusal; /* NULL for none */
 	bool observe;
 	uint64_t sample, backoffs, evicted_pages, unmanaged_pages, replaced_partitions;
-	int64_t saved_pages, default_pages;
+	int64_t saved_pages, saved_requests, saved_writes, default_pages;
 	struct naming naming;
 	char *scope[AMP_POLICY_MAX_CGROUPS]; /* the cgroup rules, as lines of a policy */
 	size_t scope_count;
@@ -64,6 +64,7 @@ int status_read(struct status *status, const char *path);
 void status_free(struct status *status);
 
 bool status_is_off(const struct status *status);
+bool partition_has_saving(const struct partition *partition);
 bool partition_is_pinned(const struct partition *partition);
 bool guard_backs_off(const char *guard);
 /* The number of rules that no access has matched. */

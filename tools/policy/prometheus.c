@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /*
- * Contexts come and go by the thousand, so partitions are summed by pattern and
- * are no label. Savings are gauges, since a loss lowers them.
+ * Contexts come and go by the thousand, so only those that save or cause I/O in a
+ * live cgroup have series. Savings are gauges, since a loss lowers them.
  */
 #include "policy/prometheus.h"
 
 #include <inttypes.h>
 
 #include "lib/text.h"
+#include "lib/units.h"
 
 struct metrics {
 	FILE *out;
@@ -55,8 +56,12 @@ static void write_summary(struct metrics *metrics, const struct status *status)
 		       !strcmp(status->mode, amp_mode_name(mode)));
 	single(metrics, "observing", "1 if AMP only observes, and its savings are predictions.",
 	       status->observe);
-	single(metrics, "saved_bytes", "Disk reads saved against plain LRU since the last load.",
+	single(metrics, "saved_bytes", "Disk reads saved since the last load.",
 	       pages_to_bytes(status->saved_pages));
+	single(metrics, "saved_requests", "Read requests saved since the last load.",
+	       status->saved_requests);
+	single(metrics, "saved_write_bytes", "Disk writes saved since the last load.",
+	       pages_to_bytes(status->saved_writes));
 	single(metrics, "backoffs_total", "Times that the guard backed off since the last load.",
 	       (int64_t)status->backoffs);
 	single(metrics, "backing_off", "1 while the guard holds AMP back in some cgroup.",
@@ -115,9 +120,49 @@ static void write_cgroups(struct metrics *metrics, const struct status *status,
 	declare(metrics, "cgroup_saved_bytes", "Disk reads saved in a cgroup.");
 	for (size_t i = 0; i < status->cgroup_count; i++)
 		cgroup_sample(metrics, paths, &cgroups[i], pages_to_bytes(cgroups[i].saved));
+	declare(metrics, "cgroup_saved_requests", "Read requests saved in a cgroup.");
+	for (size_t i = 0; i < status->cgroup_count; i++)
+		cgroup_sample(metrics, paths, &cgroups[i], cgroups[i].saved_requests);
+	declare(metrics, "cgroup_saved_write_bytes", "Disk writes saved in a cgroup.");
+	for (size_t i = 0; i < status->cgroup_count; i++)
+		cgroup_sample(metrics, paths, &cgroups[i], pages_to_bytes(cgroups[i].saved_writes));
 	declare(metrics, "cgroup_backoffs_total", "Times that the guard backed off in a cgroup.");
 	for (size_t i = 0; i < status->cgroup_count; i++)
 		cgroup_sample(metrics, paths, &cgroups[i], (int64_t)cgroups[i].backoffs);
+}
+
+static bool has_series(const struct status *status, const struct partition *partition)
+{
+	for (size_t i = 0; partition_has_saving(partition) && i < status->cgroup_count; i++)
+		if (status->cgroups[i].id == partition->cgroup)
+			return true;
+	return false;
+}
+
+static void context_sample(const struct metrics *metrics, const struct status *status,
+			   const struct partition *partition, int64_t value)
+{
+	if (!has_series(status, partition))
+		return;
+	fprintf(metrics->out, "amp_%s{context=\"%s\",id=\"%" PRIu64 "\",", metrics->name,
+		format_context(partition->context).text, partition->cgroup);
+	put_label(metrics->out, "command", partition->comm ? partition->comm : "");
+	fprintf(metrics->out, "} %" PRId64 "\n", value);
+}
+
+static void write_contexts(struct metrics *metrics, const struct status *status)
+{
+	const struct partition *all = status->partitions;
+
+	declare(metrics, "context_saved_bytes", "Disk reads saved on a context's pages.");
+	for (size_t i = 0; i < status->partition_count; i++)
+		context_sample(metrics, status, &all[i], pages_to_bytes(all[i].saved));
+	declare(metrics, "context_saved_requests", "Read requests saved on a context's pages.");
+	for (size_t i = 0; i < status->partition_count; i++)
+		context_sample(metrics, status, &all[i], all[i].saved_requests);
+	declare(metrics, "context_saved_write_bytes", "Disk writes saved on a context's pages.");
+	for (size_t i = 0; i < status->partition_count; i++)
+		context_sample(metrics, status, &all[i], pages_to_bytes(all[i].saved_writes));
 }
 
 static void write_memory(struct metrics *metrics, const struct status *status)
@@ -139,5 +184,6 @@ void prometheus_write(const struct status *status, const struct cgroup_paths *pa
 	write_summary(&metrics, status);
 	write_patterns(&metrics, status);
 	write_cgroups(&metrics, status, paths);
+	write_contexts(&metrics, status);
 	write_memory(&metrics, status);
 }

@@ -1,6 +1,7 @@
 obj-$(CONFIG_AMP_PARTITIONS) += engine/advice.o engine/cache.o engine/cgroups.o
 obj-$(CONFIG_AMP_PARTITIONS) += engine/engine.o engine/evidence.o
 obj-$(CONFIG_AMP_PARTITIONS) += engine/files.o engine/guard.o
+obj-$(CONFIG_AMP_PARTITIONS) += engine/model.o engine/orders.o
 obj-$(CONFIG_AMP_PARTITIONS) += engine/partitions.o engine/samples.o
 obj-$(CONFIG_AMP_PARTITIONS) += engine/score.o engine/tables.o
 ifdef CONFIG_AMP_PARTITIONS

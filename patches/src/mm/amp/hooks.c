@@ -166,6 +166,7 @@ static __always_inline u16 *current_tags(struct folio *folio, struct amp_state *
 
 static noinline void mark_fresh(struct folio *folio, struct amp_state *state, u16 *tags)
 {
+	amp_runs_add(raw_cpu_ptr(&state->cpus->runs), folio, folio_nr_pages(folio));
 	for (long page = 0; page < folio_nr_pages(folio); page++)
 		amp_tag_replace(&state->tags, tags + page, AMP_TAG_FRESH);
 }
@@ -186,10 +187,13 @@ void __amp_folio_added(struct folio *folio)
 		return;
 	}
 	/* Nobody can use the folio yet, and only a user gives a tag an owner. */
-	if (likely(!folio_test_large(folio) && amp_tag_owner(READ_ONCE(*tags)) >= AMP_NO_PARTITION))
-		WRITE_ONCE(*tags, AMP_TAG_FRESH);
-	else
+	if (unlikely(folio_test_large(folio) ||
+		     amp_tag_owner(READ_ONCE(*tags)) < AMP_NO_PARTITION)) {
 		mark_fresh(folio, state, tags);
+		return;
+	}
+	WRITE_ONCE(*tags, AMP_TAG_FRESH);
+	amp_runs_add(raw_cpu_ptr(&state->cpus->runs), folio, 1);
 }
 
 void __amp_folio_cleaned(struct folio *folio)
@@ -199,11 +203,9 @@ void __amp_folio_cleaned(struct folio *folio)
 
 	guard(rcu)();
 	tags = current_tags(folio, &state);
-	if (!take_leaving(folio, tags))
-		return;
-
-	folio_rotate_reclaimable(folio);
-	for (long page = 0; page < folio_nr_pages(folio); page++)
+	if (take_leaving(folio, tags))
+		folio_rotate_reclaimable(folio);
+	for (long page = 0; tags && page < folio_nr_pages(folio); page++)
 		if ((READ_ONCE(tags[page]) & AMP_TAG_SAMPLED) && folio->mapping)
 			amp_engine_clean(state->engine, amp_page_key(state, folio, page));
 }

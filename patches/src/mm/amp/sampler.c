@@ -2,6 +2,7 @@
 /* Tells the engine what happens to sampled pages, and carries out what follows. */
 #include <linux/amp.h>
 #include <linux/backing-dev.h>
+#include <linux/mm_inline.h>
 #include <trace/events/amp.h>
 
 #include "balance.h"
@@ -86,6 +87,12 @@ static void carry_out(struct amp_state *state, const struct amp_use *use, struct
 	amp_balance_check(state, limit, load, inode_to_bdi(use->inode)->ra_pages);
 }
 
+static u32 request_pages(struct amp_state *state, struct inode *inode, pgoff_t index)
+{
+	return min(amp_run_length(raw_cpu_ptr(&state->cpus->runs), inode->i_mapping, index),
+		   inode_to_bdi(inode)->ra_pages ?: 1);
+}
+
 static noinline void report_fetch(struct amp_state *state, const struct amp_use *use,
 				  unsigned long page, u64 context)
 {
@@ -102,6 +109,8 @@ static noinline void report_fetch(struct amp_state *state, const struct amp_use 
 		amp_engine_decline(state->engine, &user);
 		return;
 	}
+	user.request_pages = request_pages(state, use->inode, use->folio->index + page);
+	load.reclaim = lru_gen_enabled() ? AMP_RECLAIM_MGLRU : AMP_RECLAIM_CLASSIC;
 	outcome = amp_engine_fetch(state->engine, limit->cache, key, folio_pfn(use->folio) + page,
 				   &user, &load);
 
@@ -131,7 +140,7 @@ bool amp_is_acting(struct amp_state *state, struct folio *folio)
 							  amp_memcg_id(folio_memcg(folio)));
 	const struct amp_cache *cache;
 
-	if (!cgroup)
+	if (!cgroup || state->policy.observe)
 		return false;
 	cache = &state->engine->caches[READ_ONCE(cgroup->cache)];
 	/* A stale answer is as good as one that goes stale just after. */

@@ -9,6 +9,7 @@
 
 #include "engine/engine.h"
 #include "limits.h"
+#include "requests.h"
 #include "scope.h"
 #include "tags.h"
 
@@ -27,6 +28,7 @@ struct amp_balance_work {
  * struct amp_cpu - what one CPU has just done, which is only ever a hint, and its counts
  * @calls: Made a sampled fetch in a cgroup where we were not acting; 0 if none did.
  * @call_tags: The partition that each was booked to.
+ * @runs: Pages that it added side by side.
  * @unfinished: Frames of leaving folios that were read only in part; a ring.
  * @next_unfinished: Its oldest entry.
  * @unnamed_samples: Sampled fetches whose context could not be named without I/O.
@@ -37,6 +39,7 @@ struct amp_balance_work {
 struct amp_cpu {
 	unsigned long calls[1 << AMP_RECENT_CALL_BITS];
 	u16 call_tags[1 << AMP_RECENT_CALL_BITS];
+	struct amp_runs runs;
 	unsigned long unfinished[AMP_UNFINISHED_READS];
 	unsigned int next_unfinished;
 	unsigned int unnamed_samples;

@@ -21,6 +21,18 @@ static s64 in_pages(const struct amp_state *state, s64 samples)
 	return samples * (1LL << state->engine->shift);
 }
 
+static s64 in_requests(const struct amp_state *state, const struct amp_saving *saved)
+{
+	return in_pages(state, saved->request_parts) / AMP_REQUEST_PARTS;
+}
+
+static void show_saving(struct seq_file *seq, const struct amp_state *state,
+			const struct amp_saving *saved)
+{
+	seq_printf(seq, " saved_requests=%lld saved_writes=%lld", in_requests(state, saved),
+		   in_pages(state, saved->writes));
+}
+
 static bool is_gone(u32 handle, u64 id)
 {
 	guard(rcu)();
@@ -98,11 +110,14 @@ static void show_counts(struct seq_file *seq, struct amp_state *state)
 static void show_summary(struct seq_file *seq, struct amp_state *state)
 {
 	const struct amp_engine *engine = state->engine;
+	struct amp_saving saved = {};
 	u64 backoffs = 0;
-	s64 saved = 0;
 
 	for (unsigned int i = 0; i < engine->nr_caches; i++) {
-		saved += READ_ONCE(engine->caches[i].saved);
+		/* Three counts, which need not be of one moment. */
+		struct amp_saving more = data_race(engine->caches[i].saved);
+
+		amp_saving_add(&saved, &more);
 		backoffs += READ_ONCE(engine->caches[i].backoffs);
 	}
 
@@ -110,7 +125,9 @@ static void show_summary(struct seq_file *seq, struct amp_state *state)
 	seq_printf(seq, "unlisted: %s\n", amp_pattern_name(state->policy.unlisted));
 	show_scope(seq, &state->policy);
 	seq_printf(seq, "sample: %lld\n", in_pages(state, 1));
-	seq_printf(seq, "saved_pages: %lld\n", in_pages(state, saved));
+	seq_printf(seq, "saved_pages: %lld\n", in_pages(state, saved.reads));
+	seq_printf(seq, "saved_requests: %lld\n", in_requests(state, &saved));
+	seq_printf(seq, "saved_writes: %lld\n", in_pages(state, saved.writes));
 	seq_printf(seq, "backoffs: %llu\n", backoffs);
 	seq_printf(seq, "guard: %s\n", any_held_back(state) ? "backing off" : "watching");
 	show_counts(seq, state);
@@ -145,8 +162,11 @@ static void show_partition(struct seq_file *seq, struct amp_state *state,
 		   in_pages(state, counts->fetched), in_pages(state, counts->near),
 		   in_pages(state, counts->far), in_pages(state, counts->returned),
 		   in_pages(state, amp_evidence_period(&partition->evidence)));
-	seq_printf(seq, " demoted=%lld saved=%lld comm=", in_pages(state, counts->demoted),
-		   in_pages(state, counts->saved));
+	seq_printf(seq, " demoted=%lld saved=%lld",
+		   state->policy.observe ? 0 : in_pages(state, counts->demoted),
+		   in_pages(state, counts->saved.reads));
+	show_saving(seq, state, &counts->saved);
+	seq_puts(seq, " comm=");
 	show_word(seq, partition->comm);
 	seq_putc(seq, '\n');
 }
@@ -185,11 +205,13 @@ static void show_cgroups(struct seq_file *seq, struct amp_state *state)
 	for (unsigned int slot = 0; slot < state->engine->cgroups.size; slot++) {
 		if (!read_cgroup(state, slot, &cgroup))
 			continue;
-		seq_printf(seq, "cgroup %llu pages=%lld saved=%lld backoffs=%u guard=%s cache=%llu\n",
+		seq_printf(seq, "cgroup %llu pages=%lld saved=%lld backoffs=%u guard=%s cache=%llu",
 			   cgroup.id, in_pages(state, cgroup.resident),
-			   in_pages(state, cgroup.saved), cgroup.guard.backoffs,
+			   in_pages(state, cgroup.saved.reads), cgroup.guard.backoffs,
 			   held_back(state, &cgroup) ? "backing-off" : "watching",
 			   READ_ONCE(state->limits.slots[cgroup.cache].cgroup));
+		show_saving(seq, state, &cgroup.saved);
+		seq_putc(seq, '\n');
 	}
 }
 
@@ -203,7 +225,7 @@ static void show_caches(struct seq_file *seq, struct amp_state *state)
 		if (is_gone(READ_ONCE(limit->handle), id) || READ_ONCE(cache->yielded))
 			continue;
 		seq_printf(seq, "cache %llu pages=%lld unseen=%lld shared=%s guard=%s\n", id,
-			   in_pages(state, READ_ONCE(cache->resident)),
+			   in_pages(state, data_race(amp_cache_size(cache))),
 			   in_pages(state, READ_ONCE(cache->unseen)),
 			   str_yes_no(READ_ONCE(cache->shared)),
 			   backing_off(cache, &cache->guard) ? "backing-off" : "watching");

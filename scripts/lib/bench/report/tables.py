@@ -13,12 +13,16 @@ COLUMNS = {
     "stock/classic": "LRU", "stock/mglru": "MGLRU",
     "policy/classic": "Policy", "policy/mglru": "Policy MG",
     "auto/classic": "Auto", "auto/mglru": "Auto MG",
+    "observe/classic": "Observe", "observe/mglru": "Observe MG",
     "sim-auto": "Sim auto", "sim-opt": "OPT",
 }
 TITLES = {
     "requests": "Read requests",
     "written_mib": "MiB written",
     "write_requests": "Write requests",
+    "saved_read_mib": "MiB of reads saved, by AMP's status",
+    "saved_requests": "Read requests saved, by AMP's status",
+    "saved_written_mib": "MiB of writes saved, by AMP's status",
     "kept_percent": "Percent of the hot set kept",
 }
 UNIT_TITLES = {"mib": "MiB", "requests": "Requests", "percent": "Percent"}

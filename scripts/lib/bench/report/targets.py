@@ -14,6 +14,9 @@ REQUESTS_TOLERANCE = 1.05
 MIXES_TOLERANCE = 1.1
 # A run that only reads writes a few journal blocks, and their ratio means nothing.
 JOURNAL_MIB = 1
+# A claimed saving may be off by this share of the real one, or else of stock's I/O.
+CLAIM_TOLERANCE = 0.2
+CLAIM_FLOOR = 0.03
 
 
 class Verdict(NamedTuple):
@@ -79,6 +82,18 @@ def lookups_of_stock(pair: Comparison) -> float | None:
 def excess_writes(tolerance: float, pair: Comparison) -> float | None:
     amp, stock = pair.amp("written_mib"), pair.stock("written_mib")
     return None if amp is None or stock is None else max(0, amp - stock * tolerance)
+
+
+def claim_error(key: str, claim_key: str, pair: Comparison) -> float | None:
+    """In tolerances. What observe predicts is compared with what auto saves."""
+    claim, stock, auto = pair.amp(claim_key), pair.stock(key), pair._replace(mode="auto").amp(key)
+    if claim is None or stock is None or auto is None:
+        return None
+    saving = stock - auto
+    tolerance = max(CLAIM_TOLERANCE * abs(saving), CLAIM_FLOOR * stock)
+    if key != "requests":
+        tolerance = max(tolerance, CLAIM_FLOOR * (pair.stock() or 0), JOURNAL_MIB)
+    return ratio(abs(claim - saving), tolerance)
 
 
 def kept(pair: Comparison) -> float | None:
@@ -182,7 +197,7 @@ def auto_targets(rows: list[Row]) -> Iterator[Verdict]:
                        find(named(rows, "log-writer"), "auto", of_stock))
     yield from no_harm_targets(rows, "auto")
     yield from at_least(95, "Auto: percent of the hot set kept", find(one_cgroup, "auto", kept))
-    yield from at_least(0.8, "Auto: mean share closed of the gap from the better stock to OPT",
+    yield from at_least(0.9, "Auto: mean share closed of the gap from the better stock to OPT",
                         list(mean_gaps(rows)))
     yield from at_most(0.1, "Auto: the simulator's error, loops",
                        find(loops, "auto", simulator_error))
@@ -200,6 +215,15 @@ def cgroup_targets(rows: list[Row]) -> Iterator[Verdict]:
                        find(named(rows, "services"), "auto", victim_of_stock))
 
 
+def claim_targets(rows: list[Row]) -> Iterator[Verdict]:
+    for mode in ("auto", "observe"):
+        for what, key, claim_key in (("reads", "read_mib", "saved_read_mib"),
+                                     ("requests", "requests", "saved_requests"),
+                                     ("writes", "written_mib", "saved_written_mib")):
+            yield from at_most(1, f"{mode.capitalize()}: error in the {what} saved, in tolerances",
+                               find(rows, mode, partial(claim_error, key, claim_key)))
+
+
 def verdicts(rows: list[Row]) -> list[Verdict]:
     """For the rows of one setting."""
-    return [*policy_targets(rows), *auto_targets(rows), *cgroup_targets(rows)]
+    return [*policy_targets(rows), *auto_targets(rows), *cgroup_targets(rows), *claim_targets(rows)]

@@ -31,7 +31,7 @@ class Setting(NamedTuple):
 
 class Trial(pydantic.BaseModel):
     workload: str
-    mode: Literal["stock", "policy", "auto", "sim-opt", "sim-auto"]
+    mode: Literal["stock", "policy", "auto", "observe", "sim-opt", "sim-auto"]
     lru: Literal["classic", "mglru"] | None = None
     scale: int
     fs: Literal["ext4", "xfs", "overlay"]

@@ -55,6 +55,10 @@ static enum amp_pattern pattern_in_force(const struct amp_fetch *fetch,
 	if (pattern != AMP_PATTERN_AUTO)
 		return amp_evidence_bears_out(evidence, pattern) ? pattern : AMP_PATTERN_DEFAULT;
 
+	/* A wrong guess about written pages would cost a write, as well as a read. */
+	if (fetch->written && !amp_evidence_outlives_cache(&fetch->partition->evidence))
+		return AMP_PATTERN_DEFAULT;
+
 	pattern = amp_evidence_verdict(evidence, amp_cache_capacity(fetch->cache));
 	if (pattern != AMP_PATTERN_LOOP && scan_costs_hits(fetch, evidence))
 		return AMP_PATTERN_ONESHOT;
@@ -108,10 +112,18 @@ static bool is_protected(const struct amp_fetch *fetch, const struct amp_sample 
 	return cgroup && cgroup != fetch->cgroup && READ_ONCE(cgroup->is_protected);
 }
 
-static void release(struct amp_fetch *fetch, const struct amp_sample *sample)
+/* When observing, the model is the cache that we act on. */
+static void demote_in_model(struct amp_fetch *fetch, struct amp_sample *sample)
+{
+	if (fetch->cache->observing)
+		amp_model_demote(&fetch->cache->model, &fetch->engine->samples, sample);
+}
+
+static void release(struct amp_fetch *fetch, struct amp_sample *sample)
 {
 	if ((sample->flags & AMP_SAMPLE_PINNED) || is_protected(fetch, sample))
 		return;
+	demote_in_model(fetch, sample);
 	fetch->outcome.release = true;
 	fetch->outcome.check = amp_sample_check(&fetch->engine->samples, sample);
 	fetch->outcome.place = amp_sample_place(sample);
@@ -155,8 +167,7 @@ static bool take_room(struct amp_fetch *fetch, const struct amp_evidence *eviden
 
 static bool may_act(const struct amp_fetch *fetch)
 {
-	return !fetch->engine->policy->observe &&
-	       !amp_guard_backing_off(&fetch->cache->guard, fetch->cache->clock) &&
+	return !amp_guard_backing_off(&fetch->cache->guard, fetch->cache->clock) &&
 	       !amp_guard_backing_off(&fetch->cgroup->guard, fetch->cache->clock);
 }
 
@@ -173,8 +184,10 @@ static bool should_demote(struct amp_fetch *fetch, const struct amp_evidence *ev
 		return false;
 
 	if (pattern == AMP_PATTERN_ONESHOT)
-		amp_cache_reflag(cache, fetch->sample, fetch->sample->flags |
-				  AMP_SAMPLE_DISCARDED | (fetch->written ? AMP_SAMPLE_DIRTY : 0));
+		amp_cache_reflag(cache, fetch->sample, fetch->sample->flags | AMP_SAMPLE_DISCARDED);
+	if (fetch->written)
+		fetch->sample->flags |= AMP_SAMPLE_FLUSHED;
+	demote_in_model(fetch, fetch->sample);
 	cache->last_demotion = cache->clock;
 	fetch->cgroup->last_demotion = cache->clock;
 	amp_guard_acted(&cache->guard, cache->clock, amp_evidence_period(evidence),
@@ -240,7 +253,7 @@ static bool is_loop(const struct amp_partition *partition)
 static void take_from_loop(struct amp_fetch *fetch)
 {
 	struct amp_cache *cache = fetch->cache;
-	const struct amp_sample *victim = amp_queue_newest(&fetch->engine->samples, &cache->kept);
+	struct amp_sample *victim = amp_queue_newest(&fetch->engine->samples, &cache->kept);
 
 	if (fetch->absence < cache->loop_period + cache->loop_period / 4 && may_act(fetch) &&
 	    !is_loop(fetch->partition) && is_loop(owner_of(fetch, victim)) &&

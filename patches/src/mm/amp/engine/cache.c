@@ -57,12 +57,12 @@ u32 amp_cache_capacity(const struct amp_cache *cache)
 {
 	bool swap_helps = cache->swap_wait / SWAP_PATIENCE <= cache->resident;
 
-	return cache->resident + cache->unseen + (swap_helps ? cache->swappable : 0);
+	return amp_cache_size(cache) + cache->unseen + (swap_helps ? cache->swappable : 0);
 }
 
 void amp_cache_set_contents(struct amp_cache *cache, const struct amp_contents *contents)
 {
-	u32 explained = cache->resident + contents->unmapped_file / UNSEEN_MARGIN;
+	u32 explained = amp_cache_size(cache) + contents->unmapped_file / UNSEEN_MARGIN;
 	u32 mark = cache->swappable_mark;
 
 	cache->unseen = contents->unmapped_file - min(explained, contents->unmapped_file);
@@ -73,8 +73,18 @@ void amp_cache_set_contents(struct amp_cache *cache, const struct amp_contents *
 	}
 }
 
+/* Of classic LRU's active list to its inactive one; see inactive_is_low() in mm/vmscan.c. */
+static u32 inactive_ratio(const struct amp_cache *cache)
+{
+	u32 gib = ((u64)amp_cache_size(cache) << (cache->shift + PAGE_SHIFT)) / SZ_1G;
+
+	return gib ? int_sqrt(10 * gib) : 1;
+}
+
 void amp_cache_set_load(struct amp_cache *cache, const struct amp_load *load)
 {
+	cache->model.kind = load->reclaim;
+	cache->model.inactive_ratio = inactive_ratio(cache);
 	cache->free = load->free;
 	cache->below_limit = load->below_limit;
 	cache->shared = load->shared;
@@ -112,11 +122,15 @@ static struct amp_queue *queue_of(struct amp_cache *cache, const struct amp_samp
 {
 	lockdep_assert_held(&cache->lock);
 
-	return sample->flags & AMP_SAMPLE_IN_LRU ? &cache->lru : &cache->kept;
+	if (sample->flags & AMP_SAMPLE_IN_LRU)
+		return &cache->lru;
+	return sample->flags & AMP_SAMPLE_RESIDENT ? &cache->kept : &cache->lost;
 }
 
 static void count(struct amp_cache *cache, u16 flags, int sign)
 {
+	if (flags & AMP_SAMPLE_IN_STOCK)
+		cache->in_stock += sign;
 	if (!(flags & AMP_SAMPLE_RESIDENT))
 		return;
 	cache->resident += sign;
@@ -126,18 +140,18 @@ static void count(struct amp_cache *cache, u16 flags, int sign)
 		cache->spare += sign;
 }
 
-/* For a sample that is resident or on plain LRU. Its flags choose its queue. */
+/* For a sample that is in some order. Its flags choose its queue. */
 void amp_cache_link(struct amp_cache *cache, struct amp_samples *samples,
 		    struct amp_sample *sample)
 {
-	amp_queue_push(samples, queue_of(cache, sample), sample);
+	amp_queue_push(samples, AMP_LANE_CACHE, queue_of(cache, sample), sample);
 	count(cache, sample->flags, 1);
 }
 
 void amp_cache_unlink(struct amp_cache *cache, struct amp_samples *samples,
 		      struct amp_sample *sample)
 {
-	amp_queue_unlink(samples, queue_of(cache, sample), sample);
+	amp_queue_unlink(samples, AMP_LANE_CACHE, queue_of(cache, sample), sample);
 	count(cache, sample->flags, -1);
 }
 
@@ -152,7 +166,8 @@ void amp_cache_reflag(struct amp_cache *cache, struct amp_sample *sample, u16 fl
 struct amp_sample *amp_cache_any_sample(const struct amp_cache *cache,
 					const struct amp_samples *samples)
 {
-	return amp_queue_oldest(samples, cache->kept.length ? &cache->kept : &cache->lru);
+	return amp_queue_oldest(samples, &cache->lost) ?: amp_queue_oldest(samples, &cache->kept) ?:
+	       amp_queue_oldest(samples, &cache->lru);
 }
 
 /*
@@ -212,6 +227,13 @@ void amp_cache_score_reclaim(struct amp_cache *cache, bool won)
 bool amp_cache_reclaim_lags(const struct amp_cache *cache)
 {
 	return cache->clock < cache->lag_ends;
+}
+
+/* Whether the cache may hold other pages than it would under stock reclaim. */
+bool amp_cache_differs(const struct amp_cache *cache)
+{
+	return amp_guard_answerable(&cache->guard, cache->clock) ||
+	       (cache->lag_ends && cache->clock < cache->lag_ends + cache->resident);
 }
 
 /* Whether little of the cache has turned over since @time; 0 is never. */
@@ -313,8 +335,8 @@ struct amp_sample *amp_cache_idlest(struct amp_cache *cache, struct amp_samples 
 void amp_cache_start_over(struct amp_cache *cache, struct amp_samples *samples,
 			  struct amp_sample *idlest)
 {
-	amp_queue_unlink(samples, &cache->kept, idlest);
-	amp_queue_push(samples, &cache->kept, idlest);
+	amp_queue_unlink(samples, AMP_LANE_CACHE, &cache->kept, idlest);
+	amp_queue_push(samples, AMP_LANE_CACHE, &cache->kept, idlest);
 	idlest->stamp = amp_queue_oldest(samples, &cache->lru)->stamp;
 	idlest->flags &= ~AMP_SAMPLE_PENDING;
 }

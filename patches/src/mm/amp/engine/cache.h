@@ -5,7 +5,8 @@
 
 #include "files.h"
 #include "guard.h"
-#include "samples.h"
+#include "model.h"
+#include "saving.h"
 
 /* What is charged against a limit, in samples. */
 struct amp_contents {
@@ -19,6 +20,7 @@ struct amp_load {
 	u32 below_limit;	/* the same, if no other limit were in the way */
 	bool binds;		/* its own limit is the next to be reached */
 	bool shared;		/* several LRU lists hold its pages */
+	enum amp_reclaim reclaim;
 	struct amp_contents contents;	/* unless it is shared */
 };
 
@@ -31,15 +33,19 @@ struct amp_cache {
 	spinlock_t lock;
 	u16 index;
 	u16 generation;		/* of the slot */
+	bool observing;
+	u8 shift;		/* one page in 1 << shift is sampled */
 	struct amp_files files;
 	u32 fetches;
-	u32 predicted;		/* a fraction of a saved sample, when observing */
-	s64 saved;		/* against plain LRU */
+	struct amp_saving saved;
 	u64 backoffs;
 	u64 clock;		/* ticks at each access that plain LRU would miss */
 
 	struct amp_queue lru;	/* what plain LRU would hold, by last access */
 	struct amp_queue kept;	/* resident, though LRU would have let it go */
+	struct amp_queue lost;	/* held by stock reclaim alone */
+	struct amp_model model;	/* of the order that is not in force; see orders.c */
+	u32 in_stock;
 	u32 resident;
 	u32 reused;		/* of those, used more than once */
 	u32 spare;		/* or discarded and clean */
@@ -70,6 +76,23 @@ struct amp_cache {
 	struct amp_guard guard;
 } ____cacheline_aligned_in_smp;
 
+/* The flag of the order that is in force, and that of the one which the model follows. */
+static inline u16 amp_cache_real(const struct amp_cache *cache)
+{
+	return cache->observing ? AMP_SAMPLE_IN_STOCK : AMP_SAMPLE_RESIDENT;
+}
+
+static inline u16 amp_cache_modelled(const struct amp_cache *cache)
+{
+	return cache->observing ? AMP_SAMPLE_RESIDENT : AMP_SAMPLE_IN_STOCK;
+}
+
+/* The samples that are really there. */
+static inline u32 amp_cache_size(const struct amp_cache *cache)
+{
+	return cache->observing ? cache->in_stock : cache->resident;
+}
+
 void amp_cache_tick(struct amp_cache *cache);
 u32 amp_cache_capacity(const struct amp_cache *cache);
 void amp_cache_set_contents(struct amp_cache *cache, const struct amp_contents *contents);
@@ -89,6 +112,7 @@ bool amp_cache_take_over(struct amp_cache *cache, u16 *owner);
 
 void amp_cache_score_reclaim(struct amp_cache *cache, bool won);
 bool amp_cache_reclaim_lags(const struct amp_cache *cache);
+bool amp_cache_differs(const struct amp_cache *cache);
 
 bool amp_cache_lately(const struct amp_cache *cache, u64 time);
 bool amp_cache_is_cold(const struct amp_cache *cache, const struct amp_samples *samples,

@@ -74,7 +74,7 @@ struct amp_cgroup *amp_cgroup_get(struct amp_cgroups *cgroups, struct amp_cache 
 		WRITE_ONCE(cgroup->name, generation * AMP_MAX_CGROUPS + (cgroup - cgroups->slots));
 		WRITE_ONCE(cgroup->id, id);
 		WRITE_ONCE(cgroup->is_protected, false);
-		cgroup->saved = 0;
+		cgroup->saved = (struct amp_saving){};
 		cgroup->guard.backoffs = 0;
 		moves = true;
 	}

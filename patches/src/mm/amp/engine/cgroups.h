@@ -18,7 +18,7 @@ struct amp_cgroup {
 	u32 resident;
 	bool is_protected;	/* reclaim for its cache would spare it; set without the lock */
 	u64 last_demotion;
-	s64 saved;
+	struct amp_saving saved;
 	struct amp_guard guard;	/* so that it does not pay for its neighbours' wins */
 };
 

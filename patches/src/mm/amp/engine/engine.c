@@ -3,17 +3,17 @@
  * Follows sampled pages through the cache, and turns what happens to them into
  * advice for the pages that are not sampled.
  *
- * Each cache replays its samples through a plain LRU of its own size, to be
- * compared with what is really resident (score.c). After each sampled fetch, the
+ * Each cache keeps its samples in three orders (orders.c), which are compared at
+ * each access (score.c). After each sampled fetch, the
  * partition's advice is worked out anew (advice.c), and holds until the next.
  */
 #include "../portable.h"
 #include "engine.h"
+#include "orders.h"
 #include "score.h"
 
-/* Bound the work that is done under a lock. */
+/* Bounds the work that is done under a lock. */
 #define MAX_FORGOTTEN		256
-#define MAX_TRIMMED		16
 
 /* Accesses this close together are one visit, such as small reads of a page. */
 #define SAME_VISIT_TICKS	2
@@ -54,56 +54,6 @@ static inline bool lock_sample(struct amp_engine *engine, u64 key, struct held *
 	}
 }
 
-static void count_out(struct amp_engine *engine, struct amp_cache *cache,
-		      const struct amp_sample *sample)
-{
-	struct amp_cgroup *cgroup = amp_sample_cgroup(engine, cache, sample);
-
-	/* The count starts again when the cgroup changes caches. */
-	if (cgroup && cgroup->resident && (sample->flags & AMP_SAMPLE_RESIDENT))
-		cgroup->resident--;
-}
-
-static void forget(struct amp_engine *engine, struct amp_cache *cache, struct amp_sample *sample)
-{
-	count_out(engine, cache, sample);
-	amp_cache_unlink(cache, &engine->samples, sample);
-	amp_samples_remove(&engine->samples, sample);
-}
-
-/* Lets go of what plain LRU would have evicted by now. */
-static void trim_lru(struct amp_engine *engine, struct amp_cache *cache)
-{
-	for (unsigned int trimmed = 0; trimmed < MAX_TRIMMED; trimmed++) {
-		struct amp_sample *sample = amp_queue_oldest(&engine->samples, &cache->lru);
-
-		if (cache->lru.length <= amp_cache_capacity(cache))
-			return;
-
-		amp_score_lru_eviction(engine, cache, sample);
-		amp_cache_unlink(cache, &engine->samples, sample);
-		sample->flags &= ~AMP_SAMPLE_IN_LRU;
-		if (sample->flags & AMP_SAMPLE_RESIDENT)
-			amp_cache_link(cache, &engine->samples, sample);
-		else
-			amp_sample_make_shadow(sample);
-	}
-}
-
-/* For a sample that is on no queue. */
-static void make_newest(struct amp_engine *engine, struct amp_cache *cache,
-			struct amp_sample *sample, bool mapped)
-{
-	if (!(sample->flags & AMP_SAMPLE_IN_LRU))
-		amp_cache_tick(cache);
-	sample->stamp = cache->clock;
-	sample->flags |= AMP_SAMPLE_RESIDENT | AMP_SAMPLE_IN_LRU;
-	if (mapped)
-		sample->flags |= AMP_SAMPLE_MAPPED;
-	amp_cache_link(cache, &engine->samples, sample);
-	trim_lru(engine, cache);
-}
-
 /* Whether another limit has come to bind the sample's cgroup. */
 static inline bool has_moved(struct amp_engine *engine, const struct amp_cache *cache,
 			     const struct amp_sample *sample)
@@ -118,7 +68,7 @@ static bool hit_locked(struct amp_engine *engine, struct amp_cache *cache,
 		       struct amp_sample *sample, bool mapped)
 {
 	if (has_moved(engine, cache, sample)) {
-		forget(engine, cache, sample);
+		amp_orders_forget(engine, cache, sample);
 		return false;
 	}
 	if (!(sample->flags & AMP_SAMPLE_RESIDENT))
@@ -126,9 +76,11 @@ static bool hit_locked(struct amp_engine *engine, struct amp_cache *cache,
 
 	amp_score_access(engine, cache, sample, NULL);
 	amp_cache_unlink(cache, &engine->samples, sample);
-	sample->flags &= AMP_SAMPLE_IN_LRU | AMP_SAMPLE_PINNED;
-	sample->flags |= AMP_SAMPLE_REUSED;
-	make_newest(engine, cache, sample, mapped);
+	sample->flags &= AMP_SAMPLE_ANYWHERE | AMP_SAMPLE_PINNED | AMP_SAMPLE_DIRTY |
+			 AMP_SAMPLE_FLUSHED;
+	sample->flags |= AMP_SAMPLE_REUSED | (mapped ? AMP_SAMPLE_MAPPED : 0);
+	amp_orders_use(engine, cache, sample);
+	amp_orders_trim(engine, cache);
 	return true;
 }
 
@@ -164,7 +116,7 @@ bool amp_engine_hit(struct amp_engine *engine, u64 key, bool mapped)
 		return false;
 	/* A race loses or repeats one hit. */
 	if (data_race((u32)cache->clock - sample->stamp) <= SAME_VISIT_TICKS &&
-	    !has_moved(engine, cache, sample))
+	    !has_moved(engine, cache, sample) && (READ_ONCE(sample->flags) & amp_cache_real(cache)))
 		return true;
 	return revisit(engine, key, mapped);
 }
@@ -178,7 +130,7 @@ static void refault(struct amp_fetch *fetch)
 	fetch->absence = (u32)cache->clock - sample->stamp;
 	fetch->lost = sample->flags & AMP_SAMPLE_IN_LRU;
 	fetch->outcome.backoff = amp_score_access(fetch->engine, cache, sample, fetch->partition);
-	if (fetch->lost)
+	if (sample->flags & AMP_SAMPLE_ANYWHERE)
 		amp_cache_unlink(cache, &fetch->engine->samples, sample);
 }
 
@@ -194,7 +146,10 @@ static bool take_sample(struct amp_fetch *fetch, struct amp_sample *known, u64 k
 		fetch->sample = known;
 		if ((holder & ~AMP_SAMPLE_HELD) == index)
 			refault(fetch);
-		known->flags = AMP_SAMPLE_REUSED | (fetch->lost ? AMP_SAMPLE_IN_LRU : 0);
+		else
+			known->evicted_at = 0;
+		known->flags &= AMP_SAMPLE_ANYWHERE | AMP_SAMPLE_FLUSHED;
+		known->flags |= AMP_SAMPLE_REUSED;
 		return true;
 	}
 	fetch->sample = amp_samples_add(samples, key, index);
@@ -270,6 +225,9 @@ static void fetch_locked(struct amp_fetch *fetch, u64 key, u64 place, const stru
 
 	fetch->cgroup = amp_cgroup_get(&engine->cgroups, cache, user->cgroup, user->handle);
 	fetch->partition = fetch->cgroup ? amp_engine_partition(engine, cache, user) : NULL;
+	/* The holes that we leave in a file split requests, which stock would have made whole. */
+	if (fetch->partition && user->request_pages && !(known && fetch->partition->counts.demoted))
+		amp_evidence_requested(&fetch->partition->evidence, user->request_pages);
 	if (!fetch->cgroup || !take_sample(fetch, known, key)) {
 		amp_engine_decline(engine, user);
 		return;
@@ -277,9 +235,16 @@ static void fetch_locked(struct amp_fetch *fetch, u64 key, u64 place, const stru
 
 	amp_sample_set_place(fetch->sample, place);
 	amp_cache_set_load(cache, load);
-	make_newest(engine, cache, fetch->sample, user->mapped);
+	fetch->sample->flags |= (user->mapped ? AMP_SAMPLE_MAPPED : 0) |
+				(user->writing ? AMP_SAMPLE_WRITTEN | AMP_SAMPLE_DIRTY : 0);
+	amp_orders_use(engine, cache, fetch->sample);
 	charge_fetch(fetch, user);
+	amp_orders_trim(engine, cache);
+	if (!(fetch->sample->flags & AMP_SAMPLE_RESIDENT))
+		return;
 	amp_advice_update(fetch);
+	if (cache->observing)
+		fetch->outcome = (struct amp_outcome){};
 }
 
 /* A page that is now charged under another limit is no refault under the old one. */
@@ -290,7 +255,7 @@ static noinline void leave_old_cache(struct amp_engine *engine, u64 key)
 	if (!lock_sample(engine, key, &held))
 		return;
 	if (!(held.sample->flags & AMP_SAMPLE_RESIDENT))
-		forget(engine, held.cache, held.sample);
+		amp_orders_forget(engine, held.cache, held.sample);
 	unlock_sample(&held);
 }
 
@@ -348,20 +313,6 @@ void amp_engine_move(struct amp_engine *engine, u64 key, u64 place)
 	unlock_sample(&held);
 }
 
-static void evict(struct amp_engine *engine, struct amp_cache *cache, struct amp_sample *sample)
-{
-	amp_cache_note_eviction(cache, &engine->samples, sample);
-	count_out(engine, cache, sample);
-	if (sample->flags & AMP_SAMPLE_IN_LRU) {
-		/* It keeps its place in the LRU that we compare with. */
-		amp_cache_reflag(cache, sample, sample->flags & ~AMP_SAMPLE_RESIDENT);
-	} else {
-		amp_cache_unlink(cache, &engine->samples, sample);
-		sample->flags &= ~AMP_SAMPLE_RESIDENT;
-		amp_sample_make_shadow(sample);
-	}
-}
-
 /**
  * amp_engine_remove() - Report that a sampled page has left the cache.
  * @engine: The engine.
@@ -374,12 +325,14 @@ void amp_engine_remove(struct amp_engine *engine, u64 key, bool reclaimed)
 
 	if (!lock_sample(engine, key, &held))
 		return;
-	if (held.sample->flags & AMP_SAMPLE_RESIDENT) {
-		if (reclaimed)
-			evict(engine, held.cache, held.sample);
-		else
-			forget(engine, held.cache, held.sample);
-		trim_lru(engine, held.cache);
+	if (held.sample->flags & amp_cache_real(held.cache)) {
+		if (reclaimed) {
+			amp_orders_evict(engine, held.cache, held.sample);
+		} else {
+			amp_score_deletion(engine, held.cache, held.sample);
+			amp_orders_forget(engine, held.cache, held.sample);
+		}
+		amp_orders_trim(engine, held.cache);
 	}
 	unlock_sample(&held);
 }
@@ -412,7 +365,7 @@ bool amp_engine_renew(struct amp_engine *engine, struct amp_cache *cache, bool i
 	WRITE_ONCE(cache->yielded, true);
 	sample = amp_cache_any_sample(cache, &engine->samples);
 	for (unsigned int forgotten = 0; sample && forgotten < MAX_FORGOTTEN; forgotten++) {
-		forget(engine, cache, sample);
+		amp_orders_forget(engine, cache, sample);
 		sample = amp_cache_any_sample(cache, &engine->samples);
 	}
 	if (!sample)
@@ -446,5 +399,6 @@ bool amp_engine_advise(struct amp_engine *engine, const struct amp_user *user,
 	advice->partition = READ_ONCE(partition->id);
 	advice->demote = file && READ_ONCE(file->overrides) ? READ_ONCE(file->demoting) :
 							      READ_ONCE(partition->demoting);
+	advice->demote &= !engine->policy->observe;
 	return true;
 }

@@ -16,6 +16,7 @@
  */
 #include "../portable.h"
 #include "evidence.h"
+#include "saving.h"
 
 #define SHARE_ONE		(1 << 15)
 #define TIME_SHIFT		4
@@ -189,6 +190,7 @@ void amp_evidence_reused(struct amp_evidence *evidence, u32 stamp, u32 now, bool
 	note_timing(evidence, stamp, now);
 
 	if (near) {
+		evidence->outlived = 0;
 		evidence->near_share = follow(evidence->near_share, SHARE_ONE, MEMORY);
 		if (amp_evidence_fits_lru(evidence))
 			evidence->returns = 0;
@@ -197,9 +199,31 @@ void amp_evidence_reused(struct amp_evidence *evidence, u32 stamp, u32 now, bool
 	}
 }
 
-void amp_evidence_left_lru(struct amp_evidence *evidence)
+void amp_evidence_aged_out(struct amp_evidence *evidence)
 {
 	evidence->near_share = follow(evidence->near_share, 0, MEMORY);
+	if (evidence->outlived < MIN_RETURNS)
+		evidence->outlived++;
+}
+
+void amp_evidence_deleted(struct amp_evidence *evidence)
+{
+	evidence->outlived = 0;
+}
+
+/* Whether its pages are still unread and undeleted when reclaim gets to them. */
+bool amp_evidence_outlives_cache(const struct amp_evidence *evidence)
+{
+	return evidence->outlived >= MIN_RETURNS;
+}
+
+/* A fetched page came in a request of @pages. */
+void amp_evidence_requested(struct amp_evidence *evidence, u32 pages)
+{
+	if (evidence->requests < U8_MAX)
+		evidence->requests++;
+	evidence->request_parts = follow(evidence->request_parts, AMP_REQUEST_PARTS / pages,
+					 evidence->requests);
 }
 
 /*
@@ -209,7 +233,7 @@ void amp_evidence_left_lru(struct amp_evidence *evidence)
 void amp_evidence_refetched(struct amp_evidence *evidence)
 {
 	if (amp_evidence_fits_lru(evidence))
-		amp_evidence_left_lru(evidence);
+		evidence->near_share = follow(evidence->near_share, 0, MEMORY);
 	else if (evidence->near_share >= FEW && evidence->returns < MIN_RETURNS)
 		evidence->returns++;
 }

@@ -25,7 +25,7 @@ struct amp_partition_counts {
 	u64 far;
 	u64 returned;
 	u64 demoted;
-	s64 saved;
+	struct amp_saving saved;
 };
 
 /* The lock of @cache covers it. */

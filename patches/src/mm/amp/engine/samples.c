@@ -85,36 +85,41 @@ struct amp_sample *amp_samples_add(struct amp_samples *samples, u64 key, u16 cac
 	if (!sample)
 		return NULL;
 	sample->flags = 0;
+	sample->evicted_at = 0;
 	WRITE_ONCE(sample->returned, false);
 	WRITE_ONCE(samples->checks[sample - samples->table], amp_key_check(key));
 	return sample;
 }
 
-void amp_queue_push(struct amp_samples *samples, struct amp_queue *queue,
-		    struct amp_sample *sample)
+static void insert(struct amp_samples *samples, enum amp_lane lane, struct amp_queue *queue,
+		   struct amp_sample *sample, struct amp_link link)
 {
 	u32 at = sample - samples->table;
 
-	sample->newer = 0;
-	sample->older = queue->newest;
-	if (queue->newest)
-		samples->table[queue->newest].newer = at;
-	else
-		queue->oldest = at;
-	queue->newest = at;
+	sample->links[lane] = link;
+	*(link.older ? &samples->table[link.older].links[lane].newer : &queue->oldest) = at;
+	*(link.newer ? &samples->table[link.newer].links[lane].older : &queue->newest) = at;
 	queue->length++;
 }
 
-void amp_queue_unlink(struct amp_samples *samples, struct amp_queue *queue,
+void amp_queue_push(struct amp_samples *samples, enum amp_lane lane, struct amp_queue *queue,
+		    struct amp_sample *sample)
+{
+	insert(samples, lane, queue, sample, (struct amp_link){ .older = queue->newest });
+}
+
+void amp_queue_push_oldest(struct amp_samples *samples, enum amp_lane lane,
+			   struct amp_queue *queue, struct amp_sample *sample)
+{
+	insert(samples, lane, queue, sample, (struct amp_link){ .newer = queue->oldest });
+}
+
+void amp_queue_unlink(struct amp_samples *samples, enum amp_lane lane, struct amp_queue *queue,
 		      struct amp_sample *sample)
 {
-	if (sample->newer)
-		samples->table[sample->newer].older = sample->older;
-	else
-		queue->newest = sample->older;
-	if (sample->older)
-		samples->table[sample->older].newer = sample->newer;
-	else
-		queue->oldest = sample->newer;
+	struct amp_link link = sample->links[lane];
+
+	*(link.newer ? &samples->table[link.newer].links[lane].older : &queue->newest) = link.older;
+	*(link.older ? &samples->table[link.older].links[lane].newer : &queue->oldest) = link.newer;
 	queue->length--;
 }

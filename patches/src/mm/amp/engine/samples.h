@@ -48,15 +48,33 @@ static inline u32 amp_key_check(u64 key)
 }
 
 enum amp_sample_flag {
-	AMP_SAMPLE_RESIDENT	= 1 << 0,	/* the page is in the cache */
+	AMP_SAMPLE_RESIDENT	= 1 << 0,	/* the page is in the cache, with AMP acting */
 	AMP_SAMPLE_IN_LRU	= 1 << 1,	/* plain LRU would hold it */
 	AMP_SAMPLE_PENDING	= 1 << 2,	/* not reused since it was fetched */
 	AMP_SAMPLE_REUSED	= 1 << 3,	/* used more than once */
 	AMP_SAMPLE_MAPPED	= 1 << 4,	/* its hits may be invisible */
 	AMP_SAMPLE_DISCARDED	= 1 << 5,	/* demoted as one-shot */
-	AMP_SAMPLE_DIRTY	= 1 << 6,	/* and waiting for writeback */
+	AMP_SAMPLE_DIRTY	= 1 << 6,	/* came in by a write, and waits for writeback */
 	AMP_SAMPLE_STALE	= 1 << 7,	/* a loop took its room, since it was idle */
 	AMP_SAMPLE_PINNED	= 1 << 8,	/* the policy leaves its context to stock reclaim */
+	AMP_SAMPLE_IN_STOCK	= 1 << 9,	/* stock reclaim would hold it */
+	AMP_SAMPLE_WRITTEN	= 1 << 10,	/* came in by a write, and has had no hit */
+	AMP_SAMPLE_FLUSHED	= 1 << 11,	/* is written back early, so that it can leave */
+};
+
+#define AMP_SAMPLE_ANYWHERE	(AMP_SAMPLE_RESIDENT | AMP_SAMPLE_IN_LRU | AMP_SAMPLE_IN_STOCK)
+
+/* A sample can be on one queue in each lane. */
+enum amp_lane {
+	AMP_LANE_CACHE,
+	AMP_LANE_MODEL,
+	AMP_NR_LANES
+};
+
+/* Indices into the table, at half the size of pointers; 0 is none. */
+struct amp_link {
+	u32 newer;
+	u32 older;
 };
 
 #define AMP_SAMPLE_WAYS		16
@@ -65,13 +83,16 @@ enum amp_sample_flag {
 /*
  * While @holder has AMP_SAMPLE_HELD, the lock of the cache that it names covers the
  * entry. Otherwise the entry is empty or a shadow, which remembers a page that is
- * neither resident nor on plain LRU, and any cache may take it.
- *
- * Links are indices into the table, at half the size of pointers; 0 is none.
+ * in none of the three orders, and any cache may take it.
  */
 struct amp_sample {
-	u32 newer;
-	u32 older;
+	union {
+		struct amp_link links[AMP_NR_LANES];
+		struct {
+			struct amp_link in_cache;
+			u32 evicted_at;	/* the model's age then; 0 if it never was */
+		};
+	};
 	u32 stamp;	/* of the last access */
 	u32 place_low;	/* where the caller can find the page */
 	u8 place_high;
@@ -81,6 +102,8 @@ struct amp_sample {
 	u16 cgroup;
 	u16 holder;	/* the cache that has it, or had it last */
 	u16 flags;
+	bool active;	/* in the model */
+	u8 uses;	/* likewise */
 };
 
 struct amp_queue {
@@ -139,9 +162,11 @@ static inline void amp_sample_set_place(struct amp_sample *sample, u64 place)
 	sample->place_high = place >> 32;
 }
 
-void amp_queue_push(struct amp_samples *samples, struct amp_queue *queue,
+void amp_queue_push(struct amp_samples *samples, enum amp_lane lane, struct amp_queue *queue,
 		    struct amp_sample *sample);
-void amp_queue_unlink(struct amp_samples *samples, struct amp_queue *queue,
+void amp_queue_push_oldest(struct amp_samples *samples, enum amp_lane lane,
+			   struct amp_queue *queue, struct amp_sample *sample);
+void amp_queue_unlink(struct amp_samples *samples, enum amp_lane lane, struct amp_queue *queue,
 		      struct amp_sample *sample);
 
 static inline struct amp_sample *amp_queue_oldest(const struct amp_samples *samples,

@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 /*
- * Compares what became of a sample with what plain LRU would have made of it. That gives
- * the detector its evidence (evidence.c) and the guard its score (guard.c).
+ * Compares what became of a sample in the three orders. Plain LRU gives the detector its
+ * evidence (evidence.c), and stock reclaim gives the guard its score (guard.c).
  */
 #include "../portable.h"
 #include "score.h"
-
-#define PREDICTION_ONE		1024
 
 /* A sample, and those who answer for it; @partition and @cgroup may be NULL. */
 struct lesson {
@@ -16,82 +14,79 @@ struct lesson {
 	struct amp_cgroup *cgroup;
 };
 
-static void add_saving(const struct lesson *lesson, int samples)
+static void add_saving(const struct lesson *lesson, const struct amp_saving *saving)
 {
-	lesson->cache->saved += samples;
+	amp_saving_add(&lesson->cache->saved, saving);
 	if (lesson->cgroup)
-		lesson->cgroup->saved += samples;
+		amp_saving_add(&lesson->cgroup->saved, saving);
 	if (lesson->partition)
-		lesson->partition->counts.saved += samples;
+		amp_saving_add(&lesson->partition->counts.saved, saving);
 }
 
-static void score_win(const struct lesson *lesson)
+static void score_win(const struct lesson *lesson, u32 cost)
 {
 	u32 capacity = amp_cache_capacity(lesson->cache);
 
-	add_saving(lesson, 1);
-	amp_guard_won(&lesson->cache->guard, capacity);
+	amp_guard_won(&lesson->cache->guard, cost, capacity);
 	if (lesson->cgroup)
-		amp_guard_won(&lesson->cgroup->guard, capacity);
+		amp_guard_won(&lesson->cgroup->guard, cost, capacity);
 }
 
-static bool score_loss(const struct lesson *lesson)
+static bool score_loss(const struct lesson *lesson, u32 cost)
 {
 	struct amp_cache *cache = lesson->cache;
 	u32 capacity = amp_cache_capacity(cache);
-	bool backoff = amp_guard_lost(&cache->guard, cache->clock, capacity);
+	bool backoff = amp_guard_lost(&cache->guard, cost, cache->clock, capacity);
 
-	add_saving(lesson, -1);
 	if (lesson->cgroup)
-		backoff |= amp_guard_lost(&lesson->cgroup->guard, cache->clock, capacity);
+		backoff |= amp_guard_lost(&lesson->cgroup->guard, cost, cache->clock, capacity);
 	cache->backoffs += backoff;
 	return backoff;
 }
 
-static bool keep_score(const struct lesson *lesson)
+static u32 request_parts(const struct amp_partition *partition)
+{
+	return partition ? partition->evidence.request_parts : 0;
+}
+
+/* A hit has no context, so it is priced as the page's last fetch. */
+static bool score_read(const struct lesson *lesson, const struct amp_partition *fetcher)
 {
 	bool hit = lesson->sample->flags & AMP_SAMPLE_RESIDENT;
-	bool lru_hit = lesson->sample->flags & AMP_SAMPLE_IN_LRU;
-	struct amp_cache *cache = lesson->cache;
+	s64 parts = request_parts(fetcher ?: lesson->partition);
 
-	if (hit == lru_hit)
+	if (hit == !!(lesson->sample->flags & AMP_SAMPLE_IN_STOCK))
 		return false;
-	if (!amp_guard_answerable(&cache->guard, cache->clock))
-		amp_cache_score_reclaim(cache, hit);
-	else if (hit)
-		score_win(lesson);
-	else
-		return score_loss(lesson);
+	if (!hit) {
+		add_saving(lesson, &(struct amp_saving){ .reads = -1, .request_parts = -parts });
+		return score_loss(lesson, amp_page_cost(parts));
+	}
+	add_saving(lesson, &(struct amp_saving){ .reads = 1, .request_parts = parts });
+	score_win(lesson, amp_page_cost(parts));
 	return false;
 }
 
-/* A loop that kept its pages would hit as often as the cache goes into its length. */
-static void predict_saving(const struct lesson *lesson)
+static void score_reclaim(const struct lesson *lesson)
 {
+	bool hit = lesson->sample->flags & AMP_SAMPLE_RESIDENT;
 	struct amp_cache *cache = lesson->cache;
-	u32 age = (u32)cache->clock - lesson->sample->stamp;
-	u32 length = max_t(u32, max(age, cache->resident), 1);
 
-	cache->predicted += (u64)PREDICTION_ONE * cache->resident / length;
-	if (cache->predicted >= PREDICTION_ONE) {
-		cache->predicted -= PREDICTION_ONE;
-		add_saving(lesson, 1);
-	}
+	if (hit != !!(lesson->sample->flags & AMP_SAMPLE_IN_LRU) &&
+	    !amp_guard_answerable(&cache->guard, cache->clock))
+		amp_cache_score_reclaim(cache, hit);
 }
 
 static void add_reuse(const struct lesson *lesson, struct amp_evidence *evidence)
 {
 	amp_evidence_reused(evidence, lesson->sample->stamp, lesson->cache->clock,
-			    lesson->sample->flags & AMP_SAMPLE_IN_LRU,
+			    amp_is_near(lesson->sample->flags),
 			    amp_cache_capacity(lesson->cache));
 }
 
-static void note_first_reuse(const struct lesson *lesson, struct amp_partition *fetcher,
-			     bool observing)
+static void note_first_reuse(const struct lesson *lesson, struct amp_partition *fetcher)
 {
 	struct amp_file *file = amp_file_by_id(&lesson->cache->files, lesson->sample->file);
 	struct amp_partition *partition = lesson->partition;
-	u16 flags = lesson->sample->flags;
 
 	add_reuse(lesson, &partition->evidence);
 	if (file)
@@ -100,14 +95,10 @@ static void note_first_reuse(const struct lesson *lesson, struct amp_partition *
 	if (fetcher && fetcher != partition && fetcher->context == partition->context)
 		add_reuse(lesson, &fetcher->evidence);
 
-	if (flags & AMP_SAMPLE_IN_LRU)
+	if (amp_is_near(lesson->sample->flags))
 		partition->counts.near++;
 	else
 		partition->counts.returned++;
-
-	if (observing && partition->verdict == AMP_PATTERN_LOOP &&
-	    !(flags & (AMP_SAMPLE_IN_LRU | AMP_SAMPLE_RESIDENT)))
-		predict_saving(lesson);
 }
 
 /* Whether the access shows that the oldest pages in the cache will be needed. */
@@ -124,20 +115,27 @@ static bool shows_demand(const struct lesson *lesson, const struct amp_samples *
 	       amp_evidence_in_order(&partition->evidence);
 }
 
-/* @fetcher is the partition that has refaulted it, if any. Returns true if a back-off starts. */
-bool amp_score_access(struct amp_engine *engine, struct amp_cache *cache,
-		      const struct amp_sample *sample, struct amp_partition *fetcher)
+static struct lesson lesson_of(struct amp_engine *engine, struct amp_cache *cache,
+			       const struct amp_sample *sample)
 {
-	const struct lesson lesson = {
+	return (struct lesson){
 		.sample = sample,
 		.cache = cache,
 		.partition = amp_sample_partition(engine, cache, sample),
 		.cgroup = amp_sample_cgroup(engine, cache, sample),
 	};
-	bool backoff = keep_score(&lesson);
+}
 
+/* @fetcher is the partition that has refaulted it, if any. Returns true if a back-off starts. */
+bool amp_score_access(struct amp_engine *engine, struct amp_cache *cache,
+		      const struct amp_sample *sample, struct amp_partition *fetcher)
+{
+	const struct lesson lesson = lesson_of(engine, cache, sample);
+	bool backoff = amp_cache_differs(cache) && score_read(&lesson, fetcher);
+
+	score_reclaim(&lesson);
 	if (lesson.partition && (sample->flags & AMP_SAMPLE_PENDING))
-		note_first_reuse(&lesson, fetcher, engine->policy->observe);
+		note_first_reuse(&lesson, fetcher);
 	if (sample->flags & AMP_SAMPLE_STALE)
 		amp_cache_note_stale_reuse(cache, sample);
 	if (shows_demand(&lesson, &engine->samples))
@@ -145,9 +143,9 @@ bool amp_score_access(struct amp_engine *engine, struct amp_cache *cache,
 	return backoff;
 }
 
-/* Plain LRU would have evicted @sample by now. */
-void amp_score_lru_eviction(struct amp_engine *engine, struct amp_cache *cache,
-			    const struct amp_sample *sample)
+/* A reuse of @sample would no longer be near. */
+void amp_score_aged_out(struct amp_engine *engine, struct amp_cache *cache,
+			const struct amp_sample *sample)
 {
 	struct amp_partition *partition;
 	struct amp_file *file;
@@ -159,8 +157,27 @@ void amp_score_lru_eviction(struct amp_engine *engine, struct amp_cache *cache,
 		return;
 
 	partition->counts.far++;
-	amp_evidence_left_lru(&partition->evidence);
+	amp_evidence_aged_out(&partition->evidence);
 	file = amp_file_by_id(&cache->files, sample->file);
 	if (file)
-		amp_evidence_left_lru(&file->evidence);
+		amp_evidence_aged_out(&file->evidence);
+}
+
+/* A page that is deleted while it is dirty is never written. */
+void amp_score_deletion(struct amp_engine *engine, struct amp_cache *cache,
+			const struct amp_sample *sample)
+{
+	const struct lesson lesson = lesson_of(engine, cache, sample);
+	bool dirty = sample->flags & AMP_SAMPLE_DIRTY;
+	u16 both = AMP_SAMPLE_FLUSHED | AMP_SAMPLE_IN_STOCK;
+
+	if (lesson.partition && amp_is_near(sample->flags))
+		amp_evidence_deleted(&lesson.partition->evidence);
+
+	if ((sample->flags & both) == both && dirty == cache->observing) {
+		add_saving(&lesson, &(struct amp_saving){ .writes = -1 });
+		score_loss(&lesson, amp_page_cost(request_parts(lesson.partition)));
+	} else if (dirty && !(sample->flags & AMP_SAMPLE_IN_STOCK) && amp_cache_differs(cache)) {
+		add_saving(&lesson, &(struct amp_saving){ .writes = 1 });
+	}
 }

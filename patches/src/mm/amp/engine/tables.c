@@ -70,6 +70,8 @@ static void init_caches(struct amp_engine *engine, struct amp_file *files)
 
 		spin_lock_init(&cache->lock);
 		cache->index = i;
+		cache->observing = engine->policy->observe;
+		cache->shift = engine->shift;
 		cache->files = (struct amp_files){ .table = files, .mask = nr_files - 1 };
 		files += nr_files;
 	}

@@ -26,6 +26,7 @@ struct amp_user {
 	u32 handle;		/* the caller's own name for that cgroup */
 	u64 file;
 	const char *comm;	/* AMP_COMM_SIZE bytes, or NULL */
+	u32 request_pages;	/* that came in together with this one; 0 if unknown */
 	bool mapped;
 	bool writing;
 };
