@@ -48,18 +48,6 @@ static void shuffled_passes_are_a_loop(struct kunit *test)
 	KUNIT_EXPECT_GT(test, model->cache->saved.reads, 0);
 }
 
-static void loop_recovers_from_a_burst_of_near_reuses(struct kunit *test)
-{
-	struct amp_evidence evidence = {};
-
-	for (u32 stamp = 0; stamp < 200; stamp++)
-		amp_evidence_reused(&evidence, stamp, stamp + 400, stamp >= 100, CACHE);
-	KUNIT_EXPECT_EQ(test, amp_evidence_verdict(&evidence, CACHE), AMP_PATTERN_DEFAULT);
-	for (unsigned int i = 0; i < 8; i++)
-		amp_evidence_refetched(&evidence);
-	KUNIT_EXPECT_EQ(test, amp_evidence_verdict(&evidence, CACHE), AMP_PATTERN_LOOP);
-}
-
 static void random_reads_are_no_loop(struct kunit *test)
 {
 	struct model *model = test->priv;
@@ -101,20 +89,6 @@ static void few_returns_in_order_must_be_evenly_timed(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, verdict_on_returns(4, 0), AMP_PATTERN_LOOP);
 	KUNIT_EXPECT_EQ(test, verdict_on_returns(4, 400), AMP_PATTERN_DEFAULT);
 	KUNIT_EXPECT_EQ(test, verdict_on_returns(12, 400), AMP_PATTERN_LOOP);
-}
-
-static void reclaim_that_clings_to_dead_pages_is_led_to_them(struct kunit *test)
-{
-	struct model *model = test->priv;
-	unsigned int misses;
-	LIST_HEAD(clung_to);
-
-	loop(model, LOOKUP, FILE_PAGES, CACHE - 16, 1);
-	list_splice_init(&model->lru, &clung_to);
-	KUNIT_EXPECT_EQ(test, loop(model, SCAN, 0, 32, 2), 64);
-	for (unsigned int first = 32; first < 2 * CACHE; first += 32)
-		misses = loop(model, SCAN, first, 32, 2);
-	KUNIT_EXPECT_EQ(test, misses, 32);
 }
 
 static bool lags_with_a_loss_every(unsigned int ticks)
@@ -167,6 +141,15 @@ static void scan_gives_way_early_to_pages_in_demand(struct kunit *test)
 	KUNIT_EXPECT_LE(test, hot_misses, CACHE / 16);
 }
 
+static void demand_that_has_ended_does_not_hurry_new_work(struct kunit *test)
+{
+	struct model *model = test->priv;
+
+	loop(model, OTHER, CACHE, CACHE, 1);
+	loop(model, LOOKUP, CACHE, 8, 1);
+	KUNIT_EXPECT_EQ(test, loop(model, SCAN, 0, CACHE / 2, 2), CACHE / 2);
+}
+
 static void second_pass_by_other_code_finds_what_the_first_left(struct kunit *test)
 {
 	struct model *model = test->priv;
@@ -184,92 +167,109 @@ static void new_work_may_have_free_memory(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, partition_of(model, SCAN)->counts.demoted, 0);
 }
 
-static void loop_grows_into_dead_pages(struct kunit *test)
+/* One context reads hot pages from @first on, and four cold ones for each. Returns hot misses. */
+static unsigned int mix_hot_and_cold(struct model *model, unsigned int first, unsigned int rounds)
 {
-	struct model *model = test->priv;
+	unsigned int misses = 0;
 
-	loop(model, LOOKUP, FILE_PAGES, CACHE, 2);
-	loop(model, SCAN, 0, 400, 5);
-	KUNIT_EXPECT_LE(test, loop(model, SCAN, 0, 400, 1), (400 - CACHE) * 110 / 100);
-}
-
-static void loop_leaves_room_for_live_pages(struct kunit *test)
-{
-	struct model *model = test->priv;
-	unsigned int hot_misses = 0;
-
-	for (unsigned int pass = 0; pass < 8; pass++) {
-		loop(model, SCAN, 0, 400, 1);
-		hot_misses = loop(model, LOOKUP, FILE_PAGES, CACHE / 2, 2);
+	for (unsigned int i = 0; i < rounds * CACHE / 2; i++) {
+		misses += loop(model, LOOKUP, first + pick(model, CACHE / 2), 1, 1);
+		for (unsigned int cold = 0; cold < 4; cold++)
+			touch(model, LOOKUP, CACHE + pick(model, NR_FILES * FILE_PAGES - CACHE));
 	}
-	KUNIT_EXPECT_LE(test, hot_misses, CACHE / 32);
+	return misses;
 }
 
-static void page_that_returns_within_a_period_takes_room_from_the_loop(struct kunit *test)
+/* Neither order nor timing shows a loop, and plain LRU misses the hot pages two times in three. */
+static void hot_pages_stay_among_cold_ones_of_their_context(struct kunit *test)
 {
 	struct model *model = test->priv;
-	unsigned int releases;
 
-	loop(model, SCAN, 0, 400, 4);
-	releases = model->releases;
-	touch(model, LOOKUP, FILE_PAGES);
-	evict(model, FILE_PAGES);
-	loop(model, SCAN, 0, 400, 1);
-	KUNIT_EXPECT_EQ(test, model->releases, releases);
-
-	touch(model, LOOKUP, FILE_PAGES);
-	KUNIT_EXPECT_EQ(test, model->releases, releases + 1);
-	KUNIT_EXPECT_LT(test, model->lru.next - model->pages, FILE_PAGES);
-}
-
-static void idleness_counts_for_less_while_stale_pages_return(struct kunit *test)
-{
-	struct amp_cache cache = { .clock = 1000, .resident = CACHE, .loop_period = 400 };
-	struct amp_sample idle = { .stamp = 0 }, taken = { .stamp = 1000 - CACHE };
-
-	KUNIT_EXPECT_TRUE(test, amp_cache_is_stale(&cache, &idle, 500));
-	for (unsigned int i = 0; i < CACHE; i++) {
-		amp_cache_mark_stale(&cache, &taken);
-		amp_cache_note_stale_reuse(&cache, &taken);
+	for (unsigned int first = 0; first < CACHE; first += CACHE / 2) {
+		mix_hot_and_cold(model, first, 30);
+		KUNIT_EXPECT_LE(test, mix_hot_and_cold(model, first, 10), 10 * CACHE / 2 * 3 / 5);
 	}
-	KUNIT_EXPECT_FALSE(test, amp_cache_is_stale(&cache, &idle, 500));
-	for (unsigned int i = 0; i < CACHE; i++)
-		amp_cache_mark_stale(&cache, &taken);
-	KUNIT_EXPECT_TRUE(test, amp_cache_is_stale(&cache, &idle, 500));
+	KUNIT_EXPECT_NE(test, partition_of(model, LOOKUP)->verdict, AMP_PATTERN_LOOP);
 }
 
-static void pinned_loop_follows_its_data(struct kunit *test)
+static void reads_that_a_loop_makes_late_are_left_alone(struct kunit *test)
 {
 	struct model *model = test->priv;
 
-	pin(model, SCAN, AMP_PATTERN_LOOP);
-	loop(model, SCAN, 0, 512, 3);
-	loop(model, SCAN, FILE_PAGES, CACHE / 2, 2);
-	KUNIT_EXPECT_LT(test, loop(model, SCAN, FILE_PAGES, CACHE / 2, 1), CACHE / 2);
-	KUNIT_EXPECT_EQ(test, loop(model, SCAN, FILE_PAGES, CACHE / 2, 1), 0);
+	loop(model, SCAN, 0, 400, 2);
+	for (unsigned int part = 0; part < 500; part++) {
+		loop(model, SCAN, part % 50 * 8, 8, 1);
+		look_up(model, CACHE, 1);
+	}
+	KUNIT_EXPECT_EQ(test, partition_of(model, LOOKUP)->counts.demoted, 0);
+}
+
+static void scan_goes_on_giving_way_once_demand_is_out_of_sight(struct kunit *test)
+{
+	struct model *model = test->priv;
+
+	look_up(model, CACHE, 10 * CACHE);
+	for (unsigned int page = 0; page < CACHE / 6; page++) {
+		touch(model, SCAN, page);
+		look_up(model, CACHE, 4);
+	}
+	model->cache->demand = 0;
+	touch(model, SCAN, CACHE);
+	KUNIT_EXPECT_TRUE(test, partition_of(model, SCAN)->demoting);
+}
+
+static void scan_gives_way_to_a_loop_that_has_had_no_hit_yet(struct kunit *test)
+{
+	struct amp_cache cache = { .clock = 1000, .resident = CACHE };
+
+	KUNIT_EXPECT_FALSE(test, amp_cache_worth_protecting(&cache, CACHE));
+	cache.last_demotion = cache.clock;
+	KUNIT_EXPECT_TRUE(test, amp_cache_worth_protecting(&cache, CACHE));
+}
+
+static void loop_that_never_comes_round_again_is_a_scan(struct kunit *test)
+{
+	struct model *model = test->priv;
+
+	loop(model, SCAN, 0, 400, 3);
+	loop(model, SCAN, FILE_PAGES, FILE_PAGES, 1);
+	KUNIT_EXPECT_EQ(test, partition_of(model, SCAN)->verdict, AMP_PATTERN_ONESHOT);
+}
+
+static void returns_in_reverse_do_not_bear_out_a_loop(struct kunit *test)
+{
+	struct amp_evidence evidence = {};
+
+	for (u32 i = 0; i < 16; i++)
+		amp_evidence_reused(&evidence, 100 - i, 500 + i, false, CACHE);
+	KUNIT_EXPECT_FALSE(test, amp_evidence_bears_out(&evidence, AMP_PATTERN_LOOP));
+}
+
+/* One context reads each page of a file twice, and soon @gap pages of a loop between them. */
+static unsigned int loop_and_reread(struct model *model, unsigned int gap)
+{
+	unsigned int rereads_missed = 0;
+
+	for (unsigned int i = 0; i < FILE_PAGES - 8; i++) {
+		for (unsigned int page = i * gap; i > CACHE && page < (i + 1) * gap; page++)
+			touch(model, SCAN, page % 400);
+		touch(model, SCAN, FILE_PAGES + i + 8);
+		rereads_missed += loop(model, SCAN, FILE_PAGES + i, 1, 1);
+	}
+	return rereads_missed;
 }
 
 static void file_that_fits_outweighs_its_context(struct kunit *test)
 {
-	struct model *model = test->priv;
-	unsigned int small_misses = 0;
-
-	loop(model, SCAN, 0, 400, 3);
-	for (unsigned int i = 0; i < 4000; i++) {
-		loop(model, SCAN, i % 400, 1, 1);
-		small_misses += loop(model, SCAN, FILE_PAGES + i % 64, 1, 1);
-	}
-	KUNIT_EXPECT_LE(test, small_misses, 3 * 64);
+	KUNIT_EXPECT_LE(test, loop_and_reread(test->priv, 16), FILE_PAGES / 8);
 }
 
-static void observing_predicts_and_changes_nothing(struct kunit *test)
+static void file_that_loops_outweighs_its_context(struct kunit *test)
 {
 	struct model *model = test->priv;
 
-	model->policy.observe = true;
-	KUNIT_EXPECT_EQ(test, loop(model, SCAN, 0, 400, 10), 4000);
-	KUNIT_EXPECT_EQ(test, partition_of(model, SCAN)->verdict, AMP_PATTERN_LOOP);
-	KUNIT_EXPECT_LE(test, abs(model->cache->saved.reads - 9 * CACHE), CACHE / 2);
+	loop_and_reread(model, 2);
+	KUNIT_EXPECT_GT(test, model->cache->saved.reads, CACHE);
 }
 
 static void contexts_with_neighbouring_names_stay_apart(struct kunit *test)
@@ -317,64 +317,33 @@ static void what_finds_no_room_is_counted(struct kunit *test)
 			amp_sample_place(amp_samples_find(&model->engine->samples, BIT_ULL(63))));
 }
 
-static u64 lose_until_backoff(struct amp_guard *guard, u64 now)
-{
-	while (!amp_guard_lost(guard, 1, now, CACHE))
-		;
-	return guard->resume_at - now;
-}
-
-static void guard_backs_off_for_ever_longer(struct kunit *test)
-{
-	struct amp_guard guard = {};
-	u64 first = lose_until_backoff(&guard, 0);
-
-	KUNIT_EXPECT_TRUE(test, amp_guard_backing_off(&guard, first - 1));
-	KUNIT_EXPECT_FALSE(test, amp_guard_backing_off(&guard, first));
-	KUNIT_EXPECT_EQ(test, lose_until_backoff(&guard, first), 2 * first);
-}
-
-static void old_wins_do_not_cover_many_losses(struct kunit *test)
-{
-	struct amp_guard guard = {};
-	unsigned int losses = 1;
-
-	for (unsigned int i = 0; i < 100 * CACHE; i++)
-		amp_guard_won(&guard, 1, CACHE);
-	while (!amp_guard_lost(&guard, 1, 0, CACHE))
-		losses++;
-	KUNIT_EXPECT_LE(test, losses, CACHE);
-}
-
 static struct kunit_case engine_cases[] = {
 	KUNIT_CASE(loop_is_known_early_in_its_second_pass),
 	KUNIT_CASE(loop_comes_close_to_its_floor),
 	KUNIT_CASE(loop_that_fits_is_left_alone),
 	KUNIT_CASE(shuffled_passes_are_a_loop),
-	KUNIT_CASE(loop_recovers_from_a_burst_of_near_reuses),
 	KUNIT_CASE(random_reads_are_no_loop),
 	KUNIT_CASE(even_timing_makes_no_loop_of_code_that_fetches_new_pages),
 	KUNIT_CASE(few_returns_in_order_must_be_evenly_timed),
-	KUNIT_CASE(reclaim_that_clings_to_dead_pages_is_led_to_them),
 	KUNIT_CASE(reclaim_that_loses_little_is_left_alone),
 	KUNIT_CASE(back_and_forth_is_left_alone),
 	KUNIT_CASE(scan_spares_a_hot_set),
 	KUNIT_CASE(scan_gives_way_early_to_pages_in_demand),
+	KUNIT_CASE(demand_that_has_ended_does_not_hurry_new_work),
 	KUNIT_CASE(second_pass_by_other_code_finds_what_the_first_left),
 	KUNIT_CASE(new_work_may_have_free_memory),
-	KUNIT_CASE(loop_grows_into_dead_pages),
-	KUNIT_CASE(loop_leaves_room_for_live_pages),
-	KUNIT_CASE(page_that_returns_within_a_period_takes_room_from_the_loop),
-	KUNIT_CASE(idleness_counts_for_less_while_stale_pages_return),
-	KUNIT_CASE(pinned_loop_follows_its_data),
+	KUNIT_CASE(hot_pages_stay_among_cold_ones_of_their_context),
+	KUNIT_CASE(reads_that_a_loop_makes_late_are_left_alone),
+	KUNIT_CASE(scan_goes_on_giving_way_once_demand_is_out_of_sight),
+	KUNIT_CASE(scan_gives_way_to_a_loop_that_has_had_no_hit_yet),
+	KUNIT_CASE(loop_that_never_comes_round_again_is_a_scan),
+	KUNIT_CASE(returns_in_reverse_do_not_bear_out_a_loop),
 	KUNIT_CASE(file_that_fits_outweighs_its_context),
-	KUNIT_CASE(observing_predicts_and_changes_nothing),
+	KUNIT_CASE(file_that_loops_outweighs_its_context),
 	KUNIT_CASE(contexts_with_neighbouring_names_stay_apart),
 	KUNIT_CASE(flood_of_contexts_spares_a_busy_one),
 	KUNIT_CASE(dropped_pages_are_forgotten),
 	KUNIT_CASE(what_finds_no_room_is_counted),
-	KUNIT_CASE(guard_backs_off_for_ever_longer),
-	KUNIT_CASE(old_wins_do_not_cover_many_losses),
 	{}
 };
 

@@ -15,18 +15,24 @@
 #define CGROUP		1
 #define SCAN		0x5ca9
 #define LOOKUP		0x100c
+#define OTHER		0x07e4
 
 struct model {
 	struct amp_policy policy;
 	struct amp_engine *engine;
 	struct amp_cache *cache;
 	u64 cgroup;		/* of the next access */
+	u32 request_pages;	/* likewise */
+	bool writing;
+	bool mapped;
 	bool shared;
+	enum amp_reclaim reclaim;	/* that the engine is told of; ours is plain */
 	struct list_head pages[NR_FILES * FILE_PAGES];
 	struct list_head lru;	/* the next victim first */
 	unsigned int resident;
 	unsigned int misses;
 	unsigned int releases;
+	unsigned int flushes;
 	struct rnd_state random;
 };
 
@@ -85,24 +91,37 @@ static inline void evict(struct model *model, unsigned int page)
 static inline void touch(struct model *model, u64 context, unsigned int page)
 {
 	struct amp_user user = {
-		.context = context, .cgroup = model->cgroup, .file = page / FILE_PAGES
+		.context = context,
+		.cgroup = model->cgroup,
+		.file = page / FILE_PAGES,
+		.request_pages = model->request_pages,
+		.mapped = model->mapped,
+		.writing = model->writing,
 	};
-	struct amp_load load = { .free = CACHE - model->resident, .shared = model->shared };
+	struct amp_load load = {
+		.free = CACHE - model->resident,
+		.shared = model->shared,
+		.reclaim = model->reclaim,
+	};
+	bool cached = !list_empty(&model->pages[page]);
 	struct amp_outcome outcome;
 	struct amp_advice advice;
 
-	if (amp_engine_hit(model->engine, key_of(page), false)) {
+	if (cached) {
 		list_move_tail(&model->pages[page], &model->lru);
-		return;
+	} else {
+		model->misses++;
+		if (model->resident == CACHE)
+			evict(model, model->lru.next - model->pages);
+		model->resident++;
+		amp_engine_advise(model->engine, &user, &advice);
+		list_add(&model->pages[page], advice.demote ? &model->lru : model->lru.prev);
 	}
+	if (amp_engine_hit(model->engine, key_of(page), model->mapped))
+		return;
 
-	model->misses++;
-	if (model->resident == CACHE)
-		evict(model, model->lru.next - model->pages);
-	model->resident++;
-	amp_engine_advise(model->engine, &user, &advice);
-	list_add(&model->pages[page], advice.demote ? &model->lru : model->lru.prev);
 	outcome = amp_engine_fetch(model->engine, model->cache, key_of(page), page, &user, &load);
+	model->flushes += outcome.flush;
 	if (outcome.release) {
 		list_move(&model->pages[outcome.place], &model->lru);
 		model->releases++;
@@ -138,6 +157,13 @@ static inline unsigned int look_up(struct model *model, unsigned int pages, unsi
 static inline struct amp_partition *partition_of(struct model *model, u64 context)
 {
 	return amp_partition_find(&model->engine->partitions, context, model->cgroup);
+}
+
+/* Before the first access. */
+static inline void observe(struct model *model)
+{
+	model->policy.observe = true;
+	amp_engine_init(model->engine, 0, &model->policy, is_gone);
 }
 
 static inline void pin(struct model *model, u64 context, enum amp_pattern pattern)

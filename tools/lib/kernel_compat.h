@@ -46,6 +46,8 @@ typedef int64_t s64;
 #define data_race(x) (x)
 #define ____cacheline_aligned_in_smp
 #define DIV_ROUND_UP(n, d) (((n) + (d)-1) / (d))
+#define DIV_ROUND_CLOSEST(n, d) (((n) + ((n) > 0 ? (d) : -(d)) / 2) / (d))
+#define div_u64(n, d) ((u64)(n) / (u32)(d))
 #define ALIGN(n, to) (DIV_ROUND_UP(n, to) * (to))
 
 /* Here an engine has one thread, so its locks only say whether they are held. */
@@ -75,6 +77,7 @@ typedef long atomic_long_t;
 	})
 #define min_t(type, a, b) min((type)(a), (type)(b))
 #define max_t(type, a, b) max((type)(a), (type)(b))
+#define clamp_t(type, value, low, high) min_t(type, max_t(type, value, low), high)
 
 #define GET_UNALIGNED(type, address)                    \
 	({                                              \

@@ -202,6 +202,23 @@ test_what_amp_evicted_or_left_unmanaged_is_shown() {
 	assert_match '^amp_unmanaged_bytes_total 1048576$' "$(amp status --from saved --prometheus)"
 }
 
+test_requests_and_writes_saved_are_shown_in_each_form() {
+	local more='saved=1 saved_requests=-7 saved_writes=-2'
+
+	with_lines 'saved_requests: 12' 'saved_writes: -256' "cgroup 9 $more" \
+		"partition 00000000000000ab pages=9000 matched=yes cgroup=9 $more comm=dd" \
+		"partition 00000000000000cd pages=1 matched=yes cgroup=404 $more" >saved
+	assert_match '^writes saved: -1.0 MiB$' "$(amp status --from saved)"
+	amp status --from saved --json >json
+	assert_json json '.saved_requests == 12 and .saved_write_bytes == -1048576' \
+		'.partitions[0] | .saved_requests == -7 and .saved_write_bytes == -8192' \
+		'.cgroups[] | select(.id == 9) | .saved_requests == -7 and .saved_write_bytes == -8192'
+	amp status --from saved --prometheus >metrics
+	assert_match '^amp_cgroup_saved_write_bytes\{id="9".* -8192$' "$(<metrics)"
+	assert_match '^amp_context_saved_requests\{context="0+ab",id="9",command="dd"\} -7$' "$(<metrics)"
+	assert_fails grep 'id="404"' metrics
+}
+
 test_a_saved_policy_keeps_its_cgroups() {
 	with_lines 'only-cgroup /' 'skip-cgroup /a\134x2db\040#c' 'only-cgroup /q"\303\251\040' >saved
 	amp policy --from saved -o policy

@@ -27,16 +27,8 @@
 #define MAX_DEMAND		(3 * DEMAND_STEP)
 #define COLD_SHARE		4
 
-/*
- * Once this share of the cache has been called stale in error, a page may
- * idle this many times longer.
- */
-#define STALE_REUSE_SHARE		8
-#define MAX_EXTRA_IDLING	3
-
 /* Reclaim lags once it has lost this share of the cache, and is then led for some turnovers. */
 #define LAG_SHARE		32
-#define MIN_LAG			16
 #define LAG_TURNOVERS		4
 /* Where the two are equally good, the score is to stay near 0. */
 #define WIN_WEIGHT		4
@@ -118,13 +110,32 @@ void amp_cache_note_eviction(struct amp_cache *cache, const struct amp_samples *
 		cache->swap_wait++;
 }
 
-static struct amp_queue *queue_of(struct amp_cache *cache, const struct amp_sample *sample)
+static struct amp_queue *queue_of(struct amp_cache *cache, u16 flags)
 {
 	lockdep_assert_held(&cache->lock);
 
-	if (sample->flags & AMP_SAMPLE_IN_LRU)
+	if (flags & AMP_SAMPLE_IN_LRU)
 		return &cache->lru;
-	return sample->flags & AMP_SAMPLE_RESIDENT ? &cache->kept : &cache->lost;
+	if (flags & AMP_SAMPLE_RESIDENT)
+		return &cache->kept;
+	return flags & AMP_SAMPLE_IN_STOCK ? &cache->lost : NULL;
+}
+
+/* The hand goes from the idlest sample to the newest, and round again. */
+struct amp_sample *amp_cache_hand(struct amp_cache *cache, struct amp_samples *samples)
+{
+	if (!cache->hand)
+		cache->hand = cache->kept.oldest ?: cache->lru.oldest;
+	return &samples->table[cache->hand];
+}
+
+void amp_cache_advance_hand(struct amp_cache *cache, struct amp_samples *samples)
+{
+	const struct amp_sample *sample = &samples->table[cache->hand];
+
+	cache->hand = sample->links[AMP_LANE_CACHE].newer;
+	if (!cache->hand && !(sample->flags & AMP_SAMPLE_IN_LRU))
+		cache->hand = cache->lru.oldest;
 }
 
 static void count(struct amp_cache *cache, u16 flags, int sign)
@@ -136,31 +147,44 @@ static void count(struct amp_cache *cache, u16 flags, int sign)
 	cache->resident += sign;
 	if (flags & AMP_SAMPLE_REUSED)
 		cache->reused += sign;
-	if ((flags & AMP_SAMPLE_DISCARDED) && !(flags & AMP_SAMPLE_DIRTY))
-		cache->spare += sign;
 }
 
 /* For a sample that is in some order. Its flags choose its queue. */
 void amp_cache_link(struct amp_cache *cache, struct amp_samples *samples,
 		    struct amp_sample *sample)
 {
-	amp_queue_push(samples, AMP_LANE_CACHE, queue_of(cache, sample), sample);
+	amp_queue_push(samples, AMP_LANE_CACHE, queue_of(cache, sample->flags), sample);
 	count(cache, sample->flags, 1);
 }
 
 void amp_cache_unlink(struct amp_cache *cache, struct amp_samples *samples,
 		      struct amp_sample *sample)
 {
-	amp_queue_unlink(samples, AMP_LANE_CACHE, queue_of(cache, sample), sample);
+	if (cache->hand == sample - samples->table)
+		amp_cache_advance_hand(cache, samples);
+	amp_queue_unlink(samples, AMP_LANE_CACHE, queue_of(cache, sample->flags), sample);
 	count(cache, sample->flags, -1);
 }
 
-/* For a change of flags that leaves @sample on its queue. */
-void amp_cache_reflag(struct amp_cache *cache, struct amp_sample *sample, u16 flags)
+/* For a sample that leaves some order. Its place changes only with its queue. */
+void amp_cache_reflag(struct amp_cache *cache, struct amp_samples *samples,
+		      struct amp_sample *sample, u16 flags)
 {
-	count(cache, sample->flags, -1);
+	u32 hand = cache->hand;
+
+	if (queue_of(cache, flags) == queue_of(cache, sample->flags)) {
+		count(cache, sample->flags, -1);
+		sample->flags = flags;
+		count(cache, flags, 1);
+		return;
+	}
+	amp_cache_unlink(cache, samples, sample);
 	sample->flags = flags;
-	count(cache, flags, 1);
+	if (flags & AMP_SAMPLE_ANYWHERE)
+		amp_cache_link(cache, samples, sample);
+	/* The end of one queue is the start of the other. */
+	if (flags & AMP_SAMPLE_RESIDENT)
+		cache->hand = hand;
 }
 
 struct amp_sample *amp_cache_any_sample(const struct amp_cache *cache,
@@ -218,7 +242,7 @@ void amp_cache_score_reclaim(struct amp_cache *cache, bool won)
 
 	if (won) {
 		cache->lag -= min_t(u32, cache->lag, WIN_WEIGHT);
-	} else if (++cache->lag >= max_t(u32, capacity / LAG_SHARE, MIN_LAG)) {
+	} else if (++cache->lag >= max_t(u32, capacity / LAG_SHARE, AMP_ENOUGH_SAMPLES)) {
 		cache->lag /= 2;
 		cache->lag_ends = cache->clock + (u64)capacity * LAG_TURNOVERS;
 	}
@@ -253,6 +277,7 @@ bool amp_cache_is_cold(const struct amp_cache *cache, const struct amp_samples *
 
 void amp_cache_note_demand(struct amp_cache *cache)
 {
+	cache->last_demand = cache->clock;
 	cache->demand = min_t(u32, cache->demand + DEMAND_STEP, MAX_DEMAND);
 }
 
@@ -276,7 +301,7 @@ bool amp_cache_worth_protecting(const struct amp_cache *cache, u32 run)
 }
 
 /* Pages that were never used under our eyes are idle, but nobody knows since when. */
-bool amp_cache_take_unseen_room(struct amp_cache *cache, u32 stale_age)
+bool amp_cache_take_unseen_room(struct amp_cache *cache, u64 stale_age)
 {
 	if (cache->clock - cache->unseen_granted > stale_age) {
 		cache->unseen_granted = cache->clock;
@@ -289,37 +314,6 @@ bool amp_cache_take_unseen_room(struct amp_cache *cache, u32 stale_age)
 	/* A shared cache is counted only now and then. */
 	cache->unseen--;
 	return true;
-}
-
-static s32 max_stale_reuses(const struct amp_cache *cache)
-{
-	return cache->resident / STALE_REUSE_SHARE + 1;
-}
-
-/*
- * Among pages that are read at random, an idle one is as likely to be needed as
- * any other. So while stale pages keep coming back, idleness counts for less.
- */
-bool amp_cache_is_stale(const struct amp_cache *cache, const struct amp_sample *sample,
-			u32 stale_age)
-{
-	u32 errors = min(max(cache->stale_reuses, 0), max_stale_reuses(cache));
-	u32 sixteenths = 16 + 16 * MAX_EXTRA_IDLING * errors / max_stale_reuses(cache);
-
-	return (u32)cache->clock - sample->stamp > (u64)stale_age * sixteenths / 16;
-}
-
-void amp_cache_mark_stale(struct amp_cache *cache, struct amp_sample *sample)
-{
-	sample->flags |= AMP_SAMPLE_STALE;
-	cache->stale_reuses = max(cache->stale_reuses - 1, -max_stale_reuses(cache));
-}
-
-/* For a stale sample, whose stamp amp_cache_start_over() has set a cache's turn back. */
-void amp_cache_note_stale_reuse(struct amp_cache *cache, const struct amp_sample *sample)
-{
-	if ((u32)cache->clock - sample->stamp <= cache->loop_period + cache->resident)
-		cache->stale_reuses = min(cache->stale_reuses + 2, max_stale_reuses(cache));
 }
 
 /* Returns NULL unless the cache holds something that plain LRU would have let go. */
@@ -335,8 +329,8 @@ struct amp_sample *amp_cache_idlest(struct amp_cache *cache, struct amp_samples 
 void amp_cache_start_over(struct amp_cache *cache, struct amp_samples *samples,
 			  struct amp_sample *idlest)
 {
-	amp_queue_unlink(samples, AMP_LANE_CACHE, &cache->kept, idlest);
-	amp_queue_push(samples, AMP_LANE_CACHE, &cache->kept, idlest);
+	amp_cache_unlink(cache, samples, idlest);
+	amp_cache_link(cache, samples, idlest);
 	idlest->stamp = amp_queue_oldest(samples, &cache->lru)->stamp;
 	idlest->flags &= ~AMP_SAMPLE_PENDING;
 }

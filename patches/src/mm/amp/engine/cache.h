@@ -48,7 +48,7 @@ struct amp_cache {
 	u32 in_stock;
 	u32 resident;
 	u32 reused;		/* of those, used more than once */
-	u32 spare;		/* or discarded and clean */
+	u32 hand;		/* in @kept or @lru, where the search for spent pages stands */
 
 	u32 unseen;		/* cached, but never used under our eyes */
 	u32 unseen_credit;	/* how much of it loops may still displace */
@@ -66,11 +66,12 @@ struct amp_cache {
 	u64 last_eviction;
 	u64 last_hot_eviction;	/* of reclaim: a reused page went, and much older ones stayed */
 	u64 last_demotion;
+	u64 last_demand;
 	u64 lag_ends;		/* until when reclaim counts as worse than plain LRU */
 	u32 lag;		/* its recent losses against that LRU, less its wins */
 	u32 demand;		/* for the pages that plain LRU is about to evict */
-	s32 stale_reuses;	/* stale pages that were soon needed, less the others */
 	u32 loop_period;	/* of the loop that fetched last */
+	u16 last_demoter;	/* a partition's id */
 	u32 unflushed;		/* written pages that wait to be demoted */
 
 	struct amp_guard guard;
@@ -85,6 +86,11 @@ static inline u16 amp_cache_real(const struct amp_cache *cache)
 static inline u16 amp_cache_modelled(const struct amp_cache *cache)
 {
 	return cache->observing ? AMP_SAMPLE_RESIDENT : AMP_SAMPLE_IN_STOCK;
+}
+
+static inline bool amp_is_idle(u16 flags)
+{
+	return (flags & (AMP_SAMPLE_RESIDENT | AMP_SAMPLE_IN_LRU)) == AMP_SAMPLE_RESIDENT;
 }
 
 /* The samples that are really there. */
@@ -104,7 +110,8 @@ void amp_cache_link(struct amp_cache *cache, struct amp_samples *samples,
 		    struct amp_sample *sample);
 void amp_cache_unlink(struct amp_cache *cache, struct amp_samples *samples,
 		      struct amp_sample *sample);
-void amp_cache_reflag(struct amp_cache *cache, struct amp_sample *sample, u16 flags);
+void amp_cache_reflag(struct amp_cache *cache, struct amp_samples *samples,
+		      struct amp_sample *sample, u16 flags);
 struct amp_sample *amp_cache_any_sample(const struct amp_cache *cache,
 					const struct amp_samples *samples);
 void amp_cache_renew(struct amp_cache *cache, bool inherit);
@@ -120,11 +127,9 @@ bool amp_cache_is_cold(const struct amp_cache *cache, const struct amp_samples *
 void amp_cache_note_demand(struct amp_cache *cache);
 bool amp_cache_in_demand(const struct amp_cache *cache);
 bool amp_cache_worth_protecting(const struct amp_cache *cache, u32 run);
-bool amp_cache_take_unseen_room(struct amp_cache *cache, u32 stale_age);
-bool amp_cache_is_stale(const struct amp_cache *cache, const struct amp_sample *sample,
-			u32 stale_age);
-void amp_cache_mark_stale(struct amp_cache *cache, struct amp_sample *sample);
-void amp_cache_note_stale_reuse(struct amp_cache *cache, const struct amp_sample *sample);
+bool amp_cache_take_unseen_room(struct amp_cache *cache, u64 stale_age);
+struct amp_sample *amp_cache_hand(struct amp_cache *cache, struct amp_samples *samples);
+void amp_cache_advance_hand(struct amp_cache *cache, struct amp_samples *samples);
 struct amp_sample *amp_cache_idlest(struct amp_cache *cache, struct amp_samples *samples);
 void amp_cache_start_over(struct amp_cache *cache, struct amp_samples *samples,
 			  struct amp_sample *idlest);

@@ -158,11 +158,8 @@ static bool take_sample(struct amp_fetch *fetch, struct amp_sample *known, u64 k
 
 static void add_fetch(const struct amp_fetch *fetch, struct amp_evidence *evidence)
 {
-	bool seen_before = fetch->sample->flags & AMP_SAMPLE_REUSED;
-
-	amp_evidence_fetched(evidence, seen_before, amp_cache_capacity(fetch->cache));
-	if (seen_before && !fetch->lost)
-		amp_evidence_refetched(evidence);
+	amp_evidence_fetched(evidence, fetch->sample->flags & AMP_SAMPLE_REUSED,
+			     amp_cache_capacity(fetch->cache));
 }
 
 static void charge_fetch(struct amp_fetch *fetch, const struct amp_user *user)
@@ -225,9 +222,9 @@ static void fetch_locked(struct amp_fetch *fetch, u64 key, u64 place, const stru
 
 	fetch->cgroup = amp_cgroup_get(&engine->cgroups, cache, user->cgroup, user->handle);
 	fetch->partition = fetch->cgroup ? amp_engine_partition(engine, cache, user) : NULL;
-	/* The holes that we leave in a file split requests, which stock would have made whole. */
+	/* What we keep of a file splits the requests for the rest; stock would make them whole. */
 	if (fetch->partition && user->request_pages && !(known && fetch->partition->counts.demoted))
-		amp_evidence_requested(&fetch->partition->evidence, user->request_pages);
+		amp_worth_requested(&fetch->partition->worth, user->request_pages);
 	if (!fetch->cgroup || !take_sample(fetch, known, key)) {
 		amp_engine_decline(engine, user);
 		return;
@@ -298,7 +295,7 @@ void amp_engine_clean(struct amp_engine *engine, u64 key)
 
 	if (!lock_sample(engine, key, &held))
 		return;
-	amp_cache_reflag(held.cache, held.sample, held.sample->flags & ~AMP_SAMPLE_DIRTY);
+	held.sample->flags &= ~AMP_SAMPLE_DIRTY;
 	unlock_sample(&held);
 }
 

@@ -16,7 +16,6 @@
  */
 #include "../portable.h"
 #include "evidence.h"
-#include "saving.h"
 
 #define SHARE_ONE		(1 << 15)
 #define TIME_SHIFT		4
@@ -40,9 +39,7 @@
 #define MAX_REPEATS		(2 * MIN_REPEATS)
 
 #define FEW			(SHARE_ONE / 8)
-#define MOST			(SHARE_ONE - FEW)
-#define IN_ORDER		(SHARE_ONE / 4)
-#define REVERSED		(SHARE_ONE - IN_ORDER)
+#define SOME			(SHARE_ONE / 4)
 
 /* One-shot code may have one reuse in this many fetches. */
 #define REUSE_WEIGHT		16
@@ -60,15 +57,15 @@ u32 amp_evidence_period(const struct amp_evidence *evidence)
 	return evidence->period >> TIME_SHIFT;
 }
 
-/* A page idle for this long is worth less than one that the loop has just used. */
-u32 amp_evidence_stale_age(const struct amp_evidence *evidence)
+/* Hardly any page comes back later than its period by more than this. */
+u32 amp_evidence_spread(const struct amp_evidence *evidence)
 {
-	return (evidence->period * 5ULL / 4 + evidence->deviation * 4ULL) >> TIME_SHIFT;
+	return evidence->deviation * 4ULL >> TIME_SHIFT;
 }
 
 bool amp_evidence_fits_lru(const struct amp_evidence *evidence)
 {
-	return evidence->near_share > MOST;
+	return evidence->near_share > SHARE_ONE - FEW;
 }
 
 /* Whether the facts allow acting on a pattern that a policy, or we, expect. */
@@ -79,12 +76,12 @@ bool amp_evidence_bears_out(const struct amp_evidence *evidence, enum amp_patter
 
 	/* Back and forth, the newest pages are due first: LRU is optimal. */
 	return claim == AMP_PATTERN_LOOP && evidence->returns &&
-	       !amp_evidence_fits_lru(evidence) && evidence->back_share < REVERSED;
+	       !amp_evidence_fits_lru(evidence) && evidence->back_share < SHARE_ONE - SOME;
 }
 
 bool amp_evidence_in_order(const struct amp_evidence *evidence)
 {
-	return evidence->returns >= MIN_RETURNS && evidence->back_share < IN_ORDER;
+	return evidence->returns >= MIN_RETURNS && evidence->back_share < SOME;
 }
 
 static bool spread_is_under(const struct amp_evidence *evidence, u32 percent)
@@ -95,11 +92,7 @@ static bool spread_is_under(const struct amp_evidence *evidence, u32 percent)
 /* Chance often puts a few reuses in order. So the fewer they are, the more they must show. */
 static bool returns_in_order(const struct amp_evidence *evidence)
 {
-	if (evidence->near_share >= FEW)
-		return false;
-	if (evidence->reuses >= 2 * MIN_REUSES_FOR_ORDER)
-		return evidence->back_share < IN_ORDER;
-	if (evidence->back_share >= FEW)
+	if (evidence->near_share >= FEW || evidence->back_share >= FEW)
 		return false;
 	return evidence->reuses >= MIN_REUSES_FOR_ORDER ||
 	       (evidence->repeats >= MIN_RETURNS && spread_is_under(evidence, EVEN_SPREAD));
@@ -123,12 +116,10 @@ static bool is_loop(const struct amp_evidence *evidence)
 	       (returns_in_order(evidence) || returns_on_time(evidence));
 }
 
-/* Code whose pages come back gets time for that to happen; a few strays do not count. */
-u32 amp_evidence_patience(const struct amp_evidence *evidence)
+/* In no order and at no set time, perhaps, but seldom while plain LRU would hold them. */
+bool amp_evidence_returns_late(const struct amp_evidence *evidence)
 {
-	bool many = evidence->returns >= MIN_RETURNS && evidence->reuses >= MIN_REUSES_FOR_SPREAD;
-
-	return many || is_loop(evidence) ? 2 * amp_evidence_period(evidence) : 0;
+	return evidence->returns >= MIN_RETURNS && evidence->near_share < SOME;
 }
 
 /*
@@ -179,9 +170,7 @@ static void note_timing(struct amp_evidence *evidence, u32 stamp, u32 now)
 void amp_evidence_reused(struct amp_evidence *evidence, u32 stamp, u32 now, bool near,
 			 u32 capacity)
 {
-	u32 run = oneshot_run(capacity) + amp_evidence_patience(evidence);
-	u32 ceiling = max(run, capacity) + MIN_RETURNS * REUSE_WEIGHT;
-	u32 unanswered = min(evidence->unanswered, ceiling);
+	u32 unanswered = min(evidence->unanswered, capacity + MIN_RETURNS * REUSE_WEIGHT);
 
 	evidence->unanswered = unanswered - min_t(u32, unanswered, REUSE_WEIGHT);
 	evidence->dry_run = 0;
@@ -217,27 +206,6 @@ bool amp_evidence_outlives_cache(const struct amp_evidence *evidence)
 	return evidence->outlived >= MIN_RETURNS;
 }
 
-/* A fetched page came in a request of @pages. */
-void amp_evidence_requested(struct amp_evidence *evidence, u32 pages)
-{
-	if (evidence->requests < U8_MAX)
-		evidence->requests++;
-	evidence->request_parts = follow(evidence->request_parts, AMP_REQUEST_PARTS / pages,
-					 evidence->requests);
-}
-
-/*
- * A page refaulted that plain LRU had evicted too. Where passes differ in order, a burst of
- * near reuses can look like data that fits, and this is the first sign that it does not.
- */
-void amp_evidence_refetched(struct amp_evidence *evidence)
-{
-	if (amp_evidence_fits_lru(evidence))
-		evidence->near_share = follow(evidence->near_share, 0, MEMORY);
-	else if (evidence->near_share >= FEW && evidence->returns < MIN_RETURNS)
-		evidence->returns++;
-}
-
 bool amp_evidence_may_be_scan(const struct amp_evidence *evidence)
 {
 	return evidence->unanswered && evidence->near_share < FEW && !evidence->returns;
@@ -247,7 +215,7 @@ enum amp_pattern amp_evidence_verdict(const struct amp_evidence *evidence, u32 c
 {
 	if (is_loop(evidence))
 		return AMP_PATTERN_LOOP;
-	if (evidence->unanswered >= oneshot_run(capacity) + amp_evidence_patience(evidence) &&
+	if (evidence->unanswered >= oneshot_run(capacity) &&
 	    amp_evidence_bears_out(evidence, AMP_PATTERN_ONESHOT))
 		return AMP_PATTERN_ONESHOT;
 	return AMP_PATTERN_DEFAULT;

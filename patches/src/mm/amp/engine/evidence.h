@@ -15,8 +15,6 @@ struct amp_evidence {
 	u32 deviation;	/* mean distance from it, likewise */
 	u16 near_share;	/* of outcomes: reused while plain LRU held the page */
 	u16 back_share;	/* of reuses: older than the one before */
-	u16 request_parts;	/* mean share of a fetched page in its request */
-	u8 requests;	/* that were seen; saturates */
 	u8 outlived;	/* pages in a row that aged out unused; saturates */
 	u8 reuses;	/* saturates */
 	u8 returns;	/* reuses that plain LRU would miss; saturates */
@@ -27,19 +25,17 @@ struct amp_evidence {
 void amp_evidence_fetched(struct amp_evidence *evidence, bool seen_before, u32 capacity);
 void amp_evidence_reused(struct amp_evidence *evidence, u32 stamp, u32 now, bool near,
 			 u32 capacity);
-void amp_evidence_refetched(struct amp_evidence *evidence);
 void amp_evidence_aged_out(struct amp_evidence *evidence);
 void amp_evidence_deleted(struct amp_evidence *evidence);
-void amp_evidence_requested(struct amp_evidence *evidence, u32 pages);
 
 enum amp_pattern amp_evidence_verdict(const struct amp_evidence *evidence, u32 capacity);
 bool amp_evidence_bears_out(const struct amp_evidence *evidence, enum amp_pattern claim);
 bool amp_evidence_outlives_cache(const struct amp_evidence *evidence);
+bool amp_evidence_returns_late(const struct amp_evidence *evidence);
 bool amp_evidence_may_be_scan(const struct amp_evidence *evidence);
 bool amp_evidence_in_order(const struct amp_evidence *evidence);
 bool amp_evidence_fits_lru(const struct amp_evidence *evidence);
 u32 amp_evidence_period(const struct amp_evidence *evidence);
-u32 amp_evidence_patience(const struct amp_evidence *evidence);
-u32 amp_evidence_stale_age(const struct amp_evidence *evidence);
+u32 amp_evidence_spread(const struct amp_evidence *evidence);
 
 #endif /* _MM_AMP_EVIDENCE_H */

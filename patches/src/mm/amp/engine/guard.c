@@ -9,8 +9,8 @@
  */
 #include "../portable.h"
 #include "guard.h"
+#include "samples.h"
 
-#define MIN_TOLERATED_LOSSES	16
 /* The first back-off, in times that the cache is read through. */
 #define BACKOFF_TURNOVERS	8
 #define MAX_STRIKES		6
@@ -33,7 +33,7 @@ void amp_guard_won(struct amp_guard *guard, u32 cost, u32 capacity)
 /* Returns true if this loss starts a back-off. */
 bool amp_guard_lost(struct amp_guard *guard, u32 cost, u64 now, u32 capacity)
 {
-	s64 tolerated = (s64)cost * max_t(u32, capacity / 8, MIN_TOLERATED_LOSSES);
+	s64 tolerated = (s64)cost * max_t(u32, capacity / 8, AMP_ENOUGH_SAMPLES);
 
 	if (amp_guard_backing_off(guard, now))
 		return false;

@@ -12,8 +12,7 @@
 
 /* MGLRU's last tier, which it always protects. */
 #define PROTECTED_USES	5
-/* Bounds the work for one eviction. */
-#define MAX_MOVED	8
+#define GENERATIONS	4
 
 static struct amp_queue *list_of(struct amp_model *model, const struct amp_sample *sample)
 {
@@ -41,15 +40,28 @@ static void move_to(struct amp_model *model, struct amp_samples *samples, struct
 	put_on(model, samples, sample, active);
 }
 
+static unsigned int tier_of(const struct amp_sample *sample)
+{
+	return clamp_t(unsigned int, sample->uses, 1, AMP_NR_TIERS) - 1;
+}
+
+/* Returns whether the page goes straight to the active list. */
+static bool refault(struct amp_model *model, const struct amp_sample *sample)
+{
+	if (model->kind == AMP_RECLAIM_MGLRU)
+		model->tiers[tier_of(sample)].refaulted++;
+	if (model->kind != AMP_RECLAIM_CLASSIC ||
+	    model->age - sample->evicted_at > model->active.length)
+		return false;
+	model->to_deactivate = 1;
+	return true;
+}
+
 void amp_model_add(struct amp_model *model, struct amp_samples *samples, struct amp_sample *sample,
 		   bool written)
 {
-	bool workingset = model->kind == AMP_RECLAIM_CLASSIC && !written && sample->evicted_at &&
-			  model->age - sample->evicted_at <= model->active.length;
-
-	model->refaulted |= workingset;
+	put_on(model, samples, sample, !written && sample->evicted_at && refault(model, sample));
 	sample->uses = !written;
-	put_on(model, samples, sample, workingset);
 }
 
 void amp_model_hit(struct amp_model *model, struct amp_samples *samples, struct amp_sample *sample)
@@ -73,30 +85,59 @@ void amp_model_demote(struct amp_model *model, struct amp_samples *samples,
 	amp_queue_push_oldest(samples, AMP_LANE_MODEL, &model->inactive, sample);
 }
 
-static bool inactive_is_low(const struct amp_model *model)
+/* Classic LRU deactivates a page at a time, and MGLRU ages a whole generation. */
+static void age(struct amp_model *model)
 {
-	return (u64)model->inactive.length * model->inactive_ratio < model->active.length;
+	u64 inactive = model->inactive.length;
+
+	if (model->kind != AMP_RECLAIM_MGLRU) {
+		model->to_deactivate = inactive * model->inactive_ratio < model->active.length;
+	} else if (inactive * GENERATIONS < amp_model_size(model)) {
+		model->to_deactivate = model->active.length;
+		for (unsigned int tier = 0; tier < AMP_NR_TIERS; tier++) {
+			model->tiers[tier].reached /= 2;
+			model->tiers[tier].refaulted /= 2;
+		}
+	}
 }
 
-/* The model must not be empty. */
+/* A tier is protected if it, or a lower one, refaults twice as often as the first. */
+static bool is_protected(const struct amp_model *model, const struct amp_sample *sample)
+{
+	const struct amp_tier *first = model->tiers;
+
+	for (const struct amp_tier *tier = first + tier_of(sample); tier > first; tier--)
+		if (tier->refaulted > 1 && (u64)tier->refaulted * (first->reached + 1) >
+		    2ULL * first->refaulted * tier->reached)
+			return true;
+	return sample->uses == PROTECTED_USES;
+}
+
+/* Returns NULL if it has to be asked again. The model must not be empty. */
 struct amp_sample *amp_model_victim(struct amp_model *model, struct amp_samples *samples)
 {
-	struct amp_sample *oldest;
+	for (unsigned int step = 0; step < AMP_MAX_STEPS; step++) {
+		struct amp_sample *oldest;
 
-	for (unsigned int moved = 0; moved < MAX_MOVED && model->active.length &&
-	     (model->refaulted || inactive_is_low(model)); moved++) {
-		move_to(model, samples, amp_queue_oldest(samples, &model->active), false);
-		model->refaulted = false;
-	}
+		if (!model->to_deactivate)
+			age(model);
+		if (model->to_deactivate && model->active.length) {
+			model->to_deactivate--;
+			move_to(model, samples, amp_queue_oldest(samples, &model->active), false);
+			continue;
+		}
+		model->to_deactivate = 0;
 
-	oldest = amp_queue_oldest(samples, &model->inactive);
-	for (unsigned int moved = 0; moved < MAX_MOVED && model->kind == AMP_RECLAIM_MGLRU &&
-	     oldest->uses == PROTECTED_USES; moved++) {
-		oldest->uses = 0;
-		move_to(model, samples, oldest, false);
 		oldest = amp_queue_oldest(samples, &model->inactive);
+		if (model->kind != AMP_RECLAIM_MGLRU)
+			return oldest;
+		model->tiers[tier_of(oldest)].reached++;
+		if (!is_protected(model, oldest))
+			return oldest;
+		oldest->uses = 0;
+		move_to(model, samples, oldest, true);
 	}
-	return oldest;
+	return NULL;
 }
 
 void amp_model_evict(struct amp_model *model, struct amp_samples *samples,

@@ -11,13 +11,22 @@ enum amp_reclaim {
 	AMP_RECLAIM_MGLRU,
 };
 
+/* MGLRU's tiers of pages that were used once, twice and more, but for the last. */
+#define AMP_NR_TIERS	3
+
+struct amp_tier {
+	u32 reached;	/* the end of the oldest generation */
+	u32 refaulted;
+};
+
 struct amp_model {
-	struct amp_queue inactive;
-	struct amp_queue active;	/* empty unless @kind is classic */
+	struct amp_queue inactive;	/* MGLRU's oldest generation */
+	struct amp_queue active;	/* and what it has protected */
+	struct amp_tier tiers[AMP_NR_TIERS];
+	u32 to_deactivate;
 	u32 age;			/* evictions and activations, as in mm/workingset.c */
 	u32 inactive_ratio;
 	u8 kind;			/* enum amp_reclaim */
-	bool refaulted;			/* into the active list, since the last eviction */
 };
 
 void amp_model_add(struct amp_model *model, struct amp_samples *samples, struct amp_sample *sample,

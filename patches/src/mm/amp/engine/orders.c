@@ -12,12 +12,24 @@
 #include "orders.h"
 #include "score.h"
 
-/* Bounds the work that is done under a lock. */
-#define MAX_TRIMMED	16
+/* For a sample that gets (1) or loses (-1) these flags. */
+static void count_idle(struct amp_engine *engine, struct amp_cache *cache,
+		       const struct amp_sample *sample, u16 flags, int sign)
+{
+	struct amp_partition *owner;
+
+	if (!amp_is_idle(flags))
+		return;
+	/* The count starts again when the partition does. */
+	owner = amp_sample_partition(engine, cache, sample);
+	if (owner && (sign > 0 || owner->worth.idle))
+		owner->worth.idle += sign;
+}
 
 /* For a sample that is on none of the cache's own queues. */
 void amp_orders_use(struct amp_engine *engine, struct amp_cache *cache, struct amp_sample *sample)
 {
+	count_idle(engine, cache, sample, sample->flags, -1);
 	if (sample->flags & amp_cache_modelled(cache))
 		amp_model_hit(&cache->model, &engine->samples, sample);
 	else
@@ -33,6 +45,7 @@ void amp_orders_use(struct amp_engine *engine, struct amp_cache *cache, struct a
 static void count_out(struct amp_engine *engine, struct amp_cache *cache, struct amp_sample *sample,
 		      u16 orders)
 {
+	count_idle(engine, cache, sample, sample->flags, -1);
 	if (orders & AMP_SAMPLE_RESIDENT) {
 		struct amp_cgroup *cgroup = amp_sample_cgroup(engine, cache, sample);
 
@@ -50,19 +63,12 @@ static void leave(struct amp_engine *engine, struct amp_cache *cache, struct amp
 	u16 before = sample->flags, after = before & ~orders;
 
 	count_out(engine, cache, sample, before & orders);
+	count_idle(engine, cache, sample, after, 1);
 	if (amp_is_near(before) && !amp_is_near(after))
 		amp_score_aged_out(engine, cache, sample);
 
-	if ((after & AMP_SAMPLE_IN_LRU) ||
-	    ((after & AMP_SAMPLE_RESIDENT) && !(before & AMP_SAMPLE_IN_LRU))) {
-		amp_cache_reflag(cache, sample, after);
-		return;
-	}
-	amp_cache_unlink(cache, &engine->samples, sample);
-	sample->flags = after;
-	if (after & AMP_SAMPLE_ANYWHERE)
-		amp_cache_link(cache, &engine->samples, sample);
-	else
+	amp_cache_reflag(cache, &engine->samples, sample, after);
+	if (!(after & AMP_SAMPLE_ANYWHERE))
 		amp_sample_make_shadow(sample);
 }
 
@@ -94,11 +100,14 @@ void amp_orders_trim(struct amp_engine *engine, struct amp_cache *cache)
 	struct amp_samples *samples = &engine->samples;
 	u32 capacity = amp_cache_capacity(cache);
 
-	for (int i = 0; i < MAX_TRIMMED && cache->lru.length > capacity; i++)
+	for (int i = 0; i < AMP_MAX_STEPS && cache->lru.length > capacity; i++)
 		leave(engine, cache, amp_queue_oldest(samples, &cache->lru), AMP_SAMPLE_IN_LRU);
 
 	capacity = model_capacity(cache);
-	for (int i = 0; i < MAX_TRIMMED && amp_model_size(&cache->model) > capacity; i++)
-		leave(engine, cache, amp_model_victim(&cache->model, samples),
-		      amp_cache_modelled(cache));
+	for (int i = 0; i < AMP_MAX_STEPS && amp_model_size(&cache->model) > capacity; i++) {
+		struct amp_sample *victim = amp_model_victim(&cache->model, samples);
+
+		if (victim)
+			leave(engine, cache, victim, amp_cache_modelled(cache));
+	}
 }

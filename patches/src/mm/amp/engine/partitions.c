@@ -92,8 +92,10 @@ static void start_afresh(struct amp_partition *partition, const struct amp_cache
 	WRITE_ONCE(partition->demoting, false);
 	partition->cache_generation = cache->generation;
 	partition->has_heir = false;
+	partition->gives_way = false;
 	partition->verdict = amp_first_verdict(partition->rule);
 	memset(&partition->evidence, 0, sizeof(partition->evidence));
+	partition->worth = (struct amp_worth){};
 }
 
 /* For when another limit may have come to bind its cgroup. Fails if that cannot be done now. */
@@ -180,6 +182,7 @@ void amp_partition_succeed(struct amp_partitions *partitions, const struct amp_c
 {
 	if (orphan) {
 		heir->evidence = orphan->evidence;
+		heir->worth = orphan->worth;
 		heir->verdict = orphan->verdict;
 		orphan->has_heir = true;
 	}

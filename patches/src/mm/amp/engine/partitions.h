@@ -4,6 +4,7 @@
 #define _MM_AMP_PARTITIONS_H
 
 #include "cache.h"
+#include "worth.h"
 
 #define AMP_NR_PARTITIONS		2048
 #define AMP_PARTITION_WAYS		8
@@ -38,9 +39,11 @@ struct amp_partition {
 	bool has_heir;	/* its cgroup is gone, and another has taken up its evidence */
 	u8 rule;	/* enum amp_pattern, from the policy */
 	u8 verdict;	/* enum amp_pattern */
+	bool gives_way;	/* its pages stay only where room is found for them */
 	bool demoting;	/* read without the lock */
 	u32 last_fetch;	/* on the table's clock */
 	struct amp_evidence evidence;
+	struct amp_worth worth;
 	struct amp_partition_counts counts;
 	char comm[AMP_COMM_SIZE];
 };

@@ -53,13 +53,12 @@ enum amp_sample_flag {
 	AMP_SAMPLE_PENDING	= 1 << 2,	/* not reused since it was fetched */
 	AMP_SAMPLE_REUSED	= 1 << 3,	/* used more than once */
 	AMP_SAMPLE_MAPPED	= 1 << 4,	/* its hits may be invisible */
-	AMP_SAMPLE_DISCARDED	= 1 << 5,	/* demoted as one-shot */
+	AMP_SAMPLE_DEMOTED	= 1 << 5,	/* or released */
 	AMP_SAMPLE_DIRTY	= 1 << 6,	/* came in by a write, and waits for writeback */
-	AMP_SAMPLE_STALE	= 1 << 7,	/* a loop took its room, since it was idle */
+	AMP_SAMPLE_FLUSHED	= 1 << 7,	/* is written back early, so that it can leave */
 	AMP_SAMPLE_PINNED	= 1 << 8,	/* the policy leaves its context to stock reclaim */
 	AMP_SAMPLE_IN_STOCK	= 1 << 9,	/* stock reclaim would hold it */
 	AMP_SAMPLE_WRITTEN	= 1 << 10,	/* came in by a write, and has had no hit */
-	AMP_SAMPLE_FLUSHED	= 1 << 11,	/* is written back early, so that it can leave */
 };
 
 #define AMP_SAMPLE_ANYWHERE	(AMP_SAMPLE_RESIDENT | AMP_SAMPLE_IN_LRU | AMP_SAMPLE_IN_STOCK)
@@ -76,6 +75,11 @@ struct amp_link {
 	u32 newer;
 	u32 older;
 };
+
+/* Fewer samples than this are often chance, however small the cache. */
+#define AMP_ENOUGH_SAMPLES	16
+/* Bounds each search or catching up that is done under a lock. */
+#define AMP_MAX_STEPS		16
 
 #define AMP_SAMPLE_WAYS		16
 #define AMP_SAMPLE_HELD		0x8000

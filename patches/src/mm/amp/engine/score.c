@@ -46,7 +46,7 @@ static bool score_loss(const struct lesson *lesson, u32 cost)
 
 static u32 request_parts(const struct amp_partition *partition)
 {
-	return partition ? partition->evidence.request_parts : 0;
+	return partition ? partition->worth.request_parts : 0;
 }
 
 /* A hit has no context, so it is priced as the page's last fetch. */
@@ -111,7 +111,7 @@ static bool shows_demand(const struct lesson *lesson, const struct amp_samples *
 		return amp_cache_is_cold(lesson->cache, samples, sample);
 
 	/* Other code is going over what a finished scan read, and will come to what is left. */
-	return (sample->flags & AMP_SAMPLE_PENDING) && partition && !partition->demoting &&
+	return (sample->flags & AMP_SAMPLE_PENDING) && partition && !partition->gives_way &&
 	       amp_evidence_in_order(&partition->evidence);
 }
 
@@ -136,8 +136,9 @@ bool amp_score_access(struct amp_engine *engine, struct amp_cache *cache,
 	score_reclaim(&lesson);
 	if (lesson.partition && (sample->flags & AMP_SAMPLE_PENDING))
 		note_first_reuse(&lesson, fetcher);
-	if (sample->flags & AMP_SAMPLE_STALE)
-		amp_cache_note_stale_reuse(cache, sample);
+	if (lesson.partition && amp_is_idle(sample->flags))
+		amp_worth_idle_hit(&lesson.partition->worth, cache->clock,
+				   max(cache->loop_period, cache->resident));
 	if (shows_demand(&lesson, &engine->samples))
 		amp_cache_note_demand(cache);
 	return backoff;
