@@ -25,6 +25,7 @@ struct model {
 	u32 request_pages;	/* likewise */
 	bool writing;
 	bool mapped;
+	bool unseen;
 	bool shared;
 	enum amp_reclaim reclaim;	/* that the engine is told of; ours is plain */
 	struct list_head pages[NR_FILES * FILE_PAGES];
@@ -96,6 +97,7 @@ static inline void touch(struct model *model, u64 context, unsigned int page)
 		.file = page / FILE_PAGES,
 		.request_pages = model->request_pages,
 		.mapped = model->mapped,
+		.unseen = model->unseen,
 		.writing = model->writing,
 	};
 	struct amp_load load = {

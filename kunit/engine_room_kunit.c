@@ -125,6 +125,22 @@ static void loop_takes_the_room_of_pages_that_were_never_seen(struct kunit *test
 	KUNIT_EXPECT_EQ(test, partition_of(model, SCAN)->counts.demoted, demoted + 8);
 }
 
+static void loop_spares_unseen_pages_while_others_of_them_are_hit(struct kunit *test)
+{
+	struct model *model = test->priv;
+
+	model->shared = true;
+	model->request_pages = 32;
+	loop(model, SCAN, 0, 400, 3);
+	amp_cache_set_contents(model->cache, &(struct amp_contents){ .unmapped_file = 2 * CACHE });
+	model->cache->unseen_granted = 0;
+	model->unseen = true;
+	loop(model, LOOKUP, FILE_PAGES, CACHE / 8, 1);
+	model->unseen = false;
+	loop(model, SCAN, FILE_PAGES + CACHE, 16, 1);
+	KUNIT_EXPECT_EQ(test, model->cache->unseen, CACHE * 3 / 4);
+}
+
 static void loop_takes_the_room_of_mapped_pages_slowly(struct kunit *test)
 {
 	struct model *model = test->priv;
@@ -199,6 +215,7 @@ static struct kunit_case engine_room_cases[] = {
 	KUNIT_CASE(scan_keeps_the_start_of_its_file),
 	KUNIT_CASE(loop_takes_the_room_of_a_scan_at_once),
 	KUNIT_CASE(loop_takes_the_room_of_pages_that_were_never_seen),
+	KUNIT_CASE(loop_spares_unseen_pages_while_others_of_them_are_hit),
 	KUNIT_CASE(loop_takes_the_room_of_mapped_pages_slowly),
 	KUNIT_CASE(scan_not_yet_known_costs_the_idlest_pages),
 	KUNIT_CASE(reclaim_is_not_led_to_what_a_second_pass_will_need),

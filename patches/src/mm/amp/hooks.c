@@ -88,6 +88,7 @@ static noinline void note_call(struct amp_state *state, struct inode *inode, str
 	if (!use.tags || !bytes)
 		return;
 	first_use = amp_tag_unclaimed(READ_ONCE(*use.tags));
+	use.old = READ_ONCE(*use.tags) == AMP_TAG_OLD;
 	amp_note_use(state, &use);
 	if (!read || !(READ_ONCE(*use.tags) & AMP_TAG_LEAVING))
 		return;

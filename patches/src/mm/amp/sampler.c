@@ -110,6 +110,7 @@ static noinline void report_fetch(struct amp_state *state, const struct amp_use 
 		return;
 	}
 	user.request_pages = request_pages(state, use->inode, use->folio->index + page);
+	user.unseen = use->old;
 	load.reclaim = lru_gen_enabled() ? AMP_RECLAIM_MGLRU : AMP_RECLAIM_CLASSIC;
 	outcome = amp_engine_fetch(state->engine, limit->cache, key, folio_pfn(use->folio) + page,
 				   &user, &load);

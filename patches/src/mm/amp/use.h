@@ -22,6 +22,7 @@ struct amp_use {
 	unsigned long first;
 	unsigned long nr;
 	enum amp_use_kind kind;
+	bool old;	/* the first use since the reset of what was cached before it */
 };
 
 static inline bool amp_use_is_fault(const struct amp_use *use)

@@ -89,9 +89,8 @@ static bool should_demote(struct amp_fetch *fetch, const struct amp_evidence *ev
 	if (pattern == AMP_PATTERN_DEFAULT)
 		return false;
 
-	fetch->outcome.looping = pattern == AMP_PATTERN_LOOP;
-	if (fetch->outcome.looping ? amp_room_for_loop(fetch, evidence) :
-				     amp_room_for_scan(fetch, evidence))
+	if (pattern == AMP_PATTERN_LOOP ? amp_room_for_loop(fetch, evidence) :
+					  amp_room_for_scan(fetch, evidence))
 		return false;
 
 	if (fetch->written)

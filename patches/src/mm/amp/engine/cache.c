@@ -58,6 +58,7 @@ void amp_cache_set_contents(struct amp_cache *cache, const struct amp_contents *
 	u32 mark = cache->swappable_mark;
 
 	cache->unseen = contents->unmapped_file - min(explained, contents->unmapped_file);
+	cache->unseen_worth.idle = cache->unseen;
 	cache->swappable = contents->swappable;
 	if (contents->swappable < mark - mark / 8 || contents->swappable / 2 > mark) {
 		cache->swappable_mark = contents->swappable;
@@ -298,6 +299,11 @@ bool amp_cache_worth_protecting(const struct amp_cache *cache, u32 run)
 	return cache->reused > cache->resident / MIN_REUSED_SHARE &&
 	       (u64)run + cache->reused + cache->reused / 3 >=
 	       (u64)amp_cache_capacity(cache) + cache->free;
+}
+
+void amp_cache_idle_hit(const struct amp_cache *cache, struct amp_worth *worth)
+{
+	amp_worth_idle_hit(worth, cache->clock, max(cache->loop_period, amp_cache_capacity(cache)));
 }
 
 /* Pages that were never used under our eyes are idle, but nobody knows since when. */

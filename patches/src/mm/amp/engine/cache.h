@@ -6,7 +6,7 @@
 #include "files.h"
 #include "guard.h"
 #include "model.h"
-#include "saving.h"
+#include "worth.h"
 
 /* What is charged against a limit, in samples. */
 struct amp_contents {
@@ -53,6 +53,7 @@ struct amp_cache {
 	u32 unseen;		/* cached, but never used under our eyes */
 	u32 unseen_credit;	/* how much of it loops may still displace */
 	u64 unseen_granted;
+	struct amp_worth unseen_worth;
 
 	bool shared;
 	bool yielded;		/* its limit does not bind: the cache above has its pages */
@@ -127,6 +128,7 @@ bool amp_cache_is_cold(const struct amp_cache *cache, const struct amp_samples *
 void amp_cache_note_demand(struct amp_cache *cache);
 bool amp_cache_in_demand(const struct amp_cache *cache);
 bool amp_cache_worth_protecting(const struct amp_cache *cache, u32 run);
+void amp_cache_idle_hit(const struct amp_cache *cache, struct amp_worth *worth);
 bool amp_cache_take_unseen_room(struct amp_cache *cache, u64 stale_age);
 struct amp_sample *amp_cache_hand(struct amp_cache *cache, struct amp_samples *samples);
 void amp_cache_advance_hand(struct amp_cache *cache, struct amp_samples *samples);

@@ -207,6 +207,16 @@ void amp_engine_decline(struct amp_engine *engine, const struct amp_user *user)
 		WRITE_ONCE(file->demoting, false);
 }
 
+/* To us it is a fetch, but stock reclaim has seen the page used before. */
+static void note_unseen_hit(struct amp_fetch *fetch)
+{
+	struct amp_cache *cache = fetch->cache;
+
+	amp_model_hit(&cache->model, &fetch->engine->samples, fetch->sample);
+	if (!fetch->partition || fetch->partition->verdict != AMP_PATTERN_LOOP)
+		amp_cache_idle_hit(cache, &cache->unseen_worth);
+}
+
 static void fetch_locked(struct amp_fetch *fetch, u64 key, u64 place, const struct amp_user *user,
 			 const struct amp_load *load)
 {
@@ -236,6 +246,8 @@ static void fetch_locked(struct amp_fetch *fetch, u64 key, u64 place, const stru
 				(user->writing ? AMP_SAMPLE_WRITTEN | AMP_SAMPLE_DIRTY : 0);
 	amp_orders_use(engine, cache, fetch->sample);
 	charge_fetch(fetch, user);
+	if (user->unseen)
+		note_unseen_hit(fetch);
 	amp_orders_trim(engine, cache);
 	if (!(fetch->sample->flags & AMP_SAMPLE_RESIDENT))
 		return;

@@ -11,7 +11,7 @@ struct amp_outcome {
 	bool demoting;	/* this one is */
 	bool backoff;	/* the guard has just stopped us */
 	bool flush;	/* written pages should now be cleaned, so that they can leave */
-	bool looping;	/* it is a loop, so pages that were never seen in use should go first */
+	bool looping;	/* it is a loop that earns more than pages never seen in use */
 	bool release;	/* this sample, and the pages that it stands for, should go: */
 	u32 check;	/* its amp_key_check() */
 	u64 place;

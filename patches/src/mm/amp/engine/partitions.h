@@ -4,7 +4,6 @@
 #define _MM_AMP_PARTITIONS_H
 
 #include "cache.h"
-#include "worth.h"
 
 #define AMP_NR_PARTITIONS		2048
 #define AMP_PARTITION_WAYS		8

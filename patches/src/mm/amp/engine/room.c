@@ -19,6 +19,11 @@
 #define MANAGED_SHARE	8
 /* A mapped page that looks idle is believed one time in so many. */
 #define MAPPED_DOUBT	8
+/*
+ * Nobody knows how small the requests would be for pages that are only ever hit. Where
+ * stock reclaim would keep them, a miss would be our doing, so we assume the worst.
+ */
+#define DEAREST		amp_page_cost(AMP_REQUEST_PARTS)
 
 static struct amp_partition *owner_of(const struct amp_fetch *fetch,
 				      const struct amp_sample *sample)
@@ -105,10 +110,6 @@ static bool give_up(struct amp_fetch *fetch, struct amp_sample *idlest)
 	return believed && !is_protected(fetch, idlest);
 }
 
-/*
- * Hits have no context, so nobody knows how small their reads are. Where stock reclaim
- * would keep the page, a miss would be our doing, and it is priced at the dearest.
- */
 static bool earns_more(const struct amp_fetch *fetch, const struct amp_sample *idlest, u32 period)
 {
 	const struct amp_partition *owner = owner_of(fetch, idlest);
@@ -116,8 +117,7 @@ static bool earns_more(const struct amp_fetch *fetch, const struct amp_sample *i
 
 	if (!owner || owner == fetch->partition || is_loop(owner))
 		return false;
-	cost = idlest->flags & AMP_SAMPLE_IN_STOCK ? amp_page_cost(AMP_REQUEST_PARTS) :
-						     amp_worth_cost(&owner->worth);
+	cost = idlest->flags & AMP_SAMPLE_IN_STOCK ? DEAREST : amp_worth_cost(&owner->worth);
 	return amp_worth_exceeds(&owner->worth, cost, fetch->cache->clock,
 				 amp_worth_cost(&fetch->partition->worth), period);
 }
@@ -146,10 +146,15 @@ static bool take_idlest(struct amp_fetch *fetch, u32 period, u64 spread)
 bool amp_room_for_loop(struct amp_fetch *fetch, const struct amp_evidence *evidence)
 {
 	u32 period = amp_evidence_period(evidence), spread = amp_evidence_spread(evidence);
+	struct amp_cache *cache = fetch->cache;
 
-	fetch->cache->loop_period = period;
+	cache->loop_period = period;
+	fetch->outcome.looping = !amp_worth_exceeds(&cache->unseen_worth, DEAREST, cache->clock,
+						    amp_worth_cost(&fetch->partition->worth),
+						    period);
 	return take_spent(fetch) || take_idlest(fetch, period, spread) ||
-	       amp_cache_take_unseen_room(fetch->cache, with_slack(period) + spread);
+	       (fetch->outcome.looping &&
+		amp_cache_take_unseen_room(cache, with_slack(period) + spread));
 }
 
 /*

@@ -137,8 +137,7 @@ bool amp_score_access(struct amp_engine *engine, struct amp_cache *cache,
 	if (lesson.partition && (sample->flags & AMP_SAMPLE_PENDING))
 		note_first_reuse(&lesson, fetcher);
 	if (lesson.partition && amp_is_idle(sample->flags))
-		amp_worth_idle_hit(&lesson.partition->worth, cache->clock,
-				   max(cache->loop_period, cache->resident));
+		amp_cache_idle_hit(cache, &lesson.partition->worth);
 	if (shows_demand(&lesson, &engine->samples))
 		amp_cache_note_demand(cache);
 	return backoff;

@@ -27,6 +27,7 @@ struct amp_user {
 	u64 file;
 	const char *comm;	/* AMP_COMM_SIZE bytes, or NULL */
 	u32 request_pages;	/* that came in together with this one; 0 if unknown */
+	bool unseen;		/* it was cached before the engine started */
 	bool mapped;
 	bool writing;
 };

@@ -42,7 +42,10 @@ void amp_worth_idle_hit(struct amp_worth *worth, u32 now, u32 period)
 bool amp_worth_exceeds(const struct amp_worth *worth, u32 cost, u32 now, u32 rival_cost,
 		       u32 rival_period)
 {
-	u64 hits = div_u64((u64)worth->hits * rival_period, now - worth->since ?: 1);
+	u32 span = now - worth->since ?: 1;
+	u64 hits = div_u64((u64)worth->hits * rival_period, span);
 
+	if (span > 2ULL * PERIODS * rival_period)
+		return false;
 	return min_t(u64, hits, U32_MAX) * cost > (u64)worth->idle * rival_cost;
 }
