@@ -201,6 +201,28 @@ static void log_is_flushed_and_deleting_it_shows_the_cost(struct kunit *test)
 	KUNIT_EXPECT_FALSE(test, partition_of(model, SCAN)->gives_way);
 }
 
+static void loop_regains_the_room_that_late_writeback_took(struct kunit *test)
+{
+	struct model *model = test->priv;
+
+	loop(model, OTHER, 0, 400, 3);
+	model->policy.rules[model->policy.nr_rules++] = (struct amp_context_rule){
+		.context = SCAN,
+		.pattern = AMP_PATTERN_ONESHOT,
+	};
+	for (unsigned int page = 0; page < CACHE / 2; page++) {
+		evict(model, model->lru.next - model->pages);
+		write_pages(model, FILE_PAGES + page, 1);
+		list_del_init(&model->pages[FILE_PAGES + page]);
+	}
+	for (unsigned int page = FILE_PAGES; page < FILE_PAGES + CACHE / 2; page++) {
+		amp_engine_clean(model->engine, key_of(page));
+		list_add(&model->pages[page], &model->lru);
+	}
+	loop(model, OTHER, 0, 400, 1);
+	KUNIT_EXPECT_LE(test, model->cache->flushed, CACHE / 8);
+}
+
 /* Linux leaves a written page where it is at its first read, and so does this. */
 static void consumer_two_thirds_of_a_cache_behind_still_hits(struct kunit *test)
 {
@@ -271,6 +293,7 @@ static struct kunit_case engine_cost_cases[] = {
 	KUNIT_CASE(nothing_is_flushed_while_there_is_room),
 	KUNIT_CASE(temporary_file_that_fits_is_never_flushed),
 	KUNIT_CASE(log_is_flushed_and_deleting_it_shows_the_cost),
+	KUNIT_CASE(loop_regains_the_room_that_late_writeback_took),
 	KUNIT_CASE(consumer_two_thirds_of_a_cache_behind_still_hits),
 	KUNIT_CASE(guard_backs_off_for_ever_longer),
 	KUNIT_CASE(old_wins_do_not_cover_many_losses),

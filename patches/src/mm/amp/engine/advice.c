@@ -8,9 +8,6 @@
 #define LARGE_FILE_SHARE	4
 /* A scan that is costing hits gives way after this share of the cache. */
 #define SHORT_RUN_SHARE		12
-/* The share of the cache that may wait for writeback before it can leave. */
-#define UNFLUSHED_SHARE		16
-#define MIN_FLUSH		4
 
 /*
  * While the oldest pages of a full cache are being asked for, each new page costs
@@ -130,7 +127,7 @@ static bool update_partition(struct amp_fetch *fetch)
 /* Only under pressure: otherwise a file may yet be overwritten or deleted in memory. */
 static bool flush_is_due(struct amp_cache *cache)
 {
-	if (++cache->unflushed < max_t(u32, cache->resident / UNFLUSHED_SHARE, MIN_FLUSH) ||
+	if (++cache->unflushed < amp_cache_flush_size(cache) ||
 	    !amp_cache_lately(cache, cache->last_eviction))
 		return false;
 	cache->unflushed = 0;

@@ -17,6 +17,9 @@
 #define MIN_SQUEEZE		8
 #define MIN_REUSED_SHARE	16
 #define RECENT_SHARE		4
+/* The share of the cache that may wait for writeback before it can leave. */
+#define UNFLUSHED_SHARE		16
+#define MIN_FLUSH		4
 
 /*
  * Demand rises with each use of a cold page, and falls by one with each tick. A page
@@ -141,6 +144,8 @@ void amp_cache_advance_hand(struct amp_cache *cache, struct amp_samples *samples
 
 static void count(struct amp_cache *cache, u16 flags, int sign)
 {
+	u16 flushed = AMP_SAMPLE_WRITTEN | AMP_SAMPLE_FLUSHED;
+
 	if (flags & AMP_SAMPLE_IN_STOCK)
 		cache->in_stock += sign;
 	if (!(flags & AMP_SAMPLE_RESIDENT))
@@ -148,6 +153,8 @@ static void count(struct amp_cache *cache, u16 flags, int sign)
 	cache->resident += sign;
 	if (flags & AMP_SAMPLE_REUSED)
 		cache->reused += sign;
+	if ((flags & (flushed | AMP_SAMPLE_DIRTY)) == flushed)
+		cache->flushed += sign;
 }
 
 /* For a sample that is in some order. Its flags choose its queue. */
@@ -167,7 +174,7 @@ void amp_cache_unlink(struct amp_cache *cache, struct amp_samples *samples,
 	count(cache, sample->flags, -1);
 }
 
-/* For a sample that leaves some order. Its place changes only with its queue. */
+/* For a sample that loses flags. Its place changes only with its queue. */
 void amp_cache_reflag(struct amp_cache *cache, struct amp_samples *samples,
 		      struct amp_sample *sample, u16 flags)
 {
@@ -299,6 +306,11 @@ bool amp_cache_worth_protecting(const struct amp_cache *cache, u32 run)
 	return cache->reused > cache->resident / MIN_REUSED_SHARE &&
 	       (u64)run + cache->reused + cache->reused / 3 >=
 	       (u64)amp_cache_capacity(cache) + cache->free;
+}
+
+u32 amp_cache_flush_size(const struct amp_cache *cache)
+{
+	return max_t(u32, cache->resident / UNFLUSHED_SHARE, MIN_FLUSH);
 }
 
 void amp_cache_idle_hit(const struct amp_cache *cache, struct amp_worth *worth)

@@ -48,6 +48,7 @@ struct amp_cache {
 	u32 in_stock;
 	u32 resident;
 	u32 reused;		/* of those, used more than once */
+	u32 flushed;		/* or written back early, and ready to leave */
 	u32 hand;		/* in @kept or @lru, where the search for spent pages stands */
 
 	u32 unseen;		/* cached, but never used under our eyes */
@@ -128,6 +129,7 @@ bool amp_cache_is_cold(const struct amp_cache *cache, const struct amp_samples *
 void amp_cache_note_demand(struct amp_cache *cache);
 bool amp_cache_in_demand(const struct amp_cache *cache);
 bool amp_cache_worth_protecting(const struct amp_cache *cache, u32 run);
+u32 amp_cache_flush_size(const struct amp_cache *cache);
 void amp_cache_idle_hit(const struct amp_cache *cache, struct amp_worth *worth);
 bool amp_cache_take_unseen_room(struct amp_cache *cache, u64 stale_age);
 struct amp_sample *amp_cache_hand(struct amp_cache *cache, struct amp_samples *samples);

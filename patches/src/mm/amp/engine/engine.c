@@ -307,7 +307,8 @@ void amp_engine_clean(struct amp_engine *engine, u64 key)
 
 	if (!lock_sample(engine, key, &held))
 		return;
-	held.sample->flags &= ~AMP_SAMPLE_DIRTY;
+	amp_cache_reflag(held.cache, &engine->samples, held.sample,
+			 held.sample->flags & ~AMP_SAMPLE_DIRTY);
 	unlock_sample(&held);
 }
 

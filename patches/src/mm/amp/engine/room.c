@@ -152,9 +152,13 @@ bool amp_room_for_loop(struct amp_fetch *fetch, const struct amp_evidence *evide
 	fetch->outcome.looping = !amp_worth_exceeds(&cache->unseen_worth, DEAREST, cache->clock,
 						    amp_worth_cost(&fetch->partition->worth),
 						    period);
-	return take_spent(fetch) || take_idlest(fetch, period, spread) ||
-	       (fetch->outcome.looping &&
-		amp_cache_take_unseen_room(cache, with_slack(period) + spread));
+	if (take_spent(fetch) || take_idlest(fetch, period, spread))
+		return true;
+	/* Flushed pages are next to go, but their writer needs some between two flushes. */
+	if (cache->flushed > amp_cache_flush_size(cache))
+		return true;
+	return fetch->outcome.looping &&
+	       amp_cache_take_unseen_room(cache, with_slack(period) + spread);
 }
 
 /*
