@@ -192,6 +192,15 @@ static void hot_pages_stay_among_cold_ones_of_their_context(struct kunit *test)
 	KUNIT_EXPECT_NE(test, partition_of(model, LOOKUP)->verdict, AMP_PATTERN_LOOP);
 }
 
+static void mapped_pages_without_a_pattern_are_left_alone(struct kunit *test)
+{
+	struct model *model = test->priv;
+
+	model->mapped = true;
+	look_up(model, FILE_PAGES, 4 * FILE_PAGES);
+	KUNIT_EXPECT_LE(test, partition_of(model, LOOKUP)->counts.demoted, model->misses / 2);
+}
+
 static void reads_that_a_loop_makes_late_are_left_alone(struct kunit *test)
 {
 	struct model *model = test->priv;
@@ -333,6 +342,7 @@ static struct kunit_case engine_cases[] = {
 	KUNIT_CASE(second_pass_by_other_code_finds_what_the_first_left),
 	KUNIT_CASE(new_work_may_have_free_memory),
 	KUNIT_CASE(hot_pages_stay_among_cold_ones_of_their_context),
+	KUNIT_CASE(mapped_pages_without_a_pattern_are_left_alone),
 	KUNIT_CASE(reads_that_a_loop_makes_late_are_left_alone),
 	KUNIT_CASE(scan_goes_on_giving_way_once_demand_is_out_of_sight),
 	KUNIT_CASE(scan_gives_way_to_a_loop_that_has_had_no_hit_yet),

@@ -225,7 +225,7 @@ static void show_caches(struct seq_file *seq, struct amp_state *state)
 		if (is_gone(READ_ONCE(limit->handle), id) || READ_ONCE(cache->yielded))
 			continue;
 		seq_printf(seq, "cache %llu pages=%lld unseen=%lld shared=%s guard=%s\n", id,
-			   in_pages(state, data_race(amp_cache_size(cache))),
+			   in_pages(state, amp_cache_size(cache)),
 			   in_pages(state, READ_ONCE(cache->unseen)),
 			   str_yes_no(READ_ONCE(cache->shared)),
 			   backing_off(cache, &cache->guard) ? "backing-off" : "watching");

@@ -32,13 +32,13 @@ static bool scan_costs_hits(const struct amp_fetch *fetch, const struct amp_evid
 /*
  * Code that mixes loops, scans and skewed reads has no pattern. Yet if its pages mostly
  * come back too late, each should have to earn its stay. Not so while other code is giving
- * way: that code may be why they are late.
+ * way, which may be why they are late; nor in a mapping, whose timely hits we do not see.
  */
 static bool floods_itself(const struct amp_fetch *fetch, const struct amp_evidence *evidence)
 {
 	const struct amp_cache *cache = fetch->cache;
 
-	return amp_evidence_returns_late(evidence) &&
+	return amp_evidence_returns_late(evidence) && !(fetch->sample->flags & AMP_SAMPLE_MAPPED) &&
 	       (cache->last_demoter == fetch->partition->id ||
 		!amp_guard_answerable(&cache->guard, cache->clock));
 }

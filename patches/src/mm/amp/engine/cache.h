@@ -95,10 +95,10 @@ static inline bool amp_is_idle(u16 flags)
 	return (flags & (AMP_SAMPLE_RESIDENT | AMP_SAMPLE_IN_LRU)) == AMP_SAMPLE_RESIDENT;
 }
 
-/* The samples that are really there. */
+/* The samples that are really there. Without the lock, an estimate. */
 static inline u32 amp_cache_size(const struct amp_cache *cache)
 {
-	return cache->observing ? cache->in_stock : cache->resident;
+	return cache->observing ? READ_ONCE(cache->in_stock) : READ_ONCE(cache->resident);
 }
 
 void amp_cache_tick(struct amp_cache *cache);

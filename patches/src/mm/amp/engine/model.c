@@ -129,11 +129,9 @@ struct amp_sample *amp_model_victim(struct amp_model *model, struct amp_samples 
 		model->to_deactivate = 0;
 
 		oldest = amp_queue_oldest(samples, &model->inactive);
-		if (model->kind != AMP_RECLAIM_MGLRU)
+		if (model->kind != AMP_RECLAIM_MGLRU || !is_protected(model, oldest))
 			return oldest;
 		model->tiers[tier_of(oldest)].reached++;
-		if (!is_protected(model, oldest))
-			return oldest;
 		oldest->uses = 0;
 		move_to(model, samples, oldest, true);
 	}
@@ -144,5 +142,6 @@ void amp_model_evict(struct amp_model *model, struct amp_samples *samples,
 		     struct amp_sample *sample)
 {
 	take_off(model, samples, sample);
+	model->tiers[tier_of(sample)].reached++;
 	sample->evicted_at = ++model->age;
 }
