@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * How large the request was that brought a page in. Pages that one CPU adds to a file
- * side by side are read together, up to the size of the disk's readahead window.
+ * side by side, a run, are read together.
  */
 #ifndef _MM_AMP_REQUESTS_H
 #define _MM_AMP_REQUESTS_H
@@ -37,14 +37,19 @@ static __always_inline void amp_runs_add(struct amp_runs *runs, const struct fol
 	WRITE_ONCE(run->end, start + nr);
 }
 
-/* The pages of the run that holds @index, or 0 if that is forgotten. */
-static inline unsigned long amp_run_length(struct amp_runs *runs,
-					   const struct address_space *mapping, pgoff_t index)
+/*
+ * Returns 0 if the run that held @index is forgotten. A stream's run is many requests, of
+ * @ra_pages or more, and ends one to two of them ahead of its reader.
+ */
+static inline unsigned long amp_request_pages(struct amp_runs *runs,
+					      const struct address_space *mapping, pgoff_t index,
+					      unsigned long ra_pages)
 {
 	const struct amp_run *run = amp_run_of(runs, mapping);
 	unsigned long length = READ_ONCE(run->length);
+	unsigned long ahead = READ_ONCE(run->end) - 1 - ((unsigned long)mapping + index);
 
-	return READ_ONCE(run->end) - 1 - ((unsigned long)mapping + index) < length ? length : 0;
+	return ahead < length ? min(length, max3(ra_pages, ahead * 2 / 3, 1UL)) : 0;
 }
 
 #endif /* _MM_AMP_REQUESTS_H */

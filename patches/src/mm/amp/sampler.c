@@ -87,12 +87,6 @@ static void carry_out(struct amp_state *state, const struct amp_use *use, struct
 	amp_balance_check(state, limit, load, inode_to_bdi(use->inode)->ra_pages);
 }
 
-static u32 request_pages(struct amp_state *state, struct inode *inode, pgoff_t index)
-{
-	return min(amp_run_length(raw_cpu_ptr(&state->cpus->runs), inode->i_mapping, index),
-		   inode_to_bdi(inode)->ra_pages ?: 1);
-}
-
 static noinline void report_fetch(struct amp_state *state, const struct amp_use *use,
 				  unsigned long page, u64 context)
 {
@@ -109,7 +103,9 @@ static noinline void report_fetch(struct amp_state *state, const struct amp_use 
 		amp_engine_decline(state->engine, &user);
 		return;
 	}
-	user.request_pages = request_pages(state, use->inode, use->folio->index + page);
+	user.request_pages = amp_request_pages(raw_cpu_ptr(&state->cpus->runs),
+					       use->inode->i_mapping, use->folio->index + page,
+					       inode_to_bdi(use->inode)->ra_pages);
 	user.unseen = use->old;
 	load.reclaim = lru_gen_enabled() ? AMP_RECLAIM_MGLRU : AMP_RECLAIM_CLASSIC;
 	outcome = amp_engine_fetch(state->engine, limit->cache, key, folio_pfn(use->folio) + page,

@@ -285,8 +285,13 @@ bool amp_cache_is_cold(const struct amp_cache *cache, const struct amp_samples *
 
 void amp_cache_note_demand(struct amp_cache *cache)
 {
-	cache->last_demand = cache->clock;
 	cache->demand = min_t(u32, cache->demand + DEMAND_STEP, MAX_DEMAND);
+}
+
+/* Whether the latest reuse came after @time, and the use before it did not. */
+bool amp_cache_reuse_spans(const struct amp_cache *cache, u32 time)
+{
+	return cache->last_reuse - time - 1 < cache->last_reuse_age;
 }
 
 bool amp_cache_in_demand(const struct amp_cache *cache)

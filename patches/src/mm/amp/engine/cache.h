@@ -68,7 +68,8 @@ struct amp_cache {
 	u64 last_eviction;
 	u64 last_hot_eviction;	/* of reclaim: a reused page went, and much older ones stayed */
 	u64 last_demotion;
-	u64 last_demand;
+	u32 last_reuse;		/* of any sample, */
+	u32 last_reuse_age;	/* and how long that had been unused */
 	u64 lag_ends;		/* until when reclaim counts as worse than plain LRU */
 	u32 lag;		/* its recent losses against that LRU, less its wins */
 	u32 demand;		/* for the pages that plain LRU is about to evict */
@@ -127,6 +128,7 @@ bool amp_cache_lately(const struct amp_cache *cache, u64 time);
 bool amp_cache_is_cold(const struct amp_cache *cache, const struct amp_samples *samples,
 		       const struct amp_sample *sample);
 void amp_cache_note_demand(struct amp_cache *cache);
+bool amp_cache_reuse_spans(const struct amp_cache *cache, u32 time);
 bool amp_cache_in_demand(const struct amp_cache *cache);
 bool amp_cache_worth_protecting(const struct amp_cache *cache, u32 run);
 u32 amp_cache_flush_size(const struct amp_cache *cache);

@@ -182,6 +182,7 @@ void amp_partition_succeed(struct amp_partitions *partitions, const struct amp_c
 {
 	if (orphan) {
 		heir->evidence = orphan->evidence;
+		heir->dry_since = orphan->dry_since;
 		heir->worth = orphan->worth;
 		heir->verdict = orphan->verdict;
 		orphan->has_heir = true;
@@ -197,5 +198,7 @@ void amp_partition_fetched(struct amp_partitions *partitions, struct amp_cache *
 	if (++cache->fetches % FETCHES_PER_TICK == 0)
 		WRITE_ONCE(partitions->clock, now + 1);
 	partition->last_fetch = now;
+	if (!partition->evidence.dry_run)
+		partition->dry_since = cache->clock;
 	partition->counts.fetched++;
 }

@@ -134,6 +134,8 @@ bool amp_score_access(struct amp_engine *engine, struct amp_cache *cache,
 	bool backoff = amp_cache_differs(cache) && score_read(&lesson, fetcher);
 
 	score_reclaim(&lesson);
+	cache->last_reuse = cache->clock;
+	cache->last_reuse_age = cache->last_reuse - sample->stamp;
 	if (lesson.partition && (sample->flags & AMP_SAMPLE_PENDING))
 		note_first_reuse(&lesson, fetcher);
 	if (lesson.partition && amp_is_idle(sample->flags))
