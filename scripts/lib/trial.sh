@@ -221,6 +221,9 @@ start_cold() {
 	unmount_data
 	set_lru "$2"
 	mount_data
+	# At the first open, ext4 notes where it is mounted, and would write that 5 s into the trial.
+	: >>"$DATA/.opened"
+	/run/vm/busybox sync
 	[[ ! -v this[settle] ]] || (cd "$DATA" && "${this[settle]}") >/dev/null
 	make_cgroups
 }
