@@ -1,0 +1,76 @@
+# SPDX-License-Identifier: BSD-3-Clause
+# Debian's own 6.12 kernel, which is unpacked and never installed. The cache holds:
+#
+#   stock/RELEASE/debs/     the packages of its image and headers
+#   stock/RELEASE/root/     their files
+#   stock/RELEASE/drivers/  the modules that the guest needs, uncompressed
+
+readonly GUEST_DRIVERS=(virtio_blk 9pnet_virtio 9p overlay ext4 xfs crc32c_generic)
+
+# The releases that apt offers with headers, oldest first.
+stock_releases() {
+	need_programs apt-cache
+	apt-cache pkgnames linux-headers-6.12. |
+		sed -nE 's/^linux-headers-(6\.12\.[0-9]+\+[^-]+-amd64)$/\1/p' | sort -V
+}
+
+# unpack_drivers FOLDER RELEASE
+unpack_drivers() {
+	local driver file into=$1/drivers/lib/modules/$2
+
+	mkdir -p "$into"
+	cp "$1/root/lib/modules/$2"/modules.{builtin,builtin.modinfo,order} "$into"
+	for driver in "${GUEST_DRIVERS[@]}"; do
+		file=$(find "$1/root/lib/modules/$2" -name "${driver//_/[-_]}.ko.xz")
+		[[ -z $file ]] || unpack_driver "$file" "$1/root/lib/modules/$2" "$into"
+	done
+}
+
+# unpack_driver FILE FROM INTO: with those that it depends on. depmod would read all 4,000.
+unpack_driver() {
+	local name
+
+	xz -dc "$1" >"$3/$(basename "$1" .xz)"
+	for name in $(modinfo -F depends "$1" | tr , ' '); do
+		unpack_driver "$(find "$2" -name "$name.ko.xz")" "$2" "$3"
+	done
+}
+
+# unpack_stock RELEASE
+unpack_stock() {
+	local new=$AMP_CACHE/stock/new package base=${1%-amd64}
+
+	say "unpacking Debian's Linux $1 into $AMP_CACHE/stock"
+	need_programs apt-get dpkg-deb modinfo xz
+	rm -rf "$new"
+	mkdir -p "$new"/{debs,root}
+	(cd "$new/debs" && apt-get -qq -o APT::Sandbox::User=root download "linux-image-$1" \
+		"linux-headers-$1" "linux-headers-$base-common" "linux-kbuild-$base") >&2 ||
+		die "cannot download Linux $1; apt-get update may help"
+	for package in "$new"/debs/*.deb; do dpkg-deb -x "$package" "$new/root"; done
+	# Debian 13 keeps modules under /usr.
+	[[ -d $new/root/lib ]] || ln -s usr/lib "$new/root/lib"
+	# This file only names the real one, by the path that it would have if installed.
+	sed -i "s| /usr/src/| $AMP_CACHE/stock/$1/root/usr/src/|" "$new/root/usr/src/linux-headers-$1/Makefile"
+	unpack_drivers "$new" "$1"
+	mv "$new" "$AMP_CACHE/stock/$1"
+}
+
+# need_stock [RELEASE]: sets RELEASE, STOCK, STOCK_IMAGE and STOCK_HEADERS. The default is
+# $STOCK_RELEASE, or else the newest that is unpacked, or else the newest that apt has.
+# shellcheck disable=SC2034
+need_stock() {
+	RELEASE=${1:-${STOCK_RELEASE-}}
+	[[ -n $RELEASE ]] || RELEASE=$(printf '%s\n' "$AMP_CACHE"/stock/6.* | sed 's|.*/||' | sort -V | tail -n 1)
+	[[ -n $RELEASE ]] || RELEASE=$(stock_releases | tail -n 1)
+	[[ -n $RELEASE ]] || die "apt knows no Linux 6.12 of Debian's; run scripts/setup module"
+	STOCK=$AMP_CACHE/stock/$RELEASE
+	STOCK_IMAGE=$STOCK/root/boot/vmlinuz-$RELEASE
+	STOCK_HEADERS=$STOCK/root/usr/src/linux-headers-$RELEASE
+	[[ ! -d $STOCK ]] || return 0
+	mkdir -p "$AMP_CACHE/stock"
+	(
+		flock 7
+		[[ -d $STOCK ]] || unpack_stock "$RELEASE"
+	) 7>"$AMP_CACHE/stock/lock"
+}
