@@ -9,6 +9,7 @@
 #include <linux/string_helpers.h>
 #include <linux/timekeeping.h>
 
+#include "../attach.h"
 #include "../privilege.h"
 #include "profile_table.h"
 #include "trace_record.h"
@@ -221,4 +222,4 @@ static int __init profile_proc_init(void)
 {
 	return proc_create("amp_profile", 0600, NULL, &profile_ops) ? 0 : -ENOMEM;
 }
-late_initcall(profile_proc_init);
+amp_initcall(profile_proc_init);
