@@ -3,9 +3,9 @@
 #include <linux/sched/signal.h>
 #include <linux/swap.h>
 
-#include "../internal.h"
 #include "census.h"
 #include "memory.h"
+#include "reclaim.h"
 
 /*
  * Returns the partition of the first page that is in one, from *@pfn on. Returns
@@ -58,12 +58,10 @@ int amp_free_loop_pages(struct amp_state *state)
 		if (!folio)
 			continue;
 		/* With our reference held, the tag proves that it is still the same folio. */
-		if (amp_tag_partition(READ_ONCE(*tag)) == partition && folio_test_lru(folio) &&
-		    !folio_test_anon(folio) && folio_trylock(folio)) {
-			mapping_evict_folio(folio_mapping(folio), folio);
-			folio_unlock(folio);
-		}
-		folio_put(folio);
+		if (amp_tag_partition(READ_ONCE(*tag)) == partition)
+			amp_drop_folio(folio);
+		else
+			folio_put(folio);
 	}
 	return fatal_signal_pending(current) ? -EINTR : 0;
 }

@@ -6,6 +6,7 @@
 #include <linux/init.h>
 #include <linux/workqueue.h>
 
+#include "attach.h"
 #include "balance.h"
 #include "census.h"
 #include "control.h"
@@ -42,6 +43,7 @@ static void install(struct amp_state *state)
 		synchronize_rcu();
 		amp_balance_stop(old);
 		amp_state_destroy(old);
+		amp_detach(AMP_CLIENT_PARTITIONS);
 	}
 }
 
@@ -63,16 +65,30 @@ static void fail(const char *cause)
 		schedule_work(&turn_off_work);
 }
 
+static int prepare(const struct amp_policy *policy, struct amp_refusal *refusal)
+{
+	int error;
+
+	if (policy->mode == AMP_MODE_POLICY && !policy->observe && current_state() &&
+	    amp_free_loop_pages(current_state()))
+		return -EINTR;
+	error = amp_attach(AMP_CLIENT_PARTITIONS);
+	if (error)
+		strscpy(refusal->cause, amp_attach_refusal(AMP_CLIENT_PARTITIONS));
+	return error;
+}
+
 static int start(const struct amp_policy *policy, struct amp_refusal *refusal)
 {
 	struct amp_state *state = amp_state_create(policy, fail, refusal);
+	int error;
 
 	if (IS_ERR(state))
 		return PTR_ERR(state);
-	if (policy->mode == AMP_MODE_POLICY && !policy->observe && current_state() &&
-	    amp_free_loop_pages(current_state())) {
+	error = prepare(policy, refusal);
+	if (error) {
 		amp_state_destroy(state);
-		return -EINTR;
+		return error;
 	}
 	WRITE_ONCE(fault, NULL);
 	install(state);
@@ -125,6 +141,15 @@ const char *amp_last_fault(void)
 	return READ_ONCE(fault);
 }
 
+#ifdef MODULE
+/* Nobody may be able to start a policy any more. */
+void amp_state_exit(void)
+{
+	scoped_guard(mutex, &switch_mutex)
+		install(NULL);
+	cancel_work_sync(&turn_off_work);
+}
+#else
 static bool auto_at_boot __initdata;
 
 static int __init parse_boot_option(char *value)
@@ -157,3 +182,4 @@ static int __init start_at_boot(void)
 	return error;
 }
 late_initcall_sync(start_at_boot);
+#endif /* MODULE */

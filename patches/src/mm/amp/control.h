@@ -18,5 +18,6 @@ static inline struct amp_state *amp_state_locked(void)
 int amp_state_switch(const struct amp_policy *policy, struct amp_refusal *refusal);
 int amp_state_recount(struct amp_refusal *refusal);
 const char *amp_last_fault(void);
+void amp_state_exit(void);
 
 #endif /* _MM_AMP_CONTROL_H */

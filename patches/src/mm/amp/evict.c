@@ -1,15 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Only clean, unmapped folios are chosen, and they leave through reclaim_pages(), as
- * for MADV_PAGEOUT. So they leave shadows, and a refault is counted as after any reclaim.
- */
+/* Chooses clean, unmapped folios from the tails of the LRU lists, and has them reclaimed. */
 #include <linux/mm.h>
 #include <linux/mm_inline.h>
 #include <linux/pagemap.h>
 #include <linux/pagevec.h>
 
-#include "../internal.h"
 #include "evict.h"
+#include "reclaim.h"
 
 /* Bounds the time under the LRU lock. */
 #define MAX_SKIPPED	64
@@ -129,25 +126,6 @@ static void search_lruvec(struct search *search, struct lruvec *lruvec)
 		search_list(search, lruvec, &lruvec->lists[LRU_ACTIVE_FILE]);
 }
 
-static unsigned long reclaim_batch(struct folio_batch *batch)
-{
-	LIST_HEAD(isolated);
-
-	for (unsigned int i = 0; i < folio_batch_count(batch); i++) {
-		struct folio *folio = batch->folios[i];
-
-		if (folio_isolate_lru(folio)) {
-			/* It may have been locked into memory since. */
-			if (folio_test_unevictable(folio))
-				folio_putback_lru(folio);
-			else
-				list_add(&folio->lru, &isolated);
-		}
-		folio_put(folio);
-	}
-	return reclaim_pages(&isolated);
-}
-
 /**
  * amp_evict() - Reclaim one batch of folios.
  * @state: The partitions.
@@ -178,7 +156,7 @@ unsigned long amp_evict(struct amp_state *state, struct mem_cgroup *memcg, struc
 	scoped_guard(rcu)
 		for_each_node_state(node, N_MEMORY)
 			search_lruvec(&search, mem_cgroup_lruvec(memcg, NODE_DATA(node)));
-	freed = reclaim_batch(&search.batch);
+	freed = amp_reclaim_batch(&search.batch);
 	this_cpu_add(state->cpus->evicted, freed);
 	return freed;
 }

@@ -8,9 +8,12 @@
 /* What can still be allocated before kswapd has anything to do. */
 unsigned long amp_machine_room(void)
 {
-	unsigned long free = global_zone_page_state(NR_FREE_PAGES);
+	unsigned long free = global_zone_page_state(NR_FREE_PAGES), reserve = 0;
+	int node;
 
-	return free - min(free, totalreserve_pages);
+	for_each_node_state(node, N_MEMORY)
+		reserve += READ_ONCE(NODE_DATA(node)->totalreserve_pages);
+	return free - min(free, reserve);
 }
 
 /* Exact, unlike the cgroup's statistics, which can be seconds behind. */
@@ -19,9 +22,11 @@ static unsigned long lru_pages(struct lruvec *lruvec, bool file)
 	enum lru_list inactive = file ? LRU_INACTIVE_FILE : LRU_INACTIVE_ANON;
 	long pages = 0;
 
-	if (mem_cgroup_disabled())
-		return lruvec_page_state(lruvec, NR_LRU_BASE + inactive) +
-		       lruvec_page_state(lruvec, NR_LRU_BASE + inactive + LRU_ACTIVE);
+	if (mem_cgroup_disabled()) {
+		const atomic_long_t *sizes = lruvec_pgdat(lruvec)->vm_stat + NR_LRU_BASE + inactive;
+
+		return max(atomic_long_read(sizes) + atomic_long_read(sizes + LRU_ACTIVE), 0L);
+	}
 
 	for (int zone = 0; zone < MAX_NR_ZONES; zone++) {
 		pages += mem_cgroup_get_zone_lru_size(lruvec, inactive, zone) +

@@ -32,7 +32,7 @@ static const char * const purposes[NR_AMP_MEMORY] = {
 	[AMP_MEMORY_POLICY] = "policy",
 };
 
-#ifdef CONFIG_FAULT_INJECTION_DEBUG_FS
+#if defined(CONFIG_FAULT_INJECTION_DEBUG_FS) && !defined(MODULE)
 static DECLARE_FAULT_ATTR(fail_amp);
 
 bool amp_alloc_should_fail(void)

@@ -36,7 +36,7 @@ void amp_memory_charge(enum amp_memory purpose, size_t size);
 void amp_memory_uncharge(enum amp_memory purpose, size_t size);
 
 /* Ask before using another allocator too: fail_amp in debugfs tests every failure path. */
-#ifdef CONFIG_FAULT_INJECTION_DEBUG_FS
+#if defined(CONFIG_FAULT_INJECTION_DEBUG_FS) && !defined(MODULE)
 bool amp_alloc_should_fail(void);
 #else
 static inline bool amp_alloc_should_fail(void)

@@ -13,6 +13,7 @@
 #include <linux/string.h>
 #include <linux/uaccess.h>
 
+#include "attach.h"
 #include "control.h"
 #include "memory.h"
 #include "privilege.h"
@@ -107,6 +108,7 @@ static int partitions_show(struct seq_file *seq, void *unused)
 {
 	guard(mutex)(&amp_state_mutex);
 	amp_status_show(seq);
+	amp_missing_show(seq);
 	if (last_refusal.cause[0])
 		seq_printf(seq, "refusal: line %u: %s\n", last_refusal.line, last_refusal.cause);
 	else
@@ -161,4 +163,4 @@ static int __init partitions_proc_init(void)
 {
 	return proc_create("amp_partitions", 0600, NULL, &partitions_ops) ? 0 : -ENOMEM;
 }
-late_initcall(partitions_proc_init);
+amp_initcall(partitions_proc_init);

@@ -3,6 +3,7 @@
 #include <linux/sched.h>
 #include <linux/swap.h>
 
+#include "reclaim.h"
 #include "survey.h"
 
 /* A survey is due when this share of the cache has turned over, and no sooner than its cost. */
@@ -41,19 +42,10 @@ static void yield_if_unused(const struct survey *survey, struct mem_cgroup *memc
 		WRITE_ONCE(below->cache->yielded, true);
 }
 
-/* As reclaim would find it, so that nobody gains by a claim that its parent does not back. */
-static bool is_protected(struct mem_cgroup *root, struct mem_cgroup *memcg)
-{
-	if (!memcg)
-		return false;
-	mem_cgroup_calculate_protection(root, memcg);
-	return mem_cgroup_below_min(root, memcg) || mem_cgroup_below_low(root, memcg);
-}
-
 static void visit(struct survey *survey, struct mem_cgroup *memcg)
 {
 	struct amp_engine *engine = survey->state->engine;
-	bool protected = is_protected(survey->root, memcg);
+	bool protected = memcg && amp_is_protected(survey->root, memcg);
 	struct amp_memcg_pages pages;
 	struct amp_cgroup *cgroup;
 

@@ -11,10 +11,10 @@
 #include <linux/file.h>
 #include <linux/fs.h>
 #include <linux/highmem.h>
+#include <linux/magic.h>
 #include <linux/mm.h>
 #include <linux/pagemap.h>
 #include <linux/sched/signal.h>
-#include <linux/secretmem.h>
 #include <linux/shmem_fs.h>
 #include <linux/sizes.h>
 #include <linux/user_namespace.h>
@@ -185,8 +185,8 @@ static int move_window(struct amp_image *image, u64 offset)
 	struct folio *folio;
 	struct page *page;
 
-	/* Its pages are not in the direct map. */
-	if (secretmem_mapping(source->file->f_mapping))
+	/* Secret memory is not in the direct map. */
+	if (source->file->f_mapping->host->i_sb->s_magic == SECRETMEM_MAGIC)
 		return -ENOEXEC;
 	if (source->may_sleep)
 		cond_resched();

@@ -13,6 +13,7 @@
 
 #include <linux/log2.h>
 #include <linux/mm.h>
+#include <linux/module.h>
 #include <linux/mutex.h>
 #include <linux/percpu.h>
 #include <linux/sched/signal.h>
@@ -82,6 +83,7 @@ static void end_deferral(struct deferral *deferral)
 		hash_del_rcu(&deferral->hash);
 	amp_memory_uncharge(AMP_MEMORY_UNWIND_RULES, sizeof(*deferral));
 	kfree_rcu(deferral, rcu);
+	module_put(THIS_MODULE);
 }
 
 static bool has_user_stack(void)
@@ -118,9 +120,14 @@ static void defer(const struct amp_walk_request *request)
 	/* Not every kind of worker runs task work. */
 	if ((current->flags & (PF_USER_WORKER | PF_IO_WORKER)) == PF_USER_WORKER)
 		return;
-	deferral = amp_alloc(AMP_MEMORY_UNWIND_RULES, sizeof(*deferral), GFP_NOWAIT);
-	if (!deferral)
+	/* The task may stay in its system call for as long as it likes. */
+	if (!try_module_get(THIS_MODULE))
 		return;
+	deferral = amp_alloc(AMP_MEMORY_UNWIND_RULES, sizeof(*deferral), GFP_NOWAIT);
+	if (!deferral) {
+		module_put(THIS_MODULE);
+		return;
+	}
 	deferral->task = current;
 	deferral->request = *request;
 	deferral->request.stack = NULL;

@@ -3,6 +3,7 @@
 
 #include <linux/mutex.h>
 
+#include "../attach.h"
 #include "../context/walk_arch.h"
 #include "../memory.h"
 #include "access.h"
@@ -18,16 +19,37 @@ static DEFINE_MUTEX(observers_lock);
 static unsigned int observers;
 static struct amp_note *notes __read_mostly;
 
+static void free_notes(void)
+{
+	amp_free(AMP_MEMORY_TRACE_TABLES, notes, AMP_NOTES * sizeof(*notes));
+}
+
+static int start_hooks(void)
+{
+	int error = amp_context_start();
+
+	if (error)
+		return error;
+	error = amp_attach(AMP_CLIENT_OBSERVERS);
+	if (error)
+		amp_context_stop();
+	else
+		static_branch_enable(&amp_observe_key);
+	return error;
+}
+
 int amp_observe_start(void)
 {
+	int error;
+
 	guard(mutex)(&observers_lock);
 	if (!observers) {
 		notes = amp_alloc(AMP_MEMORY_TRACE_TABLES, AMP_NOTES * sizeof(*notes), GFP_KERNEL);
-		if (!notes || amp_context_start()) {
-			amp_free(AMP_MEMORY_TRACE_TABLES, notes, AMP_NOTES * sizeof(*notes));
-			return -ENOMEM;
+		error = notes ? start_hooks() : -ENOMEM;
+		if (error) {
+			free_notes();
+			return error;
 		}
-		static_branch_enable(&amp_observe_key);
 	}
 	observers++;
 	return 0;
@@ -39,8 +61,9 @@ void amp_observe_stop(void)
 	if (--observers)
 		return;
 	static_branch_disable(&amp_observe_key);
+	amp_detach(AMP_CLIENT_OBSERVERS);
 	amp_context_stop();
-	amp_free(AMP_MEMORY_TRACE_TABLES, notes, AMP_NOTES * sizeof(*notes));
+	free_notes();
 }
 
 void amp_notes_clear(void)

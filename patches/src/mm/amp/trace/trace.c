@@ -3,6 +3,7 @@
 
 #include <linux/cpu.h>
 #include <linux/fs_struct.h>
+#include <linux/module.h>
 #include <linux/random.h>
 #include <linux/smp.h>
 
@@ -31,6 +32,11 @@ struct amp_tracer *amp_tracer_create(void)
 
 	if (!tracer)
 		return NULL;
+	/* Removing the /proc file would free the tracer under those who poll it. */
+	if (!try_module_get(THIS_MODULE)) {
+		amp_free(AMP_MEMORY_TRACE_TABLES, tracer, sizeof(*tracer));
+		return NULL;
+	}
 	tracer->size = DEFAULT_SIZE;
 	tracer->classes = AMP_EVENTS_CACHE;
 	init_irq_work(&tracer->call_reader, wake_reader);
@@ -75,9 +81,11 @@ static int allocate_buffers(struct amp_tracer *tracer)
 
 int amp_tracer_start(struct amp_tracer *tracer)
 {
-	if (allocate_buffers(tracer) || amp_observe_start()) {
+	int error = allocate_buffers(tracer) ?: amp_observe_start();
+
+	if (error) {
 		free_buffers(tracer);
-		return -ENOMEM;
+		return error;
 	}
 	amp_notes_clear();
 	get_fs_root(current->fs, &tracer->root);
@@ -127,6 +135,7 @@ void amp_tracer_destroy(struct amp_tracer *tracer)
 	amp_filter_destroy(&tracer->filter);
 	amp_free(AMP_MEMORY_TRACE_TABLES, tracer->selection, sizeof(*tracer->selection));
 	amp_free(AMP_MEMORY_TRACE_TABLES, tracer, sizeof(*tracer));
+	module_put(THIS_MODULE);
 }
 
 static void sync_this_cpu(void *data)

@@ -10,6 +10,7 @@
 #include <linux/seq_file.h>
 #include <linux/string_helpers.h>
 
+#include "../attach.h"
 #include "../memory.h"
 #include "../privilege.h"
 #include "trace_drain.h"
@@ -83,6 +84,8 @@ static int set_events(struct file *file, struct client *client, char **words)
 
 		if (class < 0)
 			return refuse(-EINVAL, "no events are called '%.32s'", word);
+		if (amp_missing_events() & BIT(class))
+			return refuse(-EOPNOTSUPP, "%s events need the patched kernel", word);
 		classes |= BIT(class);
 	}
 	if (!classes)
@@ -150,14 +153,19 @@ static int add_context(struct file *file, struct client *client, char **words)
 static int start(struct file *file, struct client *client, char **words)
 {
 	size_t size = client->tracer->size;
+	int error;
 
 	if (owner)
 		return refuse(-EBUSY, "the tracer is held by %s (process %d)", owner_command,
 			      pid_vnr(owner_pid));
 	if (!(file->f_mode & FMODE_READ))
 		return refuse(-EBADF, "this descriptor could not read the events");
-	if (size >> PAGE_SHIFT > si_mem_available() || amp_tracer_start(client->tracer))
-		return refuse(-ENOMEM, "no memory for a buffer of %zu KiB", size / SZ_1K);
+	error = size >> PAGE_SHIFT > si_mem_available() ? -ENOMEM :
+							  amp_tracer_start(client->tracer);
+	if (error == -ENOMEM)
+		return refuse(error, "no memory for a buffer of %zu KiB", size / SZ_1K);
+	if (error)
+		return refuse(error, "%s", amp_attach_refusal(AMP_CLIENT_OBSERVERS));
 	owner = client;
 	owner_pid = get_task_pid(current, PIDTYPE_TGID);
 	get_task_comm(owner_command, current);
@@ -420,4 +428,4 @@ static int __init tracectl_init(void)
 {
 	return proc_create("tracectl", 0600, NULL, &tracectl_ops) ? 0 : -ENOMEM;
 }
-late_initcall(tracectl_init);
+amp_initcall(tracectl_init);

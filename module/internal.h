@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Takes the place of mm/internal.h, which no package of headers has. */
+#ifndef _AMP_MODULE_INTERNAL_H
+#define _AMP_MODULE_INTERNAL_H
+
+#include <linux/mm.h>
+#include <linux/pagemap.h>
+#include <linux/swap.h>
+
+/* Any context. The caller need not hold a reference for longer than the call. */
+void deactivate_file_folio(struct folio *folio);
+/* Only at the entry of folio_end_writeback(). */
+void folio_rotate_reclaimable(struct folio *folio);
+
+#endif /* _AMP_MODULE_INTERNAL_H */

@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Demotion rests on a side effect. Without it AMP would give verdicts and save nothing,
+ * or even free what it meant to keep. So it is tried out on a file of our own.
+ */
+#include <linux/anon_inodes.h>
+#include <linux/file.h>
+#include <linux/memcontrol.h>
+#include <linux/mm_inline.h>
+
+#include "amp/demote.h"
+#include "amp/reclaim.h"
+#include "internal.h"
+#include "layer.h"
+
+/* In the order in which they come into the cache. */
+enum role { BYSTANDER, FRESH, HOT, NEWEST, NR_ROLES };
+
+/* What others may demote between our demotion and our look. */
+#define MAX_BEHIND	256
+/* Reclaim can move the folios meanwhile, which makes a test fail but never pass. */
+#define ATTEMPTS	5
+
+static const struct file_operations no_operations;
+
+/* One allocation, so that all lie on the lists of one zone. */
+static int add_folios(struct address_space *mapping, struct folio **folios)
+{
+	struct page *pages = alloc_pages(GFP_KERNEL | __GFP_ZERO, order_base_2(NR_ROLES));
+	int error = 0;
+
+	if (!pages)
+		return -ENOMEM;
+	split_page(pages, order_base_2(NR_ROLES));
+	for (int role = 0; role < NR_ROLES; role++) {
+		folios[role] = page_folio(pages + role);
+		error = error ?: filemap_add_folio(mapping, folios[role], role, GFP_KERNEL);
+		if (!error)
+			folio_end_read(folios[role], true);
+	}
+	return error;
+}
+
+/* The head of the list that reclaim takes @folio's kind from first. */
+static struct list_head *first_list(struct lruvec *lruvec, struct folio *folio)
+{
+#ifdef CONFIG_LRU_GEN
+	struct lru_gen_folio *lrugen = &lruvec->lrugen;
+	int oldest = lru_gen_from_seq(lrugen->min_seq[LRU_GEN_FILE]);
+
+	if (lrugen->enabled)
+		return &lrugen->folios[oldest][LRU_GEN_FILE][folio_zonenum(folio)];
+#endif
+	return &lruvec->lists[LRU_INACTIVE_FILE];
+}
+
+static bool leaves_before(struct folio *folio, struct folio *bystander)
+{
+	unsigned int behind = 0;
+	struct lruvec *lruvec;
+	struct folio *other;
+
+	guard(rcu)();
+	lruvec = folio_lruvec(folio);
+	guard(spinlock_irq)(&lruvec->lru_lock);
+	list_for_each_entry_reverse(other, first_list(lruvec, folio), lru) {
+		if (other == folio)
+			return true;
+		if (other == bystander || ++behind > MAX_BEHIND)
+			break;
+	}
+	return false;
+}
+
+/* Returns what went wrong, or NULL. */
+static const char *check_demotion(struct address_space *mapping, struct folio **folios)
+{
+	folio_mark_accessed(folios[HOT]);
+	folio_mark_accessed(folios[HOT]);
+	lru_add_drain();
+	amp_demote(folios[FRESH]);
+	amp_demote(folios[HOT]);
+	amp_demotion_flush();
+
+	if (mapping->nrpages != NR_ROLES)
+		return "demotion frees pages on this kernel";
+	if (!leaves_before(folios[FRESH], folios[BYSTANDER]))
+		return "demotion does not move a new page on this kernel and LRU";
+	if (!leaves_before(folios[HOT], folios[BYSTANDER]))
+		return "demotion does not move a used page on this kernel and LRU";
+	return NULL;
+}
+
+static const char *check_eviction(struct address_space *mapping, struct folio **folios)
+{
+	struct folio_batch batch;
+
+	folio_batch_init(&batch);
+	folio_batch_add(&batch, folios[FRESH]);
+	folios[FRESH] = NULL;
+	amp_reclaim_batch(&batch);
+	return mapping->nrpages == NR_ROLES - 1 ? NULL : "eviction frees no page on this kernel";
+}
+
+/* It stays on one CPU, whose LRU batches are the only ones that it can drain. */
+static int test_mapping(struct address_space *mapping, const char **cause)
+{
+	struct folio *folios[NR_ROLES] = {};
+	int error;
+
+	migrate_disable();
+	error = add_folios(mapping, folios);
+	if (!error)
+		*cause = check_demotion(mapping, folios) ?: check_eviction(mapping, folios);
+	migrate_enable();
+
+	truncate_inode_pages(mapping, 0);
+	for (int role = 0; role < NR_ROLES; role++)
+		if (folios[role])
+			folio_put(folios[role]);
+	return error ?: *cause ? -EOPNOTSUPP : 0;
+}
+
+/* Needs amp_demotion_start(). Sets *@cause if it returns -EOPNOTSUPP. */
+int amp_selftest(const char **cause)
+{
+	struct file *file = anon_inode_create_getfile("[amp]", &no_operations, NULL, O_RDONLY, NULL);
+	int error = -EOPNOTSUPP;
+
+	if (IS_ERR(file))
+		return PTR_ERR(file);
+	for (int attempt = 0; attempt < ATTEMPTS && error == -EOPNOTSUPP; attempt++)
+		error = test_mapping(file->f_mapping, cause);
+	fput(file);
+	return error;
+}

@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The small stand-ins of unexported.h for the core. Each does only what AMP needs of it. */
+#include <linux/amp.h>
+#include <linux/cgroup.h>
+#include <linux/cpu.h>
+#include <linux/memcontrol.h>
+#include <linux/shmem_fs.h>
+
+#include "internal.h"
+#include "layer.h"
+
+struct mem_cgroup *root_mem_cgroup __read_mostly;
+
+/* Only asked whether it is 0. If the real one is, the engine's patience with swap runs out. */
+int vm_swappiness = 1;
+
+void __init amp_stand_ins_init(void)
+{
+	if (!mem_cgroup_disabled())
+		root_mem_cgroup = mem_cgroup_from_css(rcu_dereference_protected(
+			memory_cgrp_subsys.root->cgrp.subsys[memory_cgrp_id], true));
+}
+
+struct cgroup_subsys_state *css_from_id(int id, struct cgroup_subsys *subsystem)
+{
+	return idr_find(&subsystem->css_idr, id);
+}
+
+/* For whole walks under a @root that the caller holds. */
+struct mem_cgroup *mem_cgroup_iter(struct mem_cgroup *root, struct mem_cgroup *previous,
+				   struct mem_cgroup_reclaim_cookie *unused)
+{
+	struct cgroup_subsys_state *css = previous ? &previous->css : NULL;
+
+	if (!root)
+		return NULL;
+	scoped_guard(rcu) {
+		do {
+			css = css_next_descendant_pre(css, &root->css);
+		} while (css && css != &root->css && !css_tryget(css));
+	}
+	if (previous && previous != root)
+		css_put(&previous->css);
+	return mem_cgroup_from_css(css);
+}
+
+long mem_cgroup_get_nr_swap_pages(struct mem_cgroup *memcg)
+{
+	long pages = get_nr_swap_pages();
+
+	if (!cgroup_subsys_on_dfl(memory_cgrp_subsys))
+		return pages;
+	for (; memcg && !mem_cgroup_is_root(memcg); memcg = parent_mem_cgroup(memcg))
+		pages = min_t(long, pages,
+			      READ_ONCE(memcg->swap.max) - page_counter_read(&memcg->swap));
+	return pages;
+}
+
+/* The caller has cleared the folio's LRU flag, which keeps it in its memcg. */
+struct lruvec *folio_lruvec_lock_irq(struct folio *folio)
+{
+	struct lruvec *lruvec = folio_lruvec(folio);
+
+	spin_lock_irq(&lruvec->lru_lock);
+	return lruvec;
+}
+
+/* Releasing a batch drains this CPU's, even if it is empty. */
+void lru_add_drain(void)
+{
+	struct folio_batch batch;
+
+	folio_batch_init(&batch);
+	__folio_batch_release(&batch);
+}
+
+static long drain_here(void *unused)
+{
+	lru_add_drain();
+	return 0;
+}
+
+void lru_add_drain_all(void)
+{
+	int cpu;
+
+	cpus_read_lock();
+	for_each_online_cpu(cpu)
+		work_on_cpu(cpu, drain_here, NULL);
+	cpus_read_unlock();
+}
+
+/* folio_end_writeback() is about to look at the flag, and then rotates the folio itself. */
+void folio_rotate_reclaimable(struct folio *folio)
+{
+	folio_set_reclaim(folio);
+}
+
+/* As wb_start_writeback(). Dirty pages have given the flusher's work its queue. */
+void amp_wake_flusher(struct bdi_writeback *wb)
+{
+	struct workqueue_struct *flushers = READ_ONCE(wb->dwork.wq);
+
+	if (!flushers || !test_bit(WB_has_dirty_io, &wb->state) ||
+	    test_and_set_bit(WB_start_all, &wb->state))
+		return;
+	wb->start_all_reason = WB_REASON_VMSCAN;
+
+	guard(spinlock_irqsave)(&wb->work_lock);
+	if (test_bit(WB_registered, &wb->state))
+		mod_delayed_work(flushers, &wb->dwork, 0);
+}
+
+/* The caller goes on to try mmap_lock. */
+#ifdef CONFIG_PER_VMA_LOCK
+struct vm_area_struct *lock_vma_under_rcu(struct mm_struct *mm, unsigned long address)
+{
+	return NULL;
+}
+#endif
+
+#ifdef CONFIG_SHMEM
+bool vma_is_shmem(struct vm_area_struct *vma)
+{
+	return vma->vm_file && shmem_mapping(vma->vm_file->f_mapping);
+}
+#endif
