@@ -14,6 +14,16 @@ struct amp_memcg_pages {
 unsigned long amp_machine_room(void);
 void amp_memcg_count(struct mem_cgroup *memcg, struct amp_memcg_pages *pages);
 
+/* As lru_gen_enabled(), whose static key is not exported. Needs rcu_read_lock(). */
+static inline bool amp_folio_under_mglru(struct folio *folio)
+{
+#ifdef CONFIG_LRU_GEN
+	return READ_ONCE(folio_lruvec(folio)->lrugen.enabled);
+#else
+	return false;
+#endif
+}
+
 #ifdef CONFIG_MEMCG
 
 /* These three need rcu_read_lock(), and take no reference. */

@@ -274,18 +274,24 @@ static void show_escaped(struct seq_file *seq, const char *text)
 	seq_putc(seq, '\n');
 }
 
+static void show_classes(struct seq_file *seq, const char *key, unsigned int classes)
+{
+	seq_printf(seq, "%s:", key);
+	for (unsigned int class = 0; class < ARRAY_SIZE(class_names); class++) {
+		if (classes & BIT(class))
+			seq_printf(seq, " %s", class_names[class]);
+	}
+	seq_putc(seq, '\n');
+}
+
 static void show_owner(struct seq_file *seq)
 {
 	const struct amp_tracer *tracer = owner->tracer;
 
 	seq_printf(seq, "owner: %d ", pid_vnr(owner_pid));
 	show_escaped(seq, owner_command);
-	seq_puts(seq, "events:");
-	for (unsigned int class = 0; class < ARRAY_SIZE(class_names); class++) {
-		if (tracer->classes & BIT(class))
-			seq_printf(seq, " %s", class_names[class]);
-	}
-	seq_puts(seq, "\nfilter:");
+	show_classes(seq, "events", tracer->classes);
+	seq_puts(seq, "filter:");
 	for (unsigned int i = 0; i < tracer->filter.root_count; i++)
 		seq_printf(seq, " pid=%d", tracer->filter.roots[i]);
 	if (tracer->filter.cgroup)
@@ -310,6 +316,8 @@ static int tracectl_show(struct seq_file *seq, void *unused)
 		state = owner->tracer->stopped ? "stopped" : "tracing";
 	}
 	seq_printf(seq, "state: %s\nversion: %d\n", state, AMP_TRACE_VERSION);
+	if (amp_missing_events())
+		show_classes(seq, "missing_events", amp_missing_events());
 	if (owner)
 		show_owner(seq);
 	seq_printf(seq, "bytes_used: %llu\nbytes_free: %llu\nbytes_recorded: %llu\n", totals.used,
