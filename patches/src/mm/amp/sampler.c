@@ -2,7 +2,6 @@
 /* Tells the engine what happens to sampled pages, and carries out what follows. */
 #include <linux/amp.h>
 #include <linux/backing-dev.h>
-#include <linux/mm_inline.h>
 #include <trace/events/amp.h>
 
 #include "balance.h"
@@ -107,7 +106,7 @@ static noinline void report_fetch(struct amp_state *state, const struct amp_use 
 					       use->inode->i_mapping, use->folio->index + page,
 					       inode_to_bdi(use->inode)->ra_pages);
 	user.unseen = use->old;
-	load.reclaim = lru_gen_enabled() ? AMP_RECLAIM_MGLRU : AMP_RECLAIM_CLASSIC;
+	load.reclaim = amp_folio_under_mglru(use->folio) ? AMP_RECLAIM_MGLRU : AMP_RECLAIM_CLASSIC;
 	outcome = amp_engine_fetch(state->engine, limit->cache, key, folio_pfn(use->folio) + page,
 				   &user, &load);
 

@@ -79,7 +79,8 @@ def as_markdown(rows: list[Row]) -> str:
 
 def setting_object(setting: Setting) -> dict[str, object]:
     fields: dict[str, object] = setting._asdict()
-    return fields | {"kernel": "core"} if fields.pop("core") else fields
+    core, module = fields.pop("core"), fields.pop("module")
+    return fields | {"kernel": "core" if core else "stock"} if core or module else fields
 
 
 def cell_object(cell: Cell) -> dict[str, object]:

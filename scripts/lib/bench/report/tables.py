@@ -66,6 +66,7 @@ def setting_title(setting: Setting) -> str:
         (f"{setting.cpus} CPUs", setting.cpus > 1),
         ("disk of 25 MB/s and 1,000 requests a second", setting.throttled),
         ("core kernel", setting.core),
+        ("Debian's kernel with the module", setting.module),
     ) if applies)
 
 

@@ -27,6 +27,7 @@ class Setting(NamedTuple):
     throttled: bool
     # The other flavours of kernel all name a context by its full stack.
     core: bool
+    module: bool
 
 
 class Trial(pydantic.BaseModel):
@@ -38,7 +39,7 @@ class Trial(pydantic.BaseModel):
     pressure: Literal["cgroup", "parent", "global"]
     cpus: int
     throttled: bool
-    kernel: Literal["default", "plain", "debug", "core"] = "default"
+    kernel: Literal["default", "plain", "debug", "core", "stock"] = "default"
     accelerator: str | None = None
     read_kib: float
     numbers: dict[str, pydantic.FiniteFloat]
@@ -46,7 +47,7 @@ class Trial(pydantic.BaseModel):
     @property
     def setting(self) -> Setting:
         return Setting(self.cpus, self.fs, self.pressure, self.scale, self.throttled,
-                       self.kernel == "core")
+                       self.kernel == "core", self.kernel == "stock")
 
     @property
     def column(self) -> str:
