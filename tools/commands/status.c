@@ -211,6 +211,7 @@ static void summary_to_json(const struct status *status, struct json *json)
 	json_int(json, "evicted_bytes", pages_to_bytes((int64_t)status->evicted_pages));
 	json_int(json, "unmanaged_bytes", pages_to_bytes((int64_t)status->unmanaged_pages));
 	json_uint(json, "replaced_partitions", status->replaced_partitions);
+	json_string(json, "module_lacks", status->module_lacks);
 	json_string(json, "fault", status->fault);
 	json_string(json, "refusal", status->refusal);
 	json_int(json, "default_bytes", pages_to_bytes(status->default_pages));
@@ -276,6 +277,7 @@ static void print_summary(const struct status *status, FILE *out)
 			format_signed_size(pages_to_bytes((int64_t)status->unmanaged_pages)).text);
 	fprintf(out, "default partition: %s\n",
 		format_signed_size(pages_to_bytes(status->default_pages)).text);
+	print_fact(out, "as a module, AMP lacks", status->module_lacks);
 	print_fact(out, "fault", status->fault);
 	print_fact(out, "last refusal", status->refusal);
 }

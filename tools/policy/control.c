@@ -8,6 +8,7 @@
 #include "lib/command.h"
 #include "lib/fields.h"
 #include "lib/lines.h"
+#include "lib/module.h"
 #include "lib/sort.h"
 #include "lib/text.h"
 #include "lib/units.h"
@@ -19,6 +20,7 @@ static const struct field summary_fields[] = {
 	FIELD(struct status, guard, FIELD_REST),
 	FIELD(struct status, fault, FIELD_REST),
 	FIELD(struct status, refusal, FIELD_REST),
+	FIELD(struct status, module_lacks, FIELD_REST),
 	FIELD(struct status, observe, FIELD_FLAG),
 	FIELD(struct status, sample, FIELD_COUNT),
 	FIELD(struct status, backoffs, FIELD_COUNT),
@@ -89,7 +91,7 @@ int control_open(int flags)
 	if (fd >= 0)
 		return fd;
 	if (errno == ENOENT)
-		return failure("this kernel has no AMP partitions: " CONTROL_PATH " is missing");
+		return module_missing(CONTROL_PATH, "CONFIG_AMP_PARTITIONS");
 	if (errno == EACCES || errno == EPERM)
 		return failure("only root may use " CONTROL_PATH "; try sudo");
 	return failure("cannot open " CONTROL_PATH ": %s", strerror(errno));

@@ -39,6 +39,7 @@ struct naming {
 struct status {
 	char *mode, *unlisted, *guard;
 	char *fault, *refusal; /* NULL for none */
+	char *module_lacks; /* NULL where AMP is built in */
 	bool observe;
 	uint64_t sample, backoffs, evicted_pages, unmanaged_pages, replaced_partitions;
 	int64_t saved_pages, saved_requests, saved_writes, default_pages;
