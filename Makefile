@@ -5,7 +5,7 @@ BUILD := build
 include tools/tools.mk
 include tools/dist/install.mk
 
-.PHONY: help demo test bench mixes stress selftests fuzz lint kernel \
+.PHONY: help demo test bench mixes stress selftests fuzz lint kernel module \
 	kernel-deb check-configs patches print-cflags clean
 
 help:
@@ -57,6 +57,11 @@ lint:
 kernel:
 	@scripts/setup tools kernel
 	@scripts/kernel
+
+## make module         build/amp.ko; KDIR=HEADERS, or for Debian's 6.12
+module:
+	@scripts/setup tools module
+	@scripts/module $(if $(KDIR),'$(KDIR)')
 
 ## make kernel-deb     an installable kernel; CONFIG=FILE, or the running kernel's
 kernel-deb:

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # The tools and their host tests. Sources are found by folder.
 
-PACKAGES := libdw libelf libzstd zlib smartcols json-c
+PACKAGES := libdw libelf libzstd zlib smartcols json-c libkmod
 CFLAGS ?= -O2 -g
 AMP_CFLAGS = -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Werror -pthread \
 	-Itools -Ipatches/src/mm -Ipatches/src/include/uapi \

@@ -11,6 +11,7 @@
 #include "lib/alloc.h"
 #include "lib/command.h"
 #include "lib/lines.h"
+#include "lib/module.h"
 #include "lib/stream.h"
 #include "lib/text.h"
 #include "lib/trace.h"
@@ -142,8 +143,11 @@ static int report_refusal(const struct draft *draft, int error)
 
 static int install(const struct draft *draft)
 {
-	int fd = control_open(O_WRONLY), error;
+	int fd, error;
 
+	if (draft->parser.policy.mode != AMP_MODE_OFF && module_load_for(CONTROL_PATH))
+		return -1;
+	fd = control_open(O_WRONLY);
 	if (fd < 0)
 		return -1;
 	errno = EIO;
@@ -229,7 +233,7 @@ static const struct command load_command = {
 		"\n"
 		"Starts the policy in FILE ('-' for standard input), the kernel's own detection\n"
 		"(auto) or stock behaviour (off). A refused policy changes nothing, and is\n"
-		"reported by line and cause.\n"
+		"reported by line and cause. If AMP is installed as a module, it is loaded.\n"
 		"\n"
 		"  --check              only check FILE; needs neither AMP nor root\n"
 		"  --observe            give verdicts and predict savings, but change nothing\n"

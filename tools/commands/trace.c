@@ -128,7 +128,7 @@ static void fill_defaults(struct arguments *arguments)
 	if (recorder->contexts.count || recorder->hottest.wanted)
 		recorder->classes |= AMP_EVENTS_LATENCY;
 	else if (!recorder->classes && recorder->command)
-		recorder->classes = AMP_EVENTS_WRITEBACK | AMP_EVENTS_FDS;
+		recorder->default_classes = AMP_EVENTS_WRITEBACK | AMP_EVENTS_FDS;
 	if (!recorder->classes || recorder->classes & AMP_EVENTS_NEED_CACHE)
 		recorder->classes |= AMP_EVENTS_CACHE;
 }
@@ -211,7 +211,8 @@ static const struct command trace_command_entry = {
 		"The exit status is COMMAND's.\n"
 		"\n"
 		"  -e, --events LIST     of cache, writeback, fds, latency, or all; the default is\n"
-		"                        cache, and with COMMAND cache,writeback,fds\n"
+		"                        cache, and with COMMAND cache,writeback,fds. The module\n"
+		"                        has only cache and latency\n"
 		"  -p, --pid LIST        trace these processes and their descendants\n"
 		"      --cgroup PATH     trace this cgroup and those below it\n"
 		"  -a, --all             trace the whole machine, even with COMMAND\n"

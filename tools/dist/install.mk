@@ -47,7 +47,7 @@ uninstall:
 	$(call remove,amp.service,$(units))
 	rmdir '$(doc)' '$(examples)' 2>/dev/null || true
 
-## make deb            the same as a package, build/amp-tools_*.deb
+## make deb            packages of the same and of the module: build/amp-{tools,dkms}_*.deb
 deb:
 	@scripts/setup tools deb
 	@scripts/deb

@@ -11,18 +11,23 @@
 #include "amp/trace/trace_format.h"
 #include "lib/alloc.h"
 #include "lib/command.h"
+#include "lib/kernel_compat.h"
 #include "lib/lines.h"
+#include "lib/module.h"
 #include "lib/text.h"
 #include "lib/units.h"
 
 int kernel_file_open(const char *path, const char *option)
 {
-	int fd = open(path, O_RDWR | O_CLOEXEC | O_NONBLOCK);
+	int fd;
 
+	if (module_load_for(path))
+		return -1;
+	fd = open(path, O_RDWR | O_CLOEXEC | O_NONBLOCK);
 	if (fd >= 0)
 		return fd;
 	if (errno == ENOENT)
-		return failure("this kernel has no AMP: %s is missing (it needs %s)", path, option);
+		return module_missing(path, option);
 	if (errno == EACCES || errno == EPERM)
 		return failure("only root may use %s; try sudo", path);
 	return failure("cannot open %s: %m", path);
@@ -57,11 +62,24 @@ int tracectl_open(void)
 	return fd;
 }
 
+unsigned int tracectl_missing_classes(void)
+{
+	static const char *const names[] = AMP_EVENTS_NAMES;
+	char *words = status_value("missing_events"), *rest = words;
+	unsigned int classes = 0;
+
+	for (const char *word; rest && (word = text_next_word(&rest));)
+		for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+			classes |= strcmp(word, names[i]) ? 0 : BIT(i);
+	free(words);
+	return classes;
+}
+
 bool tracectl_is_free(void)
 {
 	int fd = open(TRACECTL_PATH, O_RDWR | O_CLOEXEC);
 	char *state = fd < 0 ? NULL : status_value("state");
-	bool idle = state && !strcmp(state, "idle");
+	bool idle = state && !strcmp(state, "idle") && !tracectl_missing_classes();
 
 	if (fd >= 0)
 		close(fd);

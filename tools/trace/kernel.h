@@ -7,12 +7,17 @@
 
 #define TRACECTL_PATH "/proc/tracectl"
 
-/* Returns a descriptor, or -1 after saying what is missing: @option in the kernel, or privilege. */
+/*
+ * Loads the module if need be. Returns a descriptor, or -1 after saying what is missing:
+ * @option in the kernel, or privilege.
+ */
 int kernel_file_open(const char *path, const char *option);
 
 /* Also makes sure that the kernel's records are ones that we can read. */
 int tracectl_open(void);
-/* Whether the caller could start a trace now. Prints nothing. */
+/* The AMP_EVENTS_* that the open tracer cannot record. */
+unsigned int tracectl_missing_classes(void);
+/* Whether the caller could start a trace of any class now. Prints and loads nothing. */
 bool tracectl_is_free(void);
 /* Sends one command. A refusal is reported in the kernel's words. */
 int tracectl_send(int fd, const char *format, ...) __attribute__((format(printf, 2, 3)));

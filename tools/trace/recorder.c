@@ -28,6 +28,7 @@
 struct recorder {
 	const struct recorder_options *options;
 	int control, signals;
+	unsigned int classes;
 	struct keyboard keyboard;
 	struct child child;
 	struct hottest hottest;
@@ -55,7 +56,7 @@ static int start_tracer(struct recorder *recorder)
 	int control = recorder->control;
 
 	if (tracectl_send(control, "size %" PRIu64, options->buffer_bytes) ||
-	    send_classes(control, options->classes) ||
+	    send_classes(control, recorder->classes) ||
 	    (options->follow_command && tracectl_send(control, "pid %d", recorder->child.pid)) ||
 	    (options->cgroup && tracectl_send(control, "cgroup %" PRIu64, options->cgroup)))
 		return -1;
@@ -181,9 +182,11 @@ static int record(struct recorder *recorder)
 	const struct recorder_options *options = recorder->options;
 	int failed, status;
 
+	recorder->classes =
+		options->classes | (options->default_classes & ~tracectl_missing_classes());
 	/* In this order a second tracer cannot replace the first one's files. */
 	if (!start_tracer(recorder))
-		recorder->intake.writer = trace_create(options->name, options->classes);
+		recorder->intake.writer = trace_create(options->name, recorder->classes);
 	if (!recorder->intake.writer) {
 		child_cancel(&recorder->child);
 		return EXIT_FAILED;

@@ -18,6 +18,7 @@ struct recorder_options {
 	const char *name;
 	uint64_t buffer_bytes;
 	unsigned int classes; /* AMP_EVENTS_* */
+	unsigned int default_classes; /* besides, as far as the kernel has them */
 	uint64_t duration_ns; /* 0 for no limit */
 	bool quiet;
 

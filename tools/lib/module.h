@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: BSD-3-Clause */
+/* AMP as a module, for kernels without the patches. Failures are reported here. */
+#ifndef AMP_LIB_MODULE_H
+#define AMP_LIB_MODULE_H
+
+/* Loads it if it is installed and @path, one of AMP's /proc files, is missing. Returns 0 or -1. */
+int module_load_for(const char *path);
+
+/* Says that @path is missing, and how to get it; a patched kernel needs @option. Returns -1. */
+int module_missing(const char *path, const char *option);
+
+#endif
