@@ -1,20 +1,23 @@
 # SPDX-License-Identifier: BSD-3-Clause
 BUILD := build
+# The guest tests that the module must pass too.
+MODULE_GUEST_TESTS := auto_gains auto_traps auto_programs auto_cgroups large_folios
 
 .DEFAULT_GOAL := tools
 include tools/tools.mk
 include tools/dist/install.mk
 
 .PHONY: help demo test bench mixes stress selftests fuzz lint kernel module \
-	kernel-deb check-configs patches print-cflags clean
+	kernel-deb check-configs check-module check-module-kasan patches print-cflags clean
 
 help:
 	@sed -n 's/^## //p' $(filter-out %.d,$(MAKEFILE_LIST))
 
 ## make demo           install what is missing, build, boot, compare disk reads
+##                     with KERNEL=stock, on Debian's kernel, which takes minutes
 demo:
-	@scripts/setup --skip checks --skip stress --skip deb
-	@scripts/demo
+	@scripts/setup $(if $(filter stock,$(KERNEL)),tools vm module demo,--skip checks --skip stress --skip deb)
+	@scripts/demo $(if $(KERNEL),--kernel '$(KERNEL)')
 
 ## make test           the same set-up, then lint and every test
 test:
@@ -72,6 +75,19 @@ kernel-deb:
 check-configs:
 	@scripts/setup tools kernel optional/configs
 	@scripts/check-configs
+
+## make check-module   on Debian's kernel: no harm, 200 reloads, refusals and DKMS
+check-module:
+	@scripts/setup && scripts/setup optional/dkms
+	@scripts/run-tests --vm '--kernel stock' $(MODULE_GUEST_TESTS:%=tools/tests/guest/%.sh)
+	@FILE_TIMEOUT=7200 scripts/run-tests tools/tests/module/*/*.sh
+
+## make check-module-kasan  those reloads under KASAN, lockdep and kmemleak
+check-module-kasan:
+	@scripts/setup
+	@scripts/kernel plain-debug
+	@FILE_TIMEOUT=14400 scripts/run-tests --vm '--kernel plain-debug --append kmemleak=on' \
+		tools/tests/module/guest/reloads.sh
 
 ## make patches        write patches/*.patch from patches/src, patches/hooks and kunit
 patches:

@@ -1,0 +1,65 @@
+# SPDX-License-Identifier: BSD-3-Clause
+# AMP as a module on Debian's unmodified kernel. make check-module has the longer checks.
+# vm: --disk ext4 --disk ext4 --disk xfs --kernel stock --module installed
+
+SCALE=8 RUNS=1
+# shellcheck source=../support/trials.sh
+. "$REPO/tools/tests/support/trials.sh"
+# shellcheck source=../support/tracing.sh
+. "$REPO/tools/tests/support/tracing.sh"
+# shellcheck source=../support/module.sh
+. "$REPO/tools/tests/support/module.sh"
+
+test_commands_load_it_and_off_hooks_nothing() {
+	unload
+	assert_match "not loaded; 'amp load'" "$(assert_fails amp status 2>&1)"
+	assert_match 'only root may load' "$(assert_fails amp_as_nobody load auto 2>&1)"
+	assert_eq "$(amp load --observe auto)" 'mode: auto, observing only'
+	assert_match '^as a module, AMP lacks: writeback-events fds-events' "$(amp status)"
+	assert_match '^filemap_map_pages$' "$(hooked_functions)"
+	amp load off
+	assert_eq "$(hooked_functions)" ''
+}
+
+test_what_it_cannot_do_is_refused_by_name() {
+	modprobe amp
+	assert_match 'fds events need the patched kernel' "$(assert_fails amp trace -e fds t -- true 2>&1)"
+	echo off >$PROC
+	sysctl -q kernel.ftrace_enabled=0
+	assert_fails amp load auto 2>refusal
+	sysctl -q kernel.ftrace_enabled=1
+	assert_match 'cannot hook block_write_end' "$(<refusal)"
+	assert_eq "$(status_of mode)" off
+}
+
+test_loops_come_within_15_percent_of_their_floor() {
+	modprobe amp
+	assert_near_floor 15 auto cat mapped parent-jobs
+}
+
+test_a_hot_set_outlasts_a_siblings_scan() {
+	modprobe amp
+	HOT_SET_MIB=512 assert_hot_set_kept parent-hot
+}
+
+test_a_trace_is_exact_and_the_tools_take_it() {
+	unload
+	cold_file scanned 1024
+	cold_file loaded 1024
+	cold_file /scratch3/patched 1024
+	amp trace -q t -- bash -ec 'known_io scanned scan 131072 4; known_io loaded load_mapped
+		known_io /scratch3/patched patch 5000 20000'
+	assert_eq "$(tally t scanned read), $(bytes_of t scanned fetch)" '32 4194304 256, 1048576'
+	assert_match ' 1048576 256$' "$(tally t loaded fault)"
+	assert_eq "$(tally t patched write)" '1 20000 2'
+	amp genbps t.dat >t.bps
+	assert_match "^(context )?$(context_of t scan) .*loop" "$(<t.bps)"
+}
+
+test_it_unloads_under_io_and_blocks_no_unmount() {
+	start_churn /dev/vdc 12
+	for _ in 1 2 3; do reload_round 2s; done
+	stop_churn
+	assert_le 1 "$demoted" 'pages demoted'
+	assert_eq "$(hooked_functions)" ''
+}
