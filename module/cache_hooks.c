@@ -54,18 +54,19 @@ static pgoff_t report_read(struct address_space *mapping, pgoff_t index, pgoff_t
 
 static noinline void report_long_read(struct address_space *mapping, pgoff_t index, pgoff_t last)
 {
-	struct long_read *slot = &long_reads[current->pid % NR_LONG_READS];
-	struct long_read read = data_race(*slot);
+	struct long_read *read = &long_reads[current->pid % NR_LONG_READS];
 	pgoff_t end = DIV_ROUND_UP(i_size_read(mapping->host), PAGE_SIZE);
 	pgoff_t from = index;
 
 	if (index >= end)
 		return;
-	if (read.mapping == mapping && read.last == last && index > read.index)
-		from = max(index, read.next);
-	read = (struct long_read){ .mapping = mapping, .index = index, .last = last };
-	read.next = report_read(mapping, index, from, min(last, end - 1));
-	data_race(*slot = read);
+	if (READ_ONCE(read->mapping) == mapping && READ_ONCE(read->last) == last &&
+	    READ_ONCE(read->index) < index)
+		from = max(index, READ_ONCE(read->next));
+	WRITE_ONCE(read->mapping, mapping);
+	WRITE_ONCE(read->index, index);
+	WRITE_ONCE(read->last, last);
+	WRITE_ONCE(read->next, report_read(mapping, index, from, min(last, end - 1)));
 }
 
 /* Takes no reference: a folio that is replaced meanwhile costs at most one event. */

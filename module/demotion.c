@@ -98,6 +98,7 @@ void amp_demotion_tick(void)
 	if (!rcu_access_pointer(amp_state))
 		return;
 	queue = this_cpu_ptr(queues);
+	/* What an interrupt adds just now waits for the next tick. */
 	if (data_race(queue->due.entries == queue->head.entries))
 		return;
 
@@ -184,6 +185,7 @@ void amp_demotion_flush(void)
 		struct queue *queue = per_cpu_ptr(queues, cpu);
 
 		make_all_due(queue);
+		/* At worst the work has just taken the last, and runs for nothing. */
 		if (data_race(queue->taken != queue->due.entries))
 			queue_work(system_highpri_wq, &queue->work);
 		flush_work(&queue->work);

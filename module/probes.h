@@ -65,7 +65,8 @@ struct amp_probe {
 	.call.entry_handler = on_entry
 
 /* Handlers take arguments from registers, so say what each of them relies on. */
-#define AMP_EXPECT(target, result, ...)	static_assert(__same_type(target, result (__VA_ARGS__)))
+#define AMP_EXPECT(target, result, ...) \
+	static_assert(__same_type(&(target), typeof(result) (*)(__VA_ARGS__)))
 
 #define AMP_ENTRY_HANDLER(function)							\
 	static void function(unsigned long ip, unsigned long parent_ip,			\

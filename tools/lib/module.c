@@ -51,8 +51,8 @@ static int report_error(int error)
 	if (error == EOPNOTSUPP)
 		return report_logged_cause();
 	if (error == EKEYREJECTED || error == ENOKEY)
-		return failure("the kernel does not trust the module's signature; under Secure Boot, "
-			       "enrol DKMS's key with 'mokutil --import /var/lib/dkms/mok.pub'");
+		return failure("the kernel does not trust the module's signature; under Secure "
+			       "Boot, run 'mokutil --import /var/lib/dkms/mok.pub' and reboot");
 	if (geteuid())
 		return failure("only root may load AMP's module; try sudo");
 	return failure("cannot load AMP's module: %s", strerror(error));

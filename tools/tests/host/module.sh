@@ -34,8 +34,9 @@ test_contexts_have_the_patched_kernels_ids() {
 	local kernel
 
 	for kernel in default stock; do
-		"$REPO/scripts/vm" --kernel $kernel -- "$(declare -f print_contexts); print_contexts" >$kernel
+		"$REPO/scripts/vm" --kernel $kernel -- "$(declare -f print_contexts); print_contexts" |
+			tee "$kernel.ids"
 	done
-	assert_match '^read [0-9a-f]{16} fault [0-9a-f]{16}$' "$(grep -v ' 0*$' stock | xargs)"
-	assert_eq "$(<stock)" "$(<default)"
+	assert_match '^read [0-9a-f]{16} fault [0-9a-f]{16}$' "$(grep -v ' 0*$' stock.ids | xargs)"
+	assert_eq "$(<stock.ids)" "$(<default.ids)"
 }

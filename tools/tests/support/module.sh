@@ -27,7 +27,7 @@ churn() {
 	until [[ -e stop ]]; do
 		mount "$1" "$2"
 		(
-			cd "$2"
+			cd "$2" || exit
 			patterns loop 3 data
 			patterns mapped 2 data
 			dd if=data of=copy bs=100000 status=none
