@@ -69,19 +69,32 @@ static noinline void report_long_read(struct address_space *mapping, pgoff_t ind
 	WRITE_ONCE(read->next, report_read(mapping, index, from, min(last, end - 1)));
 }
 
-/* Takes no reference: a folio that is replaced meanwhile costs at most one event. */
+/* As xa_load(), whose calls would be most of what we add to a cached read. May miss in a race. */
+static __always_inline struct folio *peek_folio(struct address_space *mapping, pgoff_t index)
+{
+	void *entry = rcu_dereference_sched(mapping->i_pages.xa_head);
+
+	while (xa_is_node(entry)) {
+		struct xa_node *node = xa_to_node(entry);
+
+		entry = rcu_dereference_sched(node->slots[(index >> node->shift) & XA_CHUNK_MASK]);
+		if (unlikely(xa_is_sibling(entry)))
+			entry = rcu_dereference_sched(node->slots[xa_to_sibling(entry)]);
+	}
+	return xa_is_internal(entry) || xa_is_value(entry) ? NULL : entry;
+}
+
+/*
+ * A tracepoint runs without preemption, which holds off RCU. This takes no reference:
+ * a folio that is replaced meanwhile costs at most one event.
+ */
 static __always_inline bool is_settled(struct address_space *mapping, pgoff_t index)
 {
-	struct amp_state *state;
-	struct folio *folio;
+	struct amp_state *state = rcu_dereference_sched(amp_state);
+	struct folio *folio = peek_folio(mapping, index);
 	const u16 *tag;
 
-	guard(rcu)();
-	state = rcu_dereference(amp_state);
-	if (unlikely(!state))
-		return true;
-	folio = xa_load(&mapping->i_pages, index);
-	if (unlikely(!folio || xa_is_value(folio)))
+	if (unlikely(!state || !folio))
 		return true;
 	tag = amp_tag_at(&state->tags, folio_pfn(folio) + (index - READ_ONCE(folio->index)));
 	return !tag || amp_tag_settled(READ_ONCE(*tag));
