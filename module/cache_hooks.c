@@ -10,14 +10,6 @@
 #include "amp/state.h"
 #include "layer.h"
 
-#define NR_LONG_READS	256
-
-/* How far a task's read has been reported. Tasks can share one, so it is only a hint. */
-static struct long_read {
-	const struct address_space *mapping;
-	pgoff_t index, next, last;
-} ____cacheline_aligned_in_smp long_reads[NR_LONG_READS];
-
 static void on_add(void *unused, struct folio *folio)
 {
 	if (!folio_test_hugetlb(folio))
@@ -28,82 +20,6 @@ static void on_add(void *unused, struct folio *folio)
 static void on_delete(void *unused, struct folio *folio)
 {
 	__amp_folio_removed(folio, (current->flags & PF_MEMALLOC) && !folio_ref_count(folio));
-}
-
-/* The event has no offsets within pages, so each page counts as read to its end. */
-static pgoff_t report_read(struct address_space *mapping, pgoff_t index, pgoff_t from, pgoff_t last)
-{
-	struct folio_batch batch;
-
-	folio_batch_init(&batch);
-	amp_get_read_batch(mapping, index, from, last, &batch);
-	for (unsigned int i = 0; i < folio_batch_count(&batch); i++) {
-		struct folio *folio = batch.folios[i];
-		pgoff_t end = min(folio_next_index(folio), last + 1);
-
-		if (from < end) {
-			__amp_folio_read(mapping->host, folio, (from - folio->index) << PAGE_SHIFT,
-					 (end - from) << PAGE_SHIFT);
-			from = end;
-		}
-		folio_put(folio);
-	}
-	amp_demotion_tick();
-	return from;
-}
-
-static noinline void report_long_read(struct address_space *mapping, pgoff_t index, pgoff_t last)
-{
-	struct long_read *read = &long_reads[current->pid % NR_LONG_READS];
-	pgoff_t end = DIV_ROUND_UP(i_size_read(mapping->host), PAGE_SIZE);
-	pgoff_t from = index;
-
-	if (index >= end)
-		return;
-	if (READ_ONCE(read->mapping) == mapping && READ_ONCE(read->last) == last &&
-	    READ_ONCE(read->index) < index)
-		from = max(index, READ_ONCE(read->next));
-	WRITE_ONCE(read->mapping, mapping);
-	WRITE_ONCE(read->index, index);
-	WRITE_ONCE(read->last, last);
-	WRITE_ONCE(read->next, report_read(mapping, index, from, min(last, end - 1)));
-}
-
-/* As xa_load(), whose calls would be most of what we add to a cached read. May miss in a race. */
-static __always_inline struct folio *peek_folio(struct address_space *mapping, pgoff_t index)
-{
-	void *entry = rcu_dereference_sched(mapping->i_pages.xa_head);
-
-	while (xa_is_node(entry)) {
-		struct xa_node *node = xa_to_node(entry);
-
-		entry = rcu_dereference_sched(node->slots[(index >> node->shift) & XA_CHUNK_MASK]);
-		if (unlikely(xa_is_sibling(entry)))
-			entry = rcu_dereference_sched(node->slots[xa_to_sibling(entry)]);
-	}
-	return xa_is_internal(entry) || xa_is_value(entry) ? NULL : entry;
-}
-
-/*
- * A tracepoint runs without preemption, which holds off RCU. This takes no reference:
- * a folio that is replaced meanwhile costs at most one event.
- */
-static __always_inline bool is_settled(struct address_space *mapping, pgoff_t index)
-{
-	struct amp_state *state = rcu_dereference_sched(amp_state);
-	struct folio *folio = peek_folio(mapping, index);
-	const u16 *tag;
-
-	if (unlikely(!state || !folio))
-		return true;
-	tag = amp_tag_at(&state->tags, folio_pfn(folio) + (index - READ_ONCE(folio->index)));
-	return !tag || amp_tag_settled(READ_ONCE(*tag));
-}
-
-static void on_read(void *unused, struct address_space *mapping, pgoff_t index, pgoff_t last)
-{
-	if (index != last || !is_settled(mapping, index))
-		report_long_read(mapping, index, last);
 }
 
 static void report_write(struct folio *folio, loff_t pos, size_t bytes)
@@ -174,7 +90,7 @@ AMP_ENTRY_HANDLER(on_unmap)
 struct amp_probe * const amp_cache_probes[] = {
 	&(struct amp_probe)AMP_TRACEPOINT(mm_filemap_add_to_page_cache, on_add),
 	&(struct amp_probe)AMP_TRACEPOINT(mm_filemap_delete_from_page_cache, on_delete),
-	&(struct amp_probe)AMP_TRACEPOINT(mm_filemap_get_pages, on_read),
+	&amp_read_probe,
 	&(struct amp_probe){ AMP_ENTRY(block_write_end, on_block_write) },
 	&iomap_write,
 	&(struct amp_probe){ AMP_ENTRY(filemap_dirty_folio, on_dirty) },

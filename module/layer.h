@@ -8,9 +8,10 @@
 
 #include "probes.h"
 
-/* cache_hooks.c, fault_hooks.c and trace_hooks.c; each list ends in NULL. */
+/* The files of hooks; each list ends in NULL. */
 extern struct amp_probe * const amp_cache_probes[];
 extern struct amp_probe * const amp_trace_probes[];
+extern struct amp_probe amp_read_probe;
 extern struct amp_probe amp_fault_probe;
 /* Once that probe is detached. */
 void amp_faults_wait(void);

@@ -4,6 +4,9 @@
  * to the end of the call. So the batch is looked up again, by the reader's own rules.
  * That can find a few folios more, which were read ahead meanwhile; the caller
  * remembers where it got to, and skips them next time.
+ *
+ * A batch whose last folio had to be waited for has no event. The next one starts at
+ * that folio, and the caller then makes up for the gap.
  */
 #include "layer.h"
 

@@ -62,7 +62,7 @@ static struct amp_probe iomap_write = {
 	AMP_CALL(iomap_file_buffered_write, struct amp_io, begin_io)
 };
 
-/* Too many calls were in progress, or this one began before the trace. */
+/* Too many calls were in progress, this one began before the trace, or its pages are gone. */
 static void count_unseen(void)
 {
 	struct amp_tracer *tracer;
@@ -91,36 +91,48 @@ static void report_read(const struct amp_io *io, struct folio_batch *batch)
 	amp_trace_read(&iocb, batch, io->end, io->next - io->start);
 }
 
-static void on_read(void *unused, struct address_space *mapping, pgoff_t index, pgoff_t last)
+/* Reports the batch at @index as far as it is new and before @end. Returns false if none is. */
+static bool report_batch(struct amp_io *io, bool spliced, pgoff_t index, loff_t end)
 {
-	struct amp_io *spliced = amp_current_io(&splice, mapping);
-	struct amp_io *io = spliced ?: amp_current_io(&read, mapping);
+	struct amp_io part = *io;
 	struct folio_batch batch;
-	struct amp_io part;
 	struct folio *folio;
 
-	if (!io) {
-		count_unseen();
-		return;
-	}
-	part = *io;
 	part.next = max(io->next, (loff_t)index << PAGE_SHIFT);
-	part.end = min(io->end, i_size_read(mapping->host));
-	if (part.next >= part.end)
-		return;
+	part.end = end;
+	if (part.next >= end)
+		return false;
 
 	folio_batch_init(&batch);
-	amp_get_read_batch(mapping, index, part.next >> PAGE_SHIFT, (part.end - 1) >> PAGE_SHIFT,
-			   &batch);
+	amp_get_read_batch(io->file->f_mapping, index, part.next >> PAGE_SHIFT,
+			   (end - 1) >> PAGE_SHIFT, &batch);
 	if (!folio_batch_count(&batch))
-		return;
+		return false;
 	if (spliced)
 		report_splice(&part, &batch);
 	else
 		report_read(&part, &batch);
 	folio = batch.folios[folio_batch_count(&batch) - 1];
-	io->next = min_t(loff_t, part.end, folio_pos(folio) + folio_size(folio));
+	io->next = min_t(loff_t, end, folio_pos(folio) + folio_size(folio));
 	folios_put(&batch);
+	return true;
+}
+
+static void on_read(void *unused, struct address_space *mapping, pgoff_t index, pgoff_t last)
+{
+	struct amp_io *spliced = amp_current_io(&splice, mapping);
+	struct amp_io *io = spliced ?: amp_current_io(&read, mapping);
+	loff_t pos = (loff_t)index << PAGE_SHIFT;
+
+	if (!io) {
+		count_unseen();
+		return;
+	}
+	while (report_batch(io, spliced, io->next >> PAGE_SHIFT, pos))
+		;
+	if (io->next < pos)
+		count_unseen();
+	report_batch(io, spliced, index, min(io->end, i_size_read(mapping->host)));
 }
 
 static void report_write(const struct amp_io *io, struct folio *folio, loff_t pos, size_t bytes,

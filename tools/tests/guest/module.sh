@@ -56,6 +56,19 @@ test_a_trace_is_exact_and_the_tools_take_it() {
 	assert_match "^(context )?$(context_of t scan) .*loop" "$(<t.bps)"
 }
 
+# Linux has no event for a batch of pages that ends in a wait.
+test_reads_that_wait_for_the_disk_are_seen_whole() {
+	local cgroup=$CGROUPS/slow
+
+	cold_file file 4096
+	mkdir "$cgroup"
+	echo "$(</sys/block/vda/dev) riops=20" >"$cgroup/io.max"
+	amp load auto >/dev/null
+	amp trace -q t -- bash -c "echo 0 >$cgroup/cgroup.procs && exec known_io file scan 100000 1"
+	assert_eq "$(tally t file read)" '42 4194304 1024'
+	assert_le 1024 "$(partition_sum pages " cgroup=$(stat -c %i "$cgroup") ")" 'pages in a partition'
+}
+
 test_it_unloads_under_io_and_blocks_no_unmount() {
 	start_churn /dev/vdc 3
 	for _ in 1 2; do reload_round 2s; done

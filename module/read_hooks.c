@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The partitions' hook for reads. A second probe, on the call, would double the cost of a
+ * cached read, so this has only the tracepoint; reads.c says what that lacks. It has no
+ * offsets within pages either, so each page counts as read to its end.
+ *
+ * A tracepoint runs without preemption, which holds off RCU.
+ */
+#include <linux/amp.h>
+#include <trace/events/filemap.h>
+
+#include "amp/state.h"
+#include "layer.h"
+
+#define NR_PROGRESS	256
+/* Folios; bounds the time that one event takes. */
+#define MAX_GAP		512
+
+/* A task's last event, and how far it was reported. Tasks can share one, so it is only a hint. */
+static struct progress {
+	const struct address_space *mapping;
+	pgoff_t index, last, next;
+} ____cacheline_aligned_in_smp progress[NR_PROGRESS];
+
+/* As xa_load(), whose calls would be most of what we add to a cached read. May miss in a race. */
+static __always_inline struct folio *peek_folio(struct address_space *mapping, pgoff_t index)
+{
+	void *entry = rcu_dereference_sched(mapping->i_pages.xa_head);
+
+	while (xa_is_node(entry)) {
+		struct xa_node *node = xa_to_node(entry);
+
+		entry = rcu_dereference_sched(node->slots[(index >> node->shift) & XA_CHUNK_MASK]);
+		if (unlikely(xa_is_sibling(entry)))
+			entry = rcu_dereference_sched(node->slots[xa_to_sibling(entry)]);
+	}
+	return xa_is_internal(entry) || xa_is_value(entry) ? NULL : entry;
+}
+
+/* Takes no reference: a folio that is replaced meanwhile costs at most one event. */
+static __always_inline u16 peek_tag(struct folio *folio, pgoff_t index)
+{
+	struct amp_state *state = rcu_dereference_sched(amp_state);
+	const u16 *tag;
+
+	if (unlikely(!state || !folio))
+		return AMP_TAG_DEFAULT;
+	tag = amp_tag_at(&state->tags, folio_pfn(folio) + (index - READ_ONCE(folio->index)));
+	return tag ? READ_ONCE(*tag) : AMP_TAG_DEFAULT;
+}
+
+/*
+ * Where a call began whose first event is at @index. What it read before is marked
+ * accessed, yet still fresh, or is the rest of the folio in which @sequel lies.
+ */
+static pgoff_t find_start(struct address_space *mapping, pgoff_t index, pgoff_t sequel)
+{
+	/* Only a wait for the disk leaves a gap. */
+	if (peek_tag(peek_folio(mapping, index), index) != AMP_TAG_FRESH)
+		return index;
+
+	for (unsigned int folios = 0; index && folios < MAX_GAP; folios++) {
+		struct folio *folio = peek_folio(mapping, index - 1);
+		pgoff_t first = folio ? READ_ONCE(folio->index) : index;
+
+		if (first < sequel && sequel < index)
+			return sequel;
+		if (first >= index || peek_tag(folio, first) != AMP_TAG_FRESH ||
+		    !folio_test_referenced(folio))
+			break;
+		index = first;
+	}
+	return index;
+}
+
+/* Reports the batch at @index, from @from on. Returns the first page that it has not. */
+static pgoff_t report_batch(struct address_space *mapping, pgoff_t index, pgoff_t from,
+			    pgoff_t last)
+{
+	struct folio_batch batch;
+
+	folio_batch_init(&batch);
+	amp_get_read_batch(mapping, index, from, last, &batch);
+	for (unsigned int i = 0; i < folio_batch_count(&batch); i++) {
+		struct folio *folio = batch.folios[i];
+		pgoff_t end = min(folio_next_index(folio), last + 1);
+
+		if (from < end) {
+			__amp_folio_read(mapping->host, folio, (from - folio->index) << PAGE_SHIFT,
+					 (end - from) << PAGE_SHIFT);
+			from = end;
+		}
+		folio_put(folio);
+	}
+	return from;
+}
+
+static void report_gap(struct address_space *mapping, pgoff_t from, pgoff_t end)
+{
+	for (unsigned int folios = 0; from < end && folios < MAX_GAP; folios += PAGEVEC_SIZE) {
+		pgoff_t next = report_batch(mapping, from, from, end - 1);
+
+		if (next == from)
+			break;
+		from = next;
+	}
+}
+
+static noinline void report_event(struct address_space *mapping, pgoff_t index, pgoff_t last)
+{
+	struct progress *before = &progress[current->pid % NR_PROGRESS];
+	pgoff_t end = DIV_ROUND_UP(i_size_read(mapping->host), PAGE_SIZE);
+	pgoff_t from = READ_ONCE(before->mapping) == mapping ? READ_ONCE(before->next) : 0;
+
+	if (index >= end)
+		return;
+	if (!from || READ_ONCE(before->last) != last || READ_ONCE(before->index) >= index)
+		from = find_start(mapping, index, from);
+	report_gap(mapping, from, index);
+	from = report_batch(mapping, index, max(from, index), min(last, end - 1));
+
+	WRITE_ONCE(before->mapping, mapping);
+	WRITE_ONCE(before->index, index);
+	WRITE_ONCE(before->last, last);
+	WRITE_ONCE(before->next, from);
+	amp_demotion_tick();
+}
+
+static void on_read(void *unused, struct address_space *mapping, pgoff_t index, pgoff_t last)
+{
+	if (index != last || !amp_tag_settled(peek_tag(peek_folio(mapping, index), index)))
+		report_event(mapping, index, last);
+}
+
+struct amp_probe amp_read_probe = AMP_TRACEPOINT(mm_filemap_get_pages, on_read);
