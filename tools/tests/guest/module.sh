@@ -58,15 +58,19 @@ test_a_trace_is_exact_and_the_tools_take_it() {
 
 # Linux has no event for a batch of pages that ends in a wait.
 test_reads_that_wait_for_the_disk_are_seen_whole() {
-	local cgroup=$CGROUPS/slow
+	local cgroup=$CGROUPS/slow file before
 
-	cold_file file 4096
 	mkdir "$cgroup"
-	echo "$(</sys/block/vda/dev) riops=20" >"$cgroup/io.max"
 	amp load auto >/dev/null
-	amp trace -q t -- bash -c "echo 0 >$cgroup/cgroup.procs && exec known_io file scan 100000 1"
-	assert_eq "$(tally t file read)" '42 4194304 1024'
-	assert_le 1024 "$(partition_sum pages " cgroup=$(stat -c %i "$cgroup") ")" 'pages in a partition'
+	# The first file gives the context its name and partition.
+	for file in first second; do
+		cold_file $file 4096
+		before=$(partition_sum pages " cgroup=$(stat -c %i "$cgroup") ")
+		amp trace -q t -- bash -c "echo 0 >$cgroup/cgroup.procs && exec known_io $file scan 100000 1"
+		echo "$(</sys/block/vda/dev) riops=20" >"$cgroup/io.max"
+	done
+	assert_eq "$(partition_sum pages " cgroup=$(stat -c %i "$cgroup") ")" $((before + 1024)) pages
+	assert_eq "$(tally t second read)" '42 4194304 1024'
 }
 
 test_it_unloads_under_io_and_blocks_no_unmount() {
