@@ -62,7 +62,7 @@ use_packages() {
 	assert_match 'amp: no module for Linux 6.1.0-1-amd64: only 6.12 is supported' "$(</tmp/log)"
 
 	install_packages ./other/*.deb
-	assert_match "^$2 " "$(modinfo -k "$2" -F vermagic amp)"
+	assert_eq "$(modinfo -k "$2" -F vermagic amp | cut -d' ' -f1)" "$2"
 	echo "the other kernel has its module after $SECONDS s"
 
 	apt-get -qq purge amp-dkms amp-tools
