@@ -63,17 +63,16 @@ static u32 check_of(struct folio *folio)
 
 static void add(struct folio *folio, bool unmapped)
 {
+	struct entry entry = { folio_pfn(folio), check_of(folio), unmapped };
 	struct queue *queue = raw_cpu_ptr(queues);
+	unsigned long flags;
 
-	guard(spinlock_irqsave)(&queue->lock);
-	if (queue->head.entries - queue->taken == QUEUE_ENTRIES)
-		return;
-	queue->entries[queue->head.entries++ % QUEUE_ENTRIES] = (struct entry){
-		.pfn = folio_pfn(folio),
-		.check = check_of(folio),
-		.unmapped = unmapped,
-	};
-	queue->head.pages += folio_nr_pages(folio);
+	spin_lock_irqsave(&queue->lock, flags);
+	if (queue->head.entries - queue->taken < QUEUE_ENTRIES) {
+		queue->entries[queue->head.entries++ % QUEUE_ENTRIES] = entry;
+		queue->head.pages += folio_nr_pages(folio);
+	}
+	spin_unlock_irqrestore(&queue->lock, flags);
 }
 
 void deactivate_file_folio(struct folio *folio)
@@ -116,19 +115,23 @@ void amp_demotion_tick(void)
 
 static void make_all_due(struct queue *queue)
 {
-	guard(spinlock_irqsave)(&queue->lock);
+	spin_lock_irq(&queue->lock);
 	queue->due = queue->head;
 	queue->recent[0] = queue->head;
 	queue->recent[1] = queue->head;
+	spin_unlock_irq(&queue->lock);
 }
 
 static bool take(struct queue *queue, struct entry *entry)
 {
-	guard(spinlock_irqsave)(&queue->lock);
-	if (queue->taken == queue->due.entries)
-		return false;
-	*entry = queue->entries[queue->taken++ % QUEUE_ENTRIES];
-	return true;
+	bool any;
+
+	spin_lock_irq(&queue->lock);
+	any = queue->taken != queue->due.entries;
+	if (any)
+		*entry = queue->entries[queue->taken++ % QUEUE_ENTRIES];
+	spin_unlock_irq(&queue->lock);
+	return any;
 }
 
 /* Returns true if the entry may have led to another. */

@@ -59,17 +59,18 @@ static bool leaves_before(struct folio *folio, struct folio *bystander)
 	unsigned int behind = 0;
 	struct lruvec *lruvec;
 	struct folio *other;
+	bool found = false;
 
 	guard(rcu)();
 	lruvec = folio_lruvec(folio);
-	guard(spinlock_irq)(&lruvec->lru_lock);
+	spin_lock_irq(&lruvec->lru_lock);
 	list_for_each_entry_reverse(other, first_list(lruvec, folio), lru) {
-		if (other == folio)
-			return true;
-		if (other == bystander || ++behind > MAX_BEHIND)
+		found = other == folio;
+		if (found || other == bystander || ++behind > MAX_BEHIND)
 			break;
 	}
-	return false;
+	spin_unlock_irq(&lruvec->lru_lock);
+	return found;
 }
 
 /* Returns what went wrong, or NULL. */

@@ -58,6 +58,7 @@ long mem_cgroup_get_nr_swap_pages(struct mem_cgroup *memcg)
 
 /* The caller has cleared the folio's LRU flag, which keeps it in its memcg. */
 struct lruvec *folio_lruvec_lock_irq(struct folio *folio)
+	__acquires(&lruvec->lru_lock)
 {
 	struct lruvec *lruvec = folio_lruvec(folio);
 
@@ -106,9 +107,10 @@ void amp_wake_flusher(struct bdi_writeback *wb)
 		return;
 	wb->start_all_reason = WB_REASON_VMSCAN;
 
-	guard(spinlock_irqsave)(&wb->work_lock);
+	spin_lock_irq(&wb->work_lock);
 	if (test_bit(WB_registered, &wb->state))
 		mod_delayed_work(flushers, &wb->dwork, 0);
+	spin_unlock_irq(&wb->work_lock);
 }
 
 /* The caller goes on to try mmap_lock. */
