@@ -18,7 +18,8 @@ static const char help[] =
 	"Usage: amp report [OPTION...] -o FILE.html TRACE\n"
 	"\n"
 	"Writes one self-contained page about a trace: what AMP would gain, the code that\n"
-	"misses most, descriptor churn, writes that spill to disk, and a policy.\n"
+	"misses most or wastes readahead, descriptor churn, writes that spill to disk,\n"
+	"and a policy.\n"
 	"\n"
 	"  -o, --output FILE   where to write it; - is standard output\n"
 	"      --cache SIZE    the cache that the workload has: pages, 64M or 70%\n"
@@ -120,7 +121,8 @@ static void put_overview(const struct report *report, FILE *out)
 	fprintf(out,
 		"<nav class=\"note\">%s<a href=\"#churn\">Churn</a> <a href=\"#spill\">Spill</a> %s",
 		report->has_accesses ?
-			"<a href=\"#curves\">Curves</a> <a href=\"#contexts\">Contexts</a> " :
+			"<a href=\"#curves\">Curves</a> <a href=\"#contexts\">Contexts</a> "
+			"<a href=\"#readahead\">Readahead</a> " :
 			"",
 		report->has_accesses ? "<a href=\"#policy\">Policy</a> " : "");
 	fprintf(out, "%" PRIu64 " event%s in %s</nav>\n", events, plural(events),
@@ -153,6 +155,8 @@ static void write_page(const struct report *report, FILE *out)
 		section_curves(caching, out);
 		fputs("<h2 id=\"contexts\">Contexts that miss most</h2>\n", out);
 		section_contexts(caching, report->trace, out);
+		fputs("<h2 id=\"readahead\">Wasted readahead</h2>\n", out);
+		section_readahead(&caching->fetches, report->trace, out);
 	} else {
 		fputs("<p class=\"finding\">The trace holds no access to the page cache.</p>\n",
 		      out);

@@ -269,7 +269,7 @@ static const struct command top_command = {
 		"  -1, --once           one report, even on a terminal\n"
 		"  -n, --count N        this many reports\n"
 		"  -s, --sort KEY       disk (the default), accesses, hits, misses, readahead,\n"
-		"                       io-wait, lock-wait or threads\n"
+		"                       wasted, io-wait, lock-wait or threads\n"
 		"      --top N          this many contexts (20; 0, and --json, show all)\n"
 		"      --json           for scripts\n"
 		"      --on, --off      leave the kernel counting after amp has ended, or stop that\n"

@@ -18,9 +18,14 @@ static bool is_code(const struct trace_frame *frame)
 	return frame->object && !strcmp(frame->object, CODE_LABEL);
 }
 
+bool stack_is_code(const struct trace_stack *stack)
+{
+	return stack && stack->depth && is_code(stack->frames);
+}
+
 const char *stack_command(const struct trace_stack *stack)
 {
-	if (stack->depth && is_code(stack->frames))
+	if (stack_is_code(stack))
 		return "any program";
 	return stack->command ? stack->command : "";
 }

@@ -24,5 +24,7 @@ struct table;
 
 /* Adds two cells: the context's ID, and its stack in @trace. */
 void table_context(struct table *table, const struct trace *trace, uint64_t context, size_t frames);
+/* Whether it stands for the faults on executable mappings. @stack may be NULL. */
+bool stack_is_code(const struct trace_stack *stack);
 
 #endif

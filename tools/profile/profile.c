@@ -31,6 +31,8 @@ static const struct field context_fields[] = {
 	COUNTER(hits),
 	COUNTER(misses),
 	COUNTER(readahead),
+	COUNTER(ahead_used),
+	COUNTER(ahead_wasted),
 	COUNTER(disk_bytes),
 	COUNTER(io_wait_ns),
 	COUNTER(lock_wait_ns),
@@ -41,7 +43,7 @@ static const struct field context_fields[] = {
 const char *const profile_order_names[PROFILE_ORDERS] = {
 	[BY_DISK] = "disk",	      [BY_ACCESSES] = "accesses",   [BY_HITS] = "hits",
 	[BY_MISSES] = "misses",	      [BY_READAHEAD] = "readahead", [BY_IO_WAIT] = "io-wait",
-	[BY_LOCK_WAIT] = "lock-wait", [BY_THREADS] = "threads",
+	[BY_LOCK_WAIT] = "lock-wait", [BY_THREADS] = "threads",	    [BY_WASTED] = "wasted",
 };
 
 struct parser {
@@ -74,9 +76,13 @@ const struct profiled *profile_find(const struct profile *profile, uint64_t cont
 static void subtract(struct counters *counts, const struct counters *earlier)
 {
 	uint64_t now[sizeof(*counts) / sizeof(uint64_t)], before[ARRAY_SIZE(now)];
+	struct counters base = *earlier;
 
+	/* Loading a policy resets these two alone. */
+	if (counts->ahead_used < base.ahead_used || counts->ahead_wasted < base.ahead_wasted)
+		base.ahead_used = base.ahead_wasted = 0;
 	memcpy(now, counts, sizeof(now));
-	memcpy(before, earlier, sizeof(before));
+	memcpy(before, &base, sizeof(before));
 	for (size_t i = 0; i < ARRAY_SIZE(now); i++) {
 		if (now[i] < before[i])
 			return;
@@ -234,6 +240,7 @@ void profile_sort(struct profile *profile, enum profile_order order)
 			[BY_HITS] = profiled->counts.hits,
 			[BY_MISSES] = profiled->counts.misses,
 			[BY_READAHEAD] = profiled->counts.readahead,
+			[BY_WASTED] = profiled->counts.ahead_wasted,
 			[BY_IO_WAIT] = profiled->counts.io_wait_ns,
 			[BY_LOCK_WAIT] = profiled->counts.lock_wait_ns,
 			[BY_THREADS] = profiled->threads,
@@ -251,6 +258,6 @@ int profile_parse_order(const char *word, enum profile_order *order)
 			return 0;
 	return usage_error(
 		"cannot sort by '%s': there are disk, accesses, hits, misses, readahead, "
-		"io-wait, lock-wait and threads",
+		"wasted, io-wait, lock-wait and threads",
 		word);
 }

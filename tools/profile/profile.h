@@ -13,6 +13,7 @@
 struct counters {
 	uint64_t accesses, samples, traced;
 	uint64_t hits, misses, readahead;
+	uint64_t ahead_used, ahead_wasted; /* pages; estimates, made while a policy is loaded */
 	uint64_t disk_bytes, io_wait_ns, lock_wait_ns;
 };
 
@@ -40,6 +41,7 @@ enum profile_order {
 	BY_HITS,
 	BY_MISSES,
 	BY_READAHEAD,
+	BY_WASTED,
 	BY_IO_WAIT,
 	BY_LOCK_WAIT,
 	BY_THREADS,

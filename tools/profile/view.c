@@ -19,12 +19,20 @@
 #define UNNAMED "(stacks without a name)"
 
 static const struct table_column columns[] = {
-	{ "CONTEXT", "context" },    { "~ACCESSES", "accesses" },
-	{ "~HITS", "hits" },	     { "MISSES", "misses" },
-	{ "AHEAD", "readahead" },    { "DISK", "disk_bytes" },
-	{ "IO WAIT", "io_wait_ns" }, { "LOCK WAIT", "lock_wait_ns" },
-	{ "THR", "threads" },	     { "WAITING", "threads_waiting" },
-	{ NULL, "samples" },	     { NULL, "command" },
+	{ "CONTEXT", "context" },
+	{ "~ACCESSES", "accesses" },
+	{ "~HITS", "hits" },
+	{ "MISSES", "misses" },
+	{ "AHEAD", "readahead" },
+	{ NULL, "readahead_used" },
+	{ "WASTED", "readahead_wasted" },
+	{ "DISK", "disk_bytes" },
+	{ "IO WAIT", "io_wait_ns" },
+	{ "LOCK WAIT", "lock_wait_ns" },
+	{ "THR", "threads" },
+	{ "WAITING", "threads_waiting" },
+	{ NULL, "samples" },
+	{ NULL, "command" },
 	{ "STACK", "stack" },
 };
 
@@ -53,6 +61,8 @@ static void add_figures(struct table *table, const struct profiled *profiled, ui
 	table_count(table, counts->hits);
 	table_count(table, counts->misses);
 	table_count(table, counts->readahead);
+	table_count(table, counts->ahead_used);
+	table_count(table, counts->ahead_wasted);
 	table_size(table, counts->disk_bytes);
 	table_duration(table, counts->io_wait_ns);
 	table_duration(table, counts->lock_wait_ns);
@@ -103,8 +113,7 @@ static void print_text(const struct profile_view *view, const struct profile *pr
 	fprintf(memory, "Contexts over %s, by %s%s\n", format_duration(profile->span_ns).text,
 		profile_order_names[view->order], view->rows ? "; s sorts, q quits" : "");
 	fprintf(memory,
-		"~ is sampled: 1 in %" PRIu64
-		" cached accesses. HITS, MISSES and AHEAD are pages.\n",
+		"~ is sampled: 1 in %" PRIu64 " cached accesses. HITS to WASTED are pages.\n",
 		profile->sample_period);
 	if (table_rows(table))
 		table_print(table, memory);

@@ -4,6 +4,7 @@
 #include "analysis/classify.h"
 #include "lib/alloc.h"
 #include "lib/kernel_compat.h"
+#include "lib/sort.h"
 #include "sim/formats/native.h"
 #include "sim/ranking.h"
 
@@ -95,6 +96,39 @@ static int draw_contexts(struct caching *caching, struct trace *trace, size_t wa
 	return timelines_fill(caching->timelines, caching->shown, trace);
 }
 
+static int largest_first(const void *one, const void *other)
+{
+	const struct blind_spot *a = one, *b = other;
+
+	return COMPARE(b->share, a->share) ?: COMPARE(a->fetcher->context, b->fetcher->context);
+}
+
+/* A context's reads are its misses under LRU, and what it was seen to waste. */
+static void find_blind_spots(struct caching *caching)
+{
+	const struct fetches *fetches = &caching->fetches;
+	double reads = (double)(caching_misses(caching, CURVE_LRU) + fetches->wasted);
+	struct map misses = { 0 };
+
+	for (size_t context = 0; context < caching->workload->contexts; context++)
+		*map_insert(&misses, caching->workload->context_ids[context], NULL) =
+			caching_context_misses(caching, CURVE_LRU, context);
+
+	caching->blind_spots = xcalloc(fetches->count, sizeof(*caching->blind_spots));
+	for (size_t i = 0; i < fetches->count; i++) {
+		const struct fetcher *fetcher = &fetches->fetchers[i];
+		uint64_t pages = *map_insert(&misses, fetcher->context, NULL) + fetcher->wasted;
+
+		if (!pages || !fetcher_defies_replay(fetcher))
+			continue;
+		caching->blind_spots[caching->blind_count++] =
+			(struct blind_spot){ fetcher, (double)pages / reads };
+		caching->blind_share += (double)pages / reads;
+	}
+	SORT(caching->blind_spots, caching->blind_count, largest_first);
+	map_free(&misses);
+}
+
 int caching_analyse(struct caching *caching, struct trace *trace, const char *name,
 		    const struct size_choice *cache, size_t contexts_shown)
 {
@@ -108,8 +142,10 @@ int caching_analyse(struct caching *caching, struct trace *trace, const char *na
 	caching->workload = input_load(input, true);
 	input_close(input);
 	if (!caching->workload || choose_sizes(caching, cache) || simulate(caching) ||
-	    draw_contexts(caching, trace, contexts_shown))
+	    draw_contexts(caching, trace, contexts_shown) ||
+	    fetches_analyse(&caching->fetches, trace))
 		return -1;
+	find_blind_spots(caching);
 	return 1;
 }
 
@@ -118,6 +154,8 @@ void caching_free(struct caching *caching)
 	for (size_t i = 0; i < caching->shown; i++)
 		timeline_free(&caching->timelines[i]);
 	free(caching->timelines);
+	free(caching->blind_spots);
+	fetches_free(&caching->fetches);
 	free(caching->ranking);
 	simulation_free_results(&caching->simulation);
 	free(caching->sizes);

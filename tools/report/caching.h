@@ -4,6 +4,7 @@
 #define AMP_REPORT_CACHING_H
 
 #include "lib/bps.h"
+#include "report/fetches.h"
 #include "report/timeline.h"
 #include "sim/simulation.h"
 #include "sim/sizes.h"
@@ -16,6 +17,14 @@ enum curve { CURVE_LRU, CURVE_AMP, CURVE_AUTO, CURVE_OPT, CURVES };
 /* Of the misses of LRU: a policy that leaves more has gained too little to speak of. */
 #define CACHING_WORTHWHILE 0.97
 
+/* Of all reads: with more from contexts that defy a replay, no gain is named. */
+#define CACHING_MOST_BLIND 0.15
+
+struct blind_spot {
+	const struct fetcher *fetcher;
+	double share; /* of all reads */
+};
+
 struct caching {
 	struct bps patterns;
 	struct simulation simulation;
@@ -24,6 +33,10 @@ struct caching {
 	size_t *ranking; /* the workload's contexts, by LRU's misses at that size */
 	struct timeline *timelines; /* of the first of those */
 	size_t shown;
+	struct fetches fetches;
+	struct blind_spot *blind_spots; /* the largest first */
+	size_t blind_count;
+	double blind_share; /* of them all */
 
 	/* Private. */
 	struct sim_policy amp;

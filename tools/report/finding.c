@@ -113,6 +113,17 @@ static void put_losses(const struct caching *caching, enum curve curve, const ch
 	fputs(" than LRU.", out);
 }
 
+static void put_no_prediction(const struct caching *caching, const struct trace *trace, FILE *out)
+{
+	fprintf(out,
+		"<b>AMP's gain cannot be predicted</b>: %.0f%% of the reads go through a mapping or "
+		"waste readahead.</p>\n<p>A trace misses the uses of pages that stay mapped, and the "
+		"simulations below know no readahead. <code>amp load auto</code> often gains much "
+		"on such code, so try it.</p>\n",
+		100 * caching->blind_share);
+	section_unpredictable(caching, trace, out);
+}
+
 void section_finding(const struct caching *caching, const struct trace *trace, FILE *out)
 {
 	bool gains = ratio_to_lru(caching, CURVE_AMP) <= CACHING_WORTHWHILE;
@@ -120,6 +131,10 @@ void section_finding(const struct caching *caching, const struct trace *trace, F
 	fprintf(out, "<p class=\"finding\">With %s of cache for %s of data, ",
 		pages_as_size(caching->simulation.sizes[caching->focus]).text,
 		pages_as_size(caching->simulation.workload->pages).text);
+	if (caching->blind_share > CACHING_MOST_BLIND) {
+		put_no_prediction(caching, trace, out);
+		return;
+	}
 	if (gains)
 		put_gain(caching, trace, out);
 	else

@@ -12,6 +12,8 @@
 void section_finding(const struct caching *caching, const struct trace *trace, FILE *out);
 void section_curves(const struct caching *caching, FILE *out);
 void section_contexts(const struct caching *caching, const struct trace *trace, FILE *out);
+void section_unpredictable(const struct caching *caching, const struct trace *trace, FILE *out);
+void section_readahead(const struct fetches *fetches, const struct trace *trace, FILE *out);
 void section_churn(const struct fds *fds, const struct trace *trace, FILE *out);
 void section_spill(const struct spill *spill, const struct trace *trace, FILE *out);
 void section_policy(const struct caching *caching, FILE *out);

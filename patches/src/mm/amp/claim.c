@@ -8,6 +8,7 @@
  * nothing, unless the page is a sample.
  */
 #include "claim.h"
+#include "readahead.h"
 #include "sampler.h"
 
 static struct amp_advice get_advice(struct amp_state *state, const struct amp_user *user,
@@ -49,16 +50,20 @@ static noinline u64 claim_folio(struct amp_state *state, const struct amp_use *u
 		user = amp_user_of(state, use, memcg, context);
 		advice = get_advice(state, &user, memcg);
 		value = AMP_TAG_FIRST_PARTITION + advice.partition;
-		if (advice.demote && READ_ONCE(*use->tags) == AMP_TAG_FRESH)
+		if (advice.demote && amp_tag_is_fresh(READ_ONCE(*use->tags)))
 			value |= AMP_TAG_LEAVING;
 	}
 
+	if (use->kind == AMP_USE_READ)
+		amp_readahead_read(state, use->inode, use->folio);
 	for (unsigned long page = 0; page < nr; page++) {
 		bool sampled = covered &&
 			       amp_is_sampled(state, use->inode, use->folio->index + page);
+		u16 old = READ_ONCE(use->tags[page]);
 
-		amp_tag_claim(&state->tags, use->tags + page,
-			      sampled ? value | AMP_TAG_SAMPLED : value);
+		if (amp_tag_claim(&state->tags, use->tags + page,
+				  sampled ? value | AMP_TAG_SAMPLED : value))
+			amp_readahead_ended(state, old, false);
 	}
 	return context;
 }

@@ -18,6 +18,8 @@
 
 #include "../internal.h"
 #include "claim.h"
+#include "mappings.h"
+#include "readahead.h"
 #include "sampler.h"
 
 /* The default of fault_around_bytes; only pages that are really mapped count. */
@@ -25,14 +27,9 @@
 /* On each side of the fault. */
 #define GROUPS_REARMED	2
 
-/* Indices into the file; @end is exclusive. */
-struct page_range {
-	pgoff_t start;
-	pgoff_t end;
-};
-
 struct window {
-	struct page_range range;
+	struct amp_page_range range;
+	enum amp_use_kind kind;
 	unsigned long largest_folio;
 	bool fetched;	/* it has pages that nobody had used */
 	bool watched;	/* it has a sample, and we are demoting */
@@ -61,22 +58,22 @@ static bool is_part_of_program(struct vm_area_struct *vma)
 						  maps_file_otherwise(vma, vma->vm_end));
 }
 
-static bool is_plain_data(struct vm_area_struct *vma)
+bool amp_maps_plain_data(struct vm_area_struct *vma)
 {
 	return vma->vm_file && vma->vm_ops->map_pages && !vma_is_shmem(vma) &&
 	       !(vma->vm_flags & (VM_LOCKED | VM_SPECIAL)) && !userfaultfd_armed(vma) &&
 	       !is_part_of_program(vma);
 }
 
-static struct page_range within_vma(struct vm_area_struct *vma, pgoff_t end, unsigned long nr)
+static struct amp_page_range within_vma(struct vm_area_struct *vma, pgoff_t end, unsigned long nr)
 {
-	return (struct page_range){
+	return (struct amp_page_range){
 		.start = max(end - min(end, nr), vma->vm_pgoff),
 		.end = min(end, vma->vm_pgoff + vma_pages(vma)),
 	};
 }
 
-static struct page_range mapped_by(struct vm_fault *vmf)
+static struct amp_page_range mapped_by(struct vm_fault *vmf)
 {
 	unsigned long nr = pmd_trans_huge(pmdp_get_lockless(vmf->pmd)) ? PTRS_PER_PTE :
 									  WINDOW_PAGES;
@@ -87,14 +84,11 @@ static struct page_range mapped_by(struct vm_fault *vmf)
 typedef void visit_fn(struct amp_state *state, struct amp_use *use, void *data);
 
 /* Visits the part in @range of each mapped folio. */
-static void visit_mapped(struct vm_fault *vmf, struct page_range range, visit_fn *visit, void *data)
+static void visit_mapped(struct vm_area_struct *vma, struct amp_page_range range, visit_fn *visit,
+			 void *data)
 {
-	struct address_space *mapping = vmf->vma->vm_file->f_mapping;
-	struct amp_use use = {
-		.inode = mapping->host,
-		.kind = vmf->flags & FAULT_FLAG_USER ? AMP_USE_USER_FAULT :
-							 AMP_USE_KERNEL_FAULT,
-	};
+	struct address_space *mapping = vma->vm_file->f_mapping;
+	struct amp_use use = { .inode = mapping->host };
 	pgoff_t next = range.start;
 	struct folio_batch batch;
 
@@ -126,8 +120,9 @@ static void use_folio(struct amp_state *state, struct amp_use *use, void *data)
 	struct window *window = data;
 	u16 tag = READ_ONCE(use->tags[use->first]);
 
-	window->fetched |= tag == AMP_TAG_FRESH || (tag & AMP_TAG_LEAVING);
+	window->fetched |= amp_tag_is_fresh(tag) || (tag & AMP_TAG_LEAVING);
 	window->largest_folio = max_t(long, window->largest_folio, folio_nr_pages(use->folio));
+	use->kind = window->kind;
 	amp_note_use(state, use);
 
 	for (unsigned long page = use->first; page < use->first + use->nr; page++)
@@ -138,7 +133,7 @@ static void use_folio(struct amp_state *state, struct amp_use *use, void *data)
 /* Gathers the span of the leaving folios that end within the visited range. */
 static void find_leaving(struct amp_state *state, struct amp_use *use, void *data)
 {
-	struct page_range *leaving = data;
+	struct amp_page_range *leaving = data;
 
 	if (!(READ_ONCE(*use->tags) & AMP_TAG_LEAVING) ||
 	    use->first + use->nr < folio_nr_pages(use->folio))
@@ -154,7 +149,7 @@ static void find_sample(struct amp_state *state, struct amp_use *use, void *data
 
 static void unmap_range(struct vm_area_struct *vma, pgoff_t end, unsigned long nr)
 {
-	struct page_range range = within_vma(vma, end, nr);
+	struct amp_page_range range = within_vma(vma, end, nr);
 	struct zap_details keep_private_copies = {};
 
 	zap_page_range_single(vma, vma->vm_start + ((range.start - vma->vm_pgoff) << PAGE_SHIFT),
@@ -163,9 +158,9 @@ static void unmap_range(struct vm_area_struct *vma, pgoff_t end, unsigned long n
 
 static void unmap_leaving_in(struct vm_fault *vmf, pgoff_t end, unsigned long nr)
 {
-	struct page_range leaving = { .start = ULONG_MAX };
+	struct amp_page_range leaving = { .start = ULONG_MAX };
 
-	visit_mapped(vmf, within_vma(vmf->vma, end, nr), find_leaving, &leaving);
+	visit_mapped(vmf->vma, within_vma(vmf->vma, end, nr), find_leaving, &leaving);
 	if (leaving.end)
 		unmap_range(vmf->vma, leaving.end, leaving.end - leaving.start);
 }
@@ -174,7 +169,7 @@ static void unmap_leaving_in(struct vm_fault *vmf, pgoff_t end, unsigned long nr
 static void unmap_leaving(struct vm_fault *vmf, const struct window *window)
 {
 	unsigned long nr = 2 * max_t(unsigned long, window->largest_folio, WINDOW_PAGES);
-	const struct page_range *range = &window->range;
+	const struct amp_page_range *range = &window->range;
 
 	unmap_leaving_in(vmf, range->start - min_t(pgoff_t, range->start, WINDOW_PAGES), nr);
 
@@ -203,26 +198,50 @@ static void rearm_samples(struct vm_fault *vmf, const struct window *window)
 		bool mapped = false;
 
 		if (index < window->range.start || index >= window->range.end)
-			visit_mapped(vmf, within_vma(vmf->vma, index + 1, 1), find_sample, &mapped);
+			visit_mapped(vmf->vma, within_vma(vmf->vma, index + 1, 1), find_sample,
+				     &mapped);
 		if (mapped)
 			unmap_range(vmf->vma, index + 1, 1);
 	}
 }
 
+static void find_watched(struct amp_state *state, struct amp_use *use, void *data)
+{
+	*(bool *)data = READ_ONCE(use->tags[use->first]) & (AMP_TAG_SAMPLED | AMP_TAG_LEAVING);
+}
+
+/*
+ * The task is done with a record. All of it is unmapped, so that reclaim treats its
+ * samples like the rest. A lookup's page may be hot, and stays unless it has to go.
+ */
+void amp_unmap_record(struct vm_area_struct *vma, struct amp_page_range range)
+{
+	unsigned long nr = range.end - range.start;
+	bool unmap = nr > 1;
+
+	range = within_vma(vma, range.end, nr);
+	if (!unmap)
+		visit_mapped(vma, range, find_watched, &unmap);
+	if (unmap && range.start < range.end)
+		unmap_range(vma, range.end, range.end - range.start);
+}
+
 void __amp_file_fault_done(struct vm_fault *vmf, vm_fault_t result)
 {
-	struct window window = {};
+	bool by_user = vmf->flags & FAULT_FLAG_USER, records;
+	struct window window = { .kind = by_user ? AMP_USE_USER_FAULT : AMP_USE_KERNEL_FAULT };
 
 	/* After a retry the VMA is no longer ours to look at. */
 	if (result & (VM_FAULT_ERROR | VM_FAULT_RETRY | VM_FAULT_COMPLETED) ||
-	    vmf->flags & FAULT_FLAG_WRITE || !is_plain_data(vmf->vma))
+	    vmf->flags & FAULT_FLAG_WRITE || !amp_maps_plain_data(vmf->vma))
 		return;
 
 	window.range = mapped_by(vmf);
-	visit_mapped(vmf, window.range, use_folio, &window);
+	records = amp_readahead_faulted(vmf, &window.range);
+	visit_mapped(vmf->vma, window.range, use_folio, &window);
 
 	/* Whoever asked the kernel to populate a range wants it to stay mapped. */
-	if (!(vmf->flags & FAULT_FLAG_USER))
+	if (!by_user || records)
 		return;
 	if (window.fetched)
 		unmap_leaving(vmf, &window);

@@ -12,8 +12,12 @@
 
 #define AMP_TAG_OLD		0	/* cached before the last reset, unused since */
 #define AMP_TAG_FRESH		1	/* added, not yet used */
-#define AMP_TAG_WAS_MAPPED	2	/* used only where we do not watch, as code is */
-#define AMP_TAG_FIRST_PARTITION	3	/* from here on: plus a partition's id */
+#define AMP_TAG_AHEAD		2	/* the same for a sample of readahead: plus its reader */
+#define AMP_NR_READERS		1024UL
+/* Used only where we do not watch, as code is. */
+#define AMP_TAG_WAS_MAPPED	(AMP_TAG_AHEAD + (int)AMP_NR_READERS)
+/* From here on: plus a partition's id. */
+#define AMP_TAG_FIRST_PARTITION	(AMP_TAG_WAS_MAPPED + 1)
 #define AMP_TAG_DEFAULT		(AMP_TAG_FIRST_PARTITION + AMP_NO_PARTITION)
 #define AMP_TAG_DEMOTED		BIT(13)
 #define AMP_TAG_LEAVING		BIT(14)	/* demote it once its user is done */
@@ -67,6 +71,16 @@ static inline u16 *amp_folio_tags(const struct amp_tags *tags, struct folio *fol
 static inline bool amp_tag_unclaimed(u16 tag)
 {
 	return tag < AMP_TAG_FIRST_PARTITION;
+}
+
+static inline bool amp_tag_is_fresh(u16 tag)
+{
+	return tag >= AMP_TAG_FRESH && tag < AMP_TAG_WAS_MAPPED;
+}
+
+static inline bool amp_tag_is_ahead(u16 tag)
+{
+	return tag >= AMP_TAG_AHEAD && tag < AMP_TAG_WAS_MAPPED;
 }
 
 /* A hit on such a page is none of our business. */

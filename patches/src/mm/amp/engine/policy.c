@@ -5,6 +5,7 @@
  *	amp-policy 1
  *	context 0123456789abcdef loop	# or oneshot, default, auto
  *	unlisted auto			# or default
+ *	readahead 0123456789abcdef 16K	# or off, stock, auto; or for "unlisted"
  *	observe
  *	only-cgroup /path		# or skip-cgroup
  *	end				# or auto; or off, alone
@@ -232,21 +233,28 @@ static int add_rule(struct amp_policy_parser *parser, u64 context, enum amp_patt
 	return 0;
 }
 
+static int parse_context(struct amp_policy_parser *parser, struct span id, u64 *context)
+{
+	if (!parse_hex(id, context))
+		return refuse(parser, -EINVAL,
+			      "'%.*s' is not a context ID (up to %d hexadecimal digits)",
+			      quoted_length(id), id.at, CONTEXT_DIGITS);
+	if (!*context)
+		return refuse(parser, -EINVAL, "context 0 means unknown stacks and takes no rule");
+	return 0;
+}
+
 static int parse_rule(struct amp_policy_parser *parser, struct span *rest)
 {
 	struct span id = next_word(rest);
 	struct span name = next_word(rest);
 	enum amp_pattern pattern;
-	u64 context;
+	u64 context = 0;
 
 	if (!name.length)
 		return refuse(parser, -EINVAL, "'context' needs an ID and a pattern");
-	if (!parse_hex(id, &context))
-		return refuse(parser, -EINVAL,
-			      "'%.*s' is not a context ID (up to %d hexadecimal digits)",
-			      quoted_length(id), id.at, CONTEXT_DIGITS);
-	if (!context)
-		return refuse(parser, -EINVAL, "context 0 means unknown stacks and takes no rule");
+	if (parse_context(parser, id, &context))
+		return parser->error;
 	if (!amp_pattern_parse(name.at, name.length, &pattern))
 		return refuse(parser, -EINVAL,
 			      "unknown pattern '%.*s' (use loop, oneshot, default or auto)",
@@ -274,6 +282,93 @@ static int parse_unlisted(struct amp_policy_parser *parser, struct span *rest)
 	    (pattern != AMP_PATTERN_DEFAULT && pattern != AMP_PATTERN_AUTO))
 		return refuse(parser, -EINVAL, "'unlisted' takes 'default' or 'auto'");
 	return set_unlisted(parser, pattern);
+}
+
+static const struct amp_window_rule *find_window(const struct amp_policy *policy, u64 context)
+{
+	for (unsigned int i = 0; i < policy->nr_windows; i++)
+		if (policy->windows[i].context == context)
+			return &policy->windows[i];
+	return NULL;
+}
+
+/* Without a word on readahead, only "auto" changes it, and not where a rule says "default". */
+struct amp_window_rule amp_policy_window(const struct amp_policy *policy, u64 context)
+{
+	const struct amp_window_rule *window = find_window(policy, context) ?:
+					       find_window(policy, 0);
+	const struct amp_context_rule *rule = amp_policy_find(policy, context);
+	struct amp_window_rule implied = { .mode = AMP_WINDOW_MODE_STOCK };
+
+	if (policy->observe)
+		return implied;
+	if (window)
+		return *window;
+	if (policy->mode == AMP_MODE_AUTO && (!rule || rule->pattern == AMP_PATTERN_AUTO))
+		implied.mode = AMP_WINDOW_MODE_AUTO;
+	return implied;
+}
+
+/* A number and its unit, as in 16K or 2 MiB. A size that is too large comes out too large. */
+static bool parse_kib(struct span word, struct span *rest, u32 *kib)
+{
+	static const char * const units[] = { "k", "kb", "kib", "m", "mb", "mib" };
+	size_t length = word.length;
+	int unit;
+
+	for (*kib = 0; word.length && *word.at >= '0' && *word.at <= '9'; advance(&word, 1))
+		*kib = min_t(u32, *kib * 10 + (*word.at - '0'), AMP_POLICY_MAX_WINDOW_KIB + 1);
+	if (word.length == length)
+		return false;
+	if (!word.length)
+		word = next_word(rest);
+	unit = find_word(word, units, ARRAY_SIZE(units));
+	if (unit >= 0 && *units[unit] == 'm')
+		*kib *= 1024;
+	return unit >= 0 || (!*kib && !word.length);
+}
+
+static int add_window(struct amp_policy_parser *parser, const struct amp_window_rule *window)
+{
+	struct amp_policy *policy = &parser->policy;
+	const struct amp_window_rule *earlier = find_window(policy, window->context);
+
+	if (earlier && (earlier->mode != window->mode || earlier->kib != window->kib))
+		return refuse(parser, -EINVAL, "line %u gives the same context another readahead",
+			      earlier->line);
+	if (earlier)
+		return 0;
+	if (policy->nr_windows == AMP_POLICY_MAX_WINDOWS)
+		return refuse(parser, -E2BIG, "more than %d 'readahead' lines",
+			      AMP_POLICY_MAX_WINDOWS);
+	policy->windows[policy->nr_windows++] = *window;
+	return 0;
+}
+
+static int parse_window(struct amp_policy_parser *parser, struct span *rest)
+{
+	struct amp_window_rule window = { .mode = AMP_WINDOW_MODE_PINNED };
+	struct span id = next_word(rest);
+	struct span size = next_word(rest);
+
+	if (!size.length)
+		return refuse(parser, -EINVAL, "'readahead' needs an ID or 'unlisted', and a window");
+	if (!is_word(id, "unlisted") && parse_context(parser, id, &window.context))
+		return parser->error;
+
+	if (is_word(size, "stock") || is_word(size, "default"))
+		window.mode = AMP_WINDOW_MODE_STOCK;
+	else if (is_word(size, "auto"))
+		window.mode = AMP_WINDOW_MODE_AUTO;
+	else if (!is_word(size, "off") && !parse_kib(size, rest, &window.kib))
+		return refuse(parser, -EINVAL,
+			      "unknown window '%.*s' (use off, stock, auto, or a size such as 16K)",
+			      quoted_length(size), size.at);
+	if (window.kib > AMP_POLICY_MAX_WINDOW_KIB)
+		return refuse(parser, -E2BIG, "the window is larger than %d MiB",
+			      AMP_POLICY_MAX_WINDOW_KIB >> 10);
+	window.line = line_number(parser);
+	return add_window(parser, &window);
 }
 
 /*
@@ -384,6 +479,8 @@ static int parse_setting(struct amp_policy_parser *parser, struct span keyword, 
 		return parse_rule(parser, rest);
 	if (is_word(keyword, "unlisted"))
 		return parse_unlisted(parser, rest);
+	if (is_word(keyword, "readahead"))
+		return parse_window(parser, rest);
 	if (is_word(keyword, "only-cgroup"))
 		return parse_cgroup(parser, rest, false);
 	if (is_word(keyword, "skip-cgroup"))
@@ -396,7 +493,7 @@ static int parse_setting(struct amp_policy_parser *parser, struct span keyword, 
 		return refuse(parser, -EINVAL,
 			      "this is a .bps file; 'amp policy' makes a policy from it");
 	return refuse(parser, -EINVAL,
-		      "unknown word '%.*s' (use context, unlisted, observe, only-cgroup, skip-cgroup, end, auto or off)",
+		      "unknown word '%.*s' (use context, unlisted, readahead, observe, only-cgroup, skip-cgroup, end, auto or off)",
 		      quoted_length(keyword), keyword.at);
 }
 

@@ -9,6 +9,8 @@
 #define AMP_POLICY_MAX_BYTES	(4 << 20)
 #define AMP_POLICY_MAX_LINE	4096
 #define AMP_POLICY_MAX_RULES	4096
+#define AMP_POLICY_MAX_WINDOWS	256
+#define AMP_POLICY_MAX_WINDOW_KIB	65536
 #define AMP_POLICY_MAX_CGROUPS	16
 #define AMP_POLICY_MAX_PATH	512
 #define AMP_POLICY_MAX_CAUSE	160
@@ -33,6 +35,20 @@ struct amp_context_rule {
 	unsigned int line;
 };
 
+enum amp_window_mode {
+	AMP_WINDOW_MODE_STOCK,
+	AMP_WINDOW_MODE_AUTO,
+	AMP_WINDOW_MODE_PINNED,
+};
+
+/* A context's readahead. */
+struct amp_window_rule {
+	u64 context;			/* 0 stands for those without a rule */
+	enum amp_window_mode mode;
+	u32 kib;			/* if it is pinned; 0 reads only what is wanted */
+	unsigned int line;
+};
+
 struct amp_cgroup_rule {
 	char path[AMP_POLICY_MAX_PATH];	/* from the root of cgroup v2 */
 	bool skip;			/* leave it out, or else take it in */
@@ -44,8 +60,10 @@ struct amp_policy {
 	enum amp_pattern unlisted;	/* for contexts without a rule */
 	bool observe;			/* judge, but change nothing */
 	unsigned int nr_rules;
+	unsigned int nr_windows;
 	unsigned int nr_cgroups;
 	struct amp_context_rule rules[AMP_POLICY_MAX_RULES];	/* sorted by context */
+	struct amp_window_rule windows[AMP_POLICY_MAX_WINDOWS];
 	struct amp_cgroup_rule cgroups[AMP_POLICY_MAX_CGROUPS];
 };
 
@@ -92,6 +110,7 @@ int amp_policy_finish(struct amp_policy_parser *parser);
 
 /* Returns NULL for a context without a rule. */
 const struct amp_context_rule *amp_policy_find(const struct amp_policy *policy, u64 context);
+struct amp_window_rule amp_policy_window(const struct amp_policy *policy, u64 context);
 /* Takes a pattern's name or a synonym, in any case. */
 bool amp_pattern_parse(const char *word, size_t length, enum amp_pattern *pattern);
 const char *amp_pattern_name(enum amp_pattern pattern);

@@ -10,6 +10,7 @@
 #include <linux/timekeeping.h>
 
 #include "../privilege.h"
+#include "../readahead.h"
 #include "profile_table.h"
 #include "trace_record.h"
 
@@ -61,6 +62,8 @@ static void show_word(struct seq_file *seq, const char *word)
 
 static void show_counters(struct seq_file *seq, const struct amp_profiled *profiled)
 {
+	struct amp_readahead_pages ahead = amp_readahead_pages_of(profiled->context);
+
 	seq_printf(seq, "context %016llx %016llx", profiled->context, profiled->site);
 	for (unsigned int i = 0; i < NR_AMP_COUNTERS; i++) {
 		u64 sum = 0;
@@ -70,7 +73,7 @@ static void show_counters(struct seq_file *seq, const struct amp_profiled *profi
 			sum += READ_ONCE(per_cpu_ptr(profiled->counters, cpu)->count[i]);
 		seq_printf(seq, " %s=%llu", counter_names[i], sum);
 	}
-	seq_puts(seq, " comm=");
+	seq_printf(seq, " ahead_used=%ld ahead_wasted=%ld comm=", ahead.used, ahead.wasted);
 	show_word(seq, profiled->command);
 	seq_putc(seq, '\n');
 }

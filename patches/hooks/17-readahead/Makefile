@@ -1,0 +1,2 @@
+obj-$(CONFIG_AMP_READAHEAD) += engine/probe.o engine/window.o
+obj-$(CONFIG_AMP_READAHEAD) += readahead/misses.o readahead/tables.o readahead/trail.o

@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The tables of readers and trails, and their part of the status. */
+#include <linux/jiffies.h>
+#include <linux/log2.h>
+#include <linux/seq_file.h>
+#include <linux/string_helpers.h>
+
+#include "../memory.h"
+#include "../readahead.h"
+
+#define MIN_SLOTS	256UL
+#define PAGES_PER_SLOT	(SZ_16M / PAGE_SIZE)
+#define READER_WAYS	4
+
+static size_t trails_bytes(const struct amp_readahead *tables)
+{
+	return (tables->mask + 1) * sizeof(*tables->trails);
+}
+
+static size_t readers_bytes(const struct amp_readahead *tables)
+{
+	return (tables->mask + 1) * sizeof(*tables->readers);
+}
+
+int amp_readahead_init(struct amp_state *state)
+{
+	unsigned long slots = clamp(totalram_pages() / PAGES_PER_SLOT, MIN_SLOTS, AMP_NR_READERS);
+	struct amp_readahead *tables = amp_alloc(AMP_MEMORY_SAMPLES, sizeof(*tables), GFP_KERNEL);
+
+	if (!tables)
+		return -ENOMEM;
+	state->readahead = tables;
+	tables->mask = rounddown_pow_of_two(slots) - 1;
+	tables->trails = amp_alloc(AMP_MEMORY_SAMPLES, trails_bytes(tables), GFP_KERNEL);
+	tables->readers = amp_alloc(AMP_MEMORY_SAMPLES, readers_bytes(tables), GFP_KERNEL);
+	if (!tables->trails || !tables->readers)
+		return -ENOMEM;
+
+	for (unsigned int slot = 0; slot <= tables->mask; slot++) {
+		spin_lock_init(&tables->trails[slot].lock);
+		spin_lock_init(&tables->readers[slot].lock);
+	}
+	return 0;
+}
+
+void amp_readahead_destroy(struct amp_state *state)
+{
+	struct amp_readahead *tables = state->readahead;
+
+	if (!tables)
+		return;
+	amp_free(AMP_MEMORY_SAMPLES, tables->readers, readers_bytes(tables));
+	amp_free(AMP_MEMORY_SAMPLES, tables->trails, trails_bytes(tables));
+	amp_free(AMP_MEMORY_SAMPLES, tables, sizeof(*tables));
+}
+
+/* The pages that the old reader left unused will count for the new one. */
+static void replace(struct amp_readahead *tables, struct amp_reader *reader, u64 key, u64 context,
+		    u64 cgroup)
+{
+	guard(spinlock)(&reader->lock);
+	if (reader->key == key)
+		return;
+
+	for (unsigned int wasted = 0; wasted < ARRAY_SIZE(reader->ended); wasted++) {
+		atomic_long_add(atomic_long_xchg(&reader->ended[wasted], 0),
+				&tables->retired[wasted]);
+		reader->accounted[wasted] = 0;
+	}
+	memset(&reader->habit, 0, sizeof(reader->habit));
+	strscpy_pad(reader->comm, current->comm);
+	reader->context = context;
+	reader->cgroup = cgroup;
+	WRITE_ONCE(reader->key, key);
+}
+
+static bool is_idler(const struct amp_reader *reader, const struct amp_reader *than)
+{
+	return READ_ONCE(than->key) &&
+	       (!READ_ONCE(reader->key) ||
+		time_before(READ_ONCE(reader->last_miss), READ_ONCE(than->last_miss)));
+}
+
+/* Finds a reader, or makes one in place of the idlest of its set. */
+struct amp_reader_ref amp_reader_get(struct amp_readahead *tables, u64 context, u64 cgroup)
+{
+	u64 key = amp_mix(context, cgroup) | 1;
+	struct amp_reader *set = &tables->readers[(key >> 32) * READER_WAYS & tables->mask];
+	struct amp_reader *reader, *idlest = set;
+
+	for (reader = set; reader < set + READER_WAYS && READ_ONCE(reader->key) != key; reader++)
+		if (is_idler(reader, idlest))
+			idlest = reader;
+	if (reader == set + READER_WAYS) {
+		reader = idlest;
+		replace(tables, reader, key, context, cgroup);
+	}
+	WRITE_ONCE(reader->last_miss, jiffies);
+	return (struct amp_reader_ref){ reader, key };
+}
+
+/* Reclaim calls this under the i_pages lock, so the habit hears of it later. */
+void amp_reader_count(struct amp_readahead *tables, unsigned int slot, bool wasted)
+{
+	atomic_long_inc(&tables->readers[slot].ended[wasted]);
+}
+
+void amp_reader_account(struct amp_reader *reader)
+{
+	unsigned long used = atomic_long_read(&reader->ended[false]);
+	unsigned long wasted = atomic_long_read(&reader->ended[true]);
+
+	lockdep_assert_held(&reader->lock);
+
+	amp_habit_account(&reader->habit, used - reader->accounted[false],
+			  wasted - reader->accounted[true]);
+	reader->accounted[false] = used;
+	reader->accounted[true] = wasted;
+}
+
+static long ended_pages(const struct amp_state *state, const atomic_long_t *samples)
+{
+	return atomic_long_read(samples) << state->engine->shift;
+}
+
+static long all_ended_pages(const struct amp_state *state, bool wasted)
+{
+	const struct amp_readahead *tables = state->readahead;
+	long pages = ended_pages(state, &tables->retired[wasted]);
+
+	for (unsigned int slot = 0; slot <= tables->mask; slot++)
+		pages += ended_pages(state, &tables->readers[slot].ended[wasted]);
+	return pages;
+}
+
+struct amp_readahead_pages amp_readahead_pages_of(u64 context)
+{
+	const struct amp_state *state = rcu_dereference(amp_state);
+	struct amp_readahead_pages pages = {};
+
+	for (unsigned int slot = 0; state && slot <= state->readahead->mask; slot++) {
+		const struct amp_reader *reader = &state->readahead->readers[slot];
+
+		/* A slot that is changing hands has next to nothing to count. */
+		if (data_race(reader->context) != context)
+			continue;
+		pages.used += ended_pages(state, &reader->ended[false]);
+		pages.wasted += ended_pages(state, &reader->ended[true]);
+	}
+	return pages;
+}
+
+static const char *window_name(const struct amp_state *state, const struct amp_reader *reader)
+{
+	enum amp_window_mode mode = amp_policy_window(&state->policy, reader->context).mode;
+
+	if (mode == AMP_WINDOW_MODE_PINNED)
+		return "pinned";
+	if (amp_habit_streams(&reader->habit))
+		return "stream";
+	return amp_habit_narrows(&reader->habit) ? "learned" : "stock";
+}
+
+static void show_reader(struct seq_file *seq, struct amp_state *state, struct amp_reader *reader)
+{
+	const struct amp_habit *habit = &reader->habit;
+
+	guard(spinlock)(&reader->lock);
+	if (!reader->key)
+		return;
+	seq_printf(seq, "readahead %016llx cgroup=%llu window=%s behind=%u ahead=%u",
+		   reader->context, reader->cgroup, window_name(state, reader),
+		   habit->reach[AMP_BEHIND], habit->reach[AMP_AHEAD]);
+	seq_printf(seq, " used=%ld wasted=%ld backoffs=%u comm=",
+		   ended_pages(state, &reader->ended[false]),
+		   ended_pages(state, &reader->ended[true]), habit->backoffs);
+	seq_escape_str(seq, reader->comm, ESCAPE_OCTAL | ESCAPE_NAP | ESCAPE_APPEND, " \\");
+	seq_putc(seq, '\n');
+}
+
+void amp_readahead_show(struct seq_file *seq, struct amp_state *state)
+{
+	seq_printf(seq, "readahead_used_pages: %ld\n", all_ended_pages(state, false));
+	seq_printf(seq, "readahead_wasted_pages: %ld\n", all_ended_pages(state, true));
+	for (unsigned int slot = 0; slot <= state->readahead->mask; slot++)
+		show_reader(seq, state, &state->readahead->readers[slot]);
+}

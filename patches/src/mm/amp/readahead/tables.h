@@ -1,0 +1,103 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What readahead remembers of contexts and of tasks. All of it needs rcu_read_lock(). */
+#ifndef _MM_AMP_READAHEAD_TABLES_H
+#define _MM_AMP_READAHEAD_TABLES_H
+
+#include <linux/sched.h>
+#include <linux/spinlock.h>
+
+#include "../engine/window.h"
+#include "../state.h"
+
+#define AMP_TRAIL_RECORDS	4
+
+/**
+ * struct amp_reader - one context in one cgroup
+ * @lock: Covers the fields up to @habit. Taken inside a trail's lock.
+ * @key: Stands for the next two; 0 while the slot is unused. Also read without the lock.
+ * @context: Its ID.
+ * @cgroup: The memcg's ID.
+ * @last_miss: In jiffies. Also read without the lock.
+ * @comm: Of the task that came first.
+ * @accounted: How much of @ended @habit has been told.
+ * @habit: Decides.
+ * @ended: Samples of its readahead that were used, and that were evicted unused.
+ */
+struct amp_reader {
+	spinlock_t lock;
+	u64 key;
+	u64 context;
+	u64 cgroup;
+	unsigned long last_miss;
+	char comm[TASK_COMM_LEN];
+	unsigned long accounted[2];
+	struct amp_habit habit;
+	atomic_long_t ended[2];
+};
+
+/* Outlives the reader that it names. */
+struct amp_reader_ref {
+	struct amp_reader *reader;
+	u64 key;
+};
+
+/* Pages of a mapping that a task has used together. */
+struct amp_mapped_record {
+	u64 file;
+	unsigned long address;	/* of one of them */
+	struct amp_span pages;
+};
+
+/**
+ * struct amp_trail - what a task has done since it last went to the disk
+ * @lock: Covers the rest. @pid, @credit and @probing are also read without it.
+ * @pid: Tasks share slots, and the last to miss starts afresh.
+ * @credit: Faults for which we still narrow its fault-around.
+ * @probing: @probe is under way, for @prober.
+ * @learns: The policy lets @reader learn its window.
+ * @narrow: It missed on a record of @reach pages, at the stack depth of @call.
+ * @reach: See @narrow.
+ * @call: See @narrow.
+ * @reader: Answers for what is read ahead in @file.
+ * @file: Of its last miss.
+ * @wanted: What that miss asked for.
+ * @records: The latest first.
+ * @prober: See @probing.
+ * @probe: See @probing.
+ */
+struct amp_trail {
+	spinlock_t lock;
+	pid_t pid;
+	u16 credit;
+	bool probing;
+	bool learns;
+	bool narrow;
+	u16 reach[AMP_NR_SIDES];
+	unsigned long call;
+	struct amp_reader_ref reader;
+	u64 file;
+	struct amp_span wanted;
+	struct amp_mapped_record records[AMP_TRAIL_RECORDS];
+	struct amp_reader_ref prober;
+	struct amp_probe probe;
+} ____cacheline_aligned_in_smp;
+
+/* Both tables have @mask + 1 slots. */
+struct amp_readahead {
+	unsigned int mask;
+	struct amp_trail *trails;
+	struct amp_reader *readers;
+	atomic_long_t retired[2] ____cacheline_aligned_in_smp;	/* @ended of replaced readers */
+	atomic_t unnamed;	/* misses without a context */
+};
+
+static __always_inline struct amp_trail *amp_trail_slot(struct amp_readahead *tables)
+{
+	return &tables->trails[current->pid & tables->mask];
+}
+
+struct amp_reader_ref amp_reader_get(struct amp_readahead *tables, u64 context, u64 cgroup);
+void amp_reader_count(struct amp_readahead *tables, unsigned int slot, bool wasted);
+void amp_reader_account(struct amp_reader *reader);
+
+#endif /* _MM_AMP_READAHEAD_TABLES_H */
