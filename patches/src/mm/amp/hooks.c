@@ -15,6 +15,7 @@
 #include "../internal.h"
 #include "claim.h"
 #include "demote.h"
+#include "readahead.h"
 #include "sampler.h"
 
 DEFINE_STATIC_KEY_FALSE(amp_partitions_key);
@@ -129,7 +130,9 @@ static noinline void note_hit(struct inode *inode, struct folio *folio, size_t o
 static noinline void note_first_read(struct inode *inode, struct folio *folio, size_t offset,
 				     size_t bytes, struct amp_state *state, u16 *tag)
 {
-	if (!claim_like_last(state, inode, folio, tag))
+	if (claim_like_last(state, inode, folio, tag))
+		amp_readahead_read(state, inode, folio);
+	else
 		note_call(state, inode, folio, offset, bytes, true);
 }
 
@@ -257,10 +260,15 @@ static noinline void remove_pages(struct folio *folio, bool reclaimed, struct am
 {
 	u16 *tags = amp_folio_tags(&state->tags, folio);
 
-	for (long page = 0; tags && page < folio_nr_pages(folio); page++)
-		if (amp_tag_replace(&state->tags, tags + page, AMP_TAG_DEFAULT) & AMP_TAG_SAMPLED)
+	for (long page = 0; tags && page < folio_nr_pages(folio); page++) {
+		u16 old = amp_tag_replace(&state->tags, tags + page, AMP_TAG_DEFAULT);
+
+		if (old & AMP_TAG_SAMPLED)
 			amp_engine_remove(state->engine, amp_page_key(state, folio, page),
 					  reclaimed);
+		else if (reclaimed)
+			amp_readahead_ended(state, old, true);
+	}
 }
 
 void __amp_folio_removed(struct folio *folio, bool reclaimed)
@@ -275,7 +283,7 @@ void __amp_folio_removed(struct folio *folio, bool reclaimed)
 		return;
 
 	old = READ_ONCE(*tag);
-	if (!folio_test_large(folio) && !(old & AMP_TAG_SAMPLED) &&
+	if (!folio_test_large(folio) && !(old & AMP_TAG_SAMPLED) && !amp_tag_is_ahead(old) &&
 	    try_cmpxchg(tag, &old, AMP_TAG_DEFAULT))
 		amp_tag_count_out(&state->tags, old);
 	else

@@ -5,6 +5,7 @@
 
 #include "context/context.h"
 #include "memory.h"
+#include "readahead.h"
 #include "state.h"
 
 #undef MODULE_PARAM_PREFIX
@@ -18,6 +19,7 @@ module_param_named(secret, fixed_secret, ulong, 0600);
 
 static void free_state(struct amp_state *state)
 {
+	amp_readahead_destroy(state);
 	amp_limits_destroy(&state->limits);
 	amp_scope_destroy(&state->scope);
 	amp_tags_destroy(&state->tags);
@@ -33,7 +35,7 @@ static int fill_state(struct amp_state *state, void (*fail)(const char *cause),
 	int error;
 
 	error = amp_scope_init(&state->scope, &state->policy, refusal) ?:
-		amp_tags_init(&state->tags, fail);
+		amp_tags_init(&state->tags, fail) ?: amp_readahead_init(state);
 	if (error)
 		return error;
 

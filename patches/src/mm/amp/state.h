@@ -55,6 +55,7 @@ struct amp_cpu {
  * @engine_bytes: Its size.
  * @secret: Keys the hashes, so that nobody can pick samples or make them collide.
  * @cpus: Spares stack walks and shared counters.
+ * @readahead: What contexts use of it; NULL without CONFIG_AMP_READAHEAD.
  * @scope: The cgroups that take part.
  * @limits: Which cache each cgroup is in.
  * @policy: What was loaded; constant.
@@ -65,6 +66,7 @@ struct amp_state {
 	size_t engine_bytes;
 	u64 secret;
 	struct amp_cpu __percpu *cpus;
+	struct amp_readahead *readahead;
 	struct amp_scope scope;
 	struct amp_limits limits;
 	struct amp_policy policy ____cacheline_aligned_in_smp;

@@ -12,6 +12,7 @@
 #include "context/context.h"
 #include "control.h"
 #include "memory.h"
+#include "readahead.h"
 #include "status.h"
 
 #define STATUS_VERSION	1
@@ -248,6 +249,7 @@ void amp_status_show(struct seq_file *seq)
 		show_partitions(seq, state);
 		show_cgroups(seq, state);
 		show_caches(seq, state);
+		amp_readahead_show(seq, state);
 		amp_context_show(seq);
 	}
 	amp_memory_show(seq);
