@@ -69,6 +69,13 @@ static const struct table_column cgroup_columns[] = {
 	{ NULL, "cache" },
 };
 
+static const struct table_column reader_columns[] = {
+	{ "CONTEXT", "context" },    { "WINDOW", "window" },   { "BEHIND", "behind_bytes" },
+	{ "AHEAD", "ahead_bytes" },  { "USED", "used_bytes" }, { "WASTED", "wasted_bytes" },
+	{ "BACK-OFFS", "backoffs" }, { NULL, "cgroup_id" },    { "CGROUP", "cgroup" },
+	{ NULL, "command" },	     { NULL, "stack" },	       { "CODE", NULL },
+};
+
 static const struct table_column memory_columns[] = {
 	{ "PURPOSE", "purpose" },	  { "CURRENT", "current_bytes" }, { "PEAK", "peak_bytes" },
 	{ "ALLOCATIONS", "allocations" }, { "FREES", "frees" },
@@ -172,6 +179,40 @@ static struct table *cgroup_table(const struct view *view)
 	return table;
 }
 
+static void add_reader(struct table *table, const struct view *view,
+		       const struct reader_status *reader)
+{
+	char *stack = name_context(view, reader->context);
+
+	table_text(table, format_context(reader->context).text);
+	table_text(table, reader->window);
+	add_pages(table, reader->behind);
+	add_pages(table, reader->ahead);
+	add_pages(table, reader->used);
+	add_pages(table, reader->wasted);
+	table_count(table, reader->backoffs);
+	table_count(table, reader->cgroup);
+	table_text(table, cgroup_path(&view->paths, reader->cgroup));
+	table_text(table, reader->comm);
+	table_text(table, stack);
+	table_text(table, stack ? stack : reader->comm);
+	free(stack);
+}
+
+static struct table *reader_table(const struct view *view)
+{
+	struct table *table = table_new(reader_columns, ARRAY_SIZE(reader_columns));
+	bool all = view->request->all || view->request->json;
+
+	for (size_t i = 0; i < view->status.reader_count; i++) {
+		const struct reader_status *reader = &view->status.readers[i];
+
+		if (all || (i < DEFAULT_ROWS && (reader->wasted || reader->used)))
+			add_reader(table, view, reader);
+	}
+	return table;
+}
+
 static struct table *memory_table(const struct status *status)
 {
 	struct table *table = table_new(memory_columns, ARRAY_SIZE(memory_columns));
@@ -211,6 +252,10 @@ static void summary_to_json(const struct status *status, struct json *json)
 	json_int(json, "evicted_bytes", pages_to_bytes((int64_t)status->evicted_pages));
 	json_int(json, "unmanaged_bytes", pages_to_bytes((int64_t)status->unmanaged_pages));
 	json_uint(json, "replaced_partitions", status->replaced_partitions);
+	json_int(json, "readahead_used_bytes",
+		 pages_to_bytes((int64_t)status->readahead_used_pages));
+	json_int(json, "readahead_wasted_bytes",
+		 pages_to_bytes((int64_t)status->readahead_wasted_pages));
 	json_string(json, "fault", status->fault);
 	json_string(json, "refusal", status->refusal);
 	json_int(json, "default_bytes", pages_to_bytes(status->default_pages));
@@ -233,6 +278,7 @@ static void print_json(const struct view *view)
 		table_finish_json(partition_table(view, &left_out), &json, "partitions");
 		table_finish_json(unmatched_table(view), &json, "unmatched");
 		table_finish_json(cgroup_table(view), &json, "cgroups");
+		table_finish_json(reader_table(view), &json, "readahead");
 	}
 	json_int(&json, "memory_bytes", memory_in_use(&view->status));
 	table_finish_json(memory_table(&view->status), &json, "memory");
@@ -271,6 +317,12 @@ static void print_summary(const struct status *status, FILE *out)
 			guard_backs_off(status->guard) ? "backing off" : "watching",
 			status->backoffs, plural(status->backoffs));
 	}
+	if (status->reader_count)
+		fprintf(out, "readahead: %s used, %s wasted\n",
+			format_signed_size(pages_to_bytes((int64_t)status->readahead_used_pages))
+				.text,
+			format_signed_size(pages_to_bytes((int64_t)status->readahead_wasted_pages))
+				.text);
 	if (status->unmanaged_pages)
 		fprintf(out, "left to stock reclaim for want of room in AMP's tables: %s\n",
 			format_signed_size(pages_to_bytes((int64_t)status->unmanaged_pages)).text);
@@ -289,6 +341,7 @@ static void print_text(const struct view *view)
 	if (left_out)
 		fprintf(view->out, "... and %zu more that are left alone (--all lists them)\n",
 			left_out);
+	table_finish_section(reader_table(view), view->out, "Readahead, the most wasted first:");
 	table_finish_section(cgroup_table(view), view->out, "Cgroups:");
 	table_finish_section(unmatched_table(view), view->out,
 			     "Rules that have never matched (the code has not read from disk, or "

@@ -28,6 +28,8 @@ static const struct field summary_fields[] = {
 	FIELD(struct status, evicted_pages, FIELD_COUNT),
 	FIELD(struct status, unmanaged_pages, FIELD_COUNT),
 	FIELD(struct status, replaced_partitions, FIELD_COUNT),
+	FIELD(struct status, readahead_used_pages, FIELD_COUNT),
+	FIELD(struct status, readahead_wasted_pages, FIELD_COUNT),
 	{ 0 },
 };
 
@@ -63,6 +65,18 @@ static const struct field cgroup_fields[] = {
 	FIELD(struct cgroup_status, backoffs, FIELD_COUNT),
 	FIELD(struct cgroup_status, guard, FIELD_WORD),
 	FIELD(struct cgroup_status, cache, FIELD_COUNT),
+	{ 0 },
+};
+
+static const struct field reader_fields[] = {
+	FIELD(struct reader_status, cgroup, FIELD_COUNT),
+	FIELD(struct reader_status, window, FIELD_WORD),
+	FIELD(struct reader_status, behind, FIELD_COUNT),
+	FIELD(struct reader_status, ahead, FIELD_COUNT),
+	FIELD(struct reader_status, used, FIELD_COUNT),
+	FIELD(struct reader_status, wasted, FIELD_COUNT),
+	FIELD(struct reader_status, backoffs, FIELD_COUNT),
+	FIELD(struct reader_status, comm, FIELD_WORD),
 	{ 0 },
 };
 
@@ -118,6 +132,17 @@ static int read_cgroup(struct status *status, const struct lines *lines, char *r
 	if (!id || !parse_count(id, &cgroup->id))
 		return lines_failure(lines, "a cgroup without an ID");
 	return fields_parse(lines, rest, cgroup_fields, cgroup);
+}
+
+static int read_reader(struct status *status, const struct lines *lines, char *rest)
+{
+	struct reader_status *reader =
+		ARRAY_APPEND(status->readers, status->reader_count, status->reader_capacity);
+	const char *name = text_next_word(&rest);
+
+	if (!name || !parse_context(name, &reader->context))
+		return lines_failure(lines, "readahead without a context ID");
+	return fields_parse(lines, rest, reader_fields, reader);
 }
 
 /* A saved status may have been edited, and a policy made from it must still load. */
@@ -191,6 +216,8 @@ static int read_line(struct status *status, const struct lines *lines, char *res
 		return read_cgroup(status, lines, rest);
 	if (!strcmp(word, "only-cgroup") || !strcmp(word, "skip-cgroup"))
 		return read_scope(status, lines, word, rest);
+	if (!strcmp(word, "readahead"))
+		return read_reader(status, lines, rest);
 	if (!strcmp(word, "memory"))
 		return read_memory(status, lines, rest);
 	if (!strcmp(word, "contexts"))
@@ -217,6 +244,15 @@ static int largest_first(const void *one, const void *other)
 							 COMPARE(a->cgroup, b->cgroup);
 }
 
+static int most_wasteful_first(const void *one, const void *other)
+{
+	const struct reader_status *a = one, *b = other;
+
+	return COMPARE(b->wasted, a->wasted)	 ?:
+		       COMPARE(b->used, a->used) ?:
+						   COMPARE(a->context, b->context);
+}
+
 static int read_lines(struct status *status, struct lines *lines)
 {
 	char *line;
@@ -236,6 +272,7 @@ static int read_lines(struct status *status, struct lines *lines)
 	forget_none(&status->fault);
 	forget_none(&status->refusal);
 	SORT(status->partitions, status->partition_count, largest_first);
+	SORT(status->readers, status->reader_count, most_wasteful_first);
 	return 0;
 }
 
@@ -263,6 +300,9 @@ void status_free(struct status *status)
 {
 	for (size_t i = 0; i < status->partition_count; i++)
 		fields_free(partition_fields, &status->partitions[i]);
+	for (size_t i = 0; i < status->reader_count; i++)
+		fields_free(reader_fields, &status->readers[i]);
+	free(status->readers);
 	for (size_t i = 0; i < status->cgroup_count; i++)
 		fields_free(cgroup_fields, &status->cgroups[i]);
 	for (size_t i = 0; i < status->memory_count; i++)

@@ -26,6 +26,14 @@ struct cgroup_status {
 	char *guard;
 };
 
+/* The readahead of one context in one cgroup. Counts are in pages. */
+struct reader_status {
+	uint64_t context, cgroup;
+	uint64_t behind, ahead, used, wasted, backoffs;
+	char *window; /* "stock", "learned", "stream" or "pinned" */
+	char *comm;
+};
+
 struct memory_use {
 	char *purpose;
 	int64_t current, peak, allocations, frees;
@@ -42,6 +50,7 @@ struct status {
 	bool observe;
 	uint64_t sample, backoffs, evicted_pages, unmanaged_pages, replaced_partitions;
 	int64_t saved_pages, saved_requests, saved_writes, default_pages;
+	uint64_t readahead_used_pages, readahead_wasted_pages;
 	struct naming naming;
 	char *scope[AMP_POLICY_MAX_CGROUPS]; /* the cgroup rules, as lines of a policy */
 	size_t scope_count;
@@ -49,6 +58,8 @@ struct status {
 	size_t partition_count, partition_capacity;
 	struct cgroup_status *cgroups;
 	size_t cgroup_count, cgroup_capacity;
+	struct reader_status *readers; /* the most wasteful first */
+	size_t reader_count, reader_capacity;
 	struct memory_use *memory;
 	size_t memory_count, memory_capacity;
 };

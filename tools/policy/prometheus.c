@@ -75,6 +75,10 @@ static void write_summary(struct metrics *metrics, const struct status *status)
 	single(metrics, "replaced_partitions_total",
 	       "Partitions forgotten to make room for others.",
 	       (int64_t)status->replaced_partitions);
+	single(metrics, "readahead_used_bytes_total", "Readahead that was used.",
+	       pages_to_bytes((int64_t)status->readahead_used_pages));
+	single(metrics, "readahead_wasted_bytes_total", "Readahead that was evicted unused.",
+	       pages_to_bytes((int64_t)status->readahead_wasted_pages));
 	single(metrics, "fault", "1 if AMP has turned itself off after an internal error.",
 	       !!status->fault);
 	single(metrics, "unmatched_rules", "Rules of the policy that no access has matched.",
