@@ -34,7 +34,7 @@
 # One MiB of a workload's description, in KiB.
 MIB=$((1024 / SCALE))
 # shellcheck disable=SC2034 # The order of scripts/bench's report.
-WORKLOAD_GROUPS=(gains programs backups cgroups mixed traps patterns controls sweep mixes)
+WORKLOAD_GROUPS=(gains programs readahead readahead-4m backups cgroups mixed traps patterns controls sweep mixes)
 WORKLOADS=()
 declare -gA definition=()
 
