@@ -10,6 +10,10 @@
  * to be idle. So its sampled pages are unmapped too, and the next pass reports
  * them with a minor fault. This is done only just after a read from disk, or
  * while we are demoting, so a mapping that fits in memory pays for it once.
+ *
+ * Reclaim takes such samples before their mapped neighbours. So where readahead/
+ * knows how a task goes through a mapping that does not fit, it has all pages
+ * unmapped behind the task, and reclaim treats them as it does those of read().
  */
 #include <linux/amp.h>
 #include <linux/pagevec.h>
@@ -26,6 +30,9 @@
 #define WINDOW_PAGES	(SZ_64K / PAGE_SIZE ?: 1)
 /* On each side of the fault. */
 #define GROUPS_REARMED	2
+/* Pages unmapped for each that a stream reads again, and in one fault. */
+#define SWEEP_SPEED	16
+#define MAX_SWEPT_PAGES	(SZ_64M / PAGE_SIZE)
 
 struct window {
 	struct amp_page_range range;
@@ -226,10 +233,24 @@ void amp_unmap_record(struct vm_area_struct *vma, struct amp_page_range range)
 		unmap_range(vma, range.end, range.end - range.start);
 }
 
+/*
+ * A stream is reading @nr pages again, so its mapping does not fit. The parts that it
+ * populated, or read while there was room, are still mapped, and their hits unseen.
+ * Each window stands for a larger part of the mapping, which we now unmap.
+ */
+void amp_sweep_mapping(struct vm_area_struct *vma, pgoff_t index, unsigned long nr)
+{
+	pgoff_t start = vma->vm_pgoff + (index - vma->vm_pgoff) * SWEEP_SPEED % vma_pages(vma);
+
+	nr = min(nr * SWEEP_SPEED, MAX_SWEPT_PAGES);
+	unmap_range(vma, start + nr, nr);
+}
+
 void __amp_file_fault_done(struct vm_fault *vmf, vm_fault_t result)
 {
-	bool by_user = vmf->flags & FAULT_FLAG_USER, records;
+	bool by_user = vmf->flags & FAULT_FLAG_USER;
 	struct window window = { .kind = by_user ? AMP_USE_USER_FAULT : AMP_USE_KERNEL_FAULT };
+	enum amp_rearming rearming;
 
 	/* After a retry the VMA is no longer ours to look at. */
 	if (result & (VM_FAULT_ERROR | VM_FAULT_RETRY | VM_FAULT_COMPLETED) ||
@@ -237,14 +258,15 @@ void __amp_file_fault_done(struct vm_fault *vmf, vm_fault_t result)
 		return;
 
 	window.range = mapped_by(vmf);
-	records = amp_readahead_faulted(vmf, &window.range);
+	rearming = amp_readahead_faulted(vmf, &window.range);
 	visit_mapped(vmf->vma, window.range, use_folio, &window);
 
 	/* Whoever asked the kernel to populate a range wants it to stay mapped. */
-	if (!by_user || records)
+	if (!by_user)
 		return;
 	if (window.fetched)
 		unmap_leaving(vmf, &window);
-	if (window.fetched || window.watched)
+	if (window.watched ? rearming != AMP_REARM_RECORDS :
+			     window.fetched && rearming == AMP_REARM_SAMPLES)
 		rearm_samples(vmf, &window);
 }

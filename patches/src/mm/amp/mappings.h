@@ -11,7 +11,15 @@ struct amp_page_range {
 	pgoff_t end;
 };
 
+/* How the next use of the pages that a fault has mapped will come to be seen. */
+enum amp_rearming {
+	AMP_REARM_SAMPLES,	/* their samples are unmapped */
+	AMP_REARM_LATER,	/* by amp_sweep_mapping(), if it turns out to matter */
+	AMP_REARM_RECORDS,	/* by amp_unmap_record() */
+};
+
 bool amp_maps_plain_data(struct vm_area_struct *vma);
 void amp_unmap_record(struct vm_area_struct *vma, struct amp_page_range range);
+void amp_sweep_mapping(struct vm_area_struct *vma, pgoff_t index, unsigned long nr);
 
 #endif /* _MM_AMP_MAPPINGS_H */

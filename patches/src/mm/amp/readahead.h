@@ -25,8 +25,8 @@ void amp_readahead_show(struct seq_file *seq, struct amp_state *state);
 struct amp_readahead_pages amp_readahead_pages_of(u64 context);
 
 void amp_probe_read(struct amp_state *state, struct inode *inode, struct folio *folio);
-/* Narrows @mapped to what the fault has mapped. Returns true if it was part of a record. */
-bool amp_readahead_faulted(struct vm_fault *vmf, struct amp_page_range *mapped);
+/* Narrows @mapped to what the fault has mapped. */
+enum amp_rearming amp_readahead_faulted(struct vm_fault *vmf, struct amp_page_range *mapped);
 
 /* The first read of a folio. */
 static __always_inline void amp_readahead_read(struct amp_state *state, struct inode *inode,
@@ -63,9 +63,10 @@ static inline struct amp_readahead_pages amp_readahead_pages_of(u64 context)
 	return (struct amp_readahead_pages){};
 }
 
-static inline bool amp_readahead_faulted(struct vm_fault *vmf, struct amp_page_range *mapped)
+static inline enum amp_rearming amp_readahead_faulted(struct vm_fault *vmf,
+						      struct amp_page_range *mapped)
 {
-	return false;
+	return AMP_REARM_SAMPLES;
 }
 
 static inline void amp_readahead_read(struct amp_state *state, struct inode *inode,

@@ -34,6 +34,7 @@ struct visit {
 	struct amp_window_rule rule;
 	struct amp_reader_ref reader;
 	bool spare;
+	bool sweep;
 };
 
 /* POSIX_FADV_SEQUENTIAL leaves no trace but a doubled window. */
@@ -143,22 +144,30 @@ static void join_trail(const struct visit *visit, struct amp_trail *trail)
 	trail->learns = visit->rule.mode == AMP_WINDOW_MODE_AUTO;
 	trail->file = miss->file;
 	trail->wanted = miss->wanted;
-	trail->narrow = false;
+	trail->gait = AMP_GAIT_UNKNOWN;
 	if (visit->vmf && !visit->state->policy.observe)
-		WRITE_ONCE(trail->credit, min(FAULT_CREDIT + miss->stock_pages / PAGES_PER_CREDIT,
-					      U16_MAX));
+		WRITE_ONCE(trail->credit, clamp(FAULT_CREDIT + miss->stock_pages / PAGES_PER_CREDIT,
+						trail->credit, U16_MAX));
 }
 
 static void expect_records(struct amp_trail *trail, const struct amp_habit *habit)
 {
-	trail->narrow = true;
+	trail->gait = AMP_GAIT_RECORDS;
 	trail->call = amp_current_call();
 	memcpy(trail->reach, habit->reach, sizeof(trail->reach));
 	WRITE_ONCE(trail->credit, FAULT_CREDIT);
 }
 
+static void expect_stream(struct visit *visit, struct amp_trail *trail)
+{
+	trail->gait = AMP_GAIT_STREAM;
+	trail->call = amp_current_call();
+	WRITE_ONCE(trail->credit, min(trail->credit + visit->miss.stock_pages, U16_MAX));
+	visit->sweep = true;
+}
+
 /* Sets *@probe if one is due. */
-static struct amp_window ask_habit(const struct visit *visit, struct amp_trail *trail, bool *probe)
+static struct amp_window ask_habit(struct visit *visit, struct amp_trail *trail, bool *probe)
 {
 	struct amp_window window = { .kind = AMP_WINDOW_STOCK };
 	struct amp_reader *reader = trail->reader.reader;
@@ -175,6 +184,8 @@ static struct amp_window ask_habit(const struct visit *visit, struct amp_trail *
 		 amp_habit_wants_probe(&reader->habit);
 	if (visit->vmf && window.kind == AMP_WINDOW_RECORD)
 		expect_records(trail, &reader->habit);
+	else if (visit->vmf && visit->miss.refault && amp_habit_streams(&reader->habit))
+		expect_stream(visit, trail);
 	return window;
 }
 
@@ -209,7 +220,7 @@ static struct amp_window choose_window(struct visit *visit)
 	if (probe)
 		amp_trail_start_probe(trail, mapping);
 	/* The record began with pages that were cached. */
-	if (record && trail->narrow)
+	if (record && trail->gait == AMP_GAIT_RECORDS)
 		window.pages = (struct amp_span){ trail->wanted.start, record->pages.end };
 	return window;
 }
@@ -218,11 +229,14 @@ static struct amp_window window_for(struct file *file, struct vm_fault *vmf, pgo
 				    unsigned long nr)
 {
 	struct visit visit = { .file = file, .vmf = vmf };
+	struct amp_window window = { .kind = AMP_WINDOW_STOCK };
 
-	guard(rcu)();
-	if (!begin_visit(&visit, index, nr))
-		return (struct amp_window){ .kind = AMP_WINDOW_STOCK };
-	return choose_window(&visit);
+	scoped_guard(rcu)
+		if (begin_visit(&visit, index, nr))
+			window = choose_window(&visit);
+	if (visit.sweep)
+		amp_sweep_mapping(vmf->vma, index, visit.miss.stock_pages);
+	return window;
 }
 
 static void demote_if_unused(struct folio *folio)
@@ -315,24 +329,46 @@ static bool mark_is_stray(const struct visit *visit, struct amp_reader_ref ref)
 	return ref.reader->key == ref.key && amp_habit_narrows(&ref.reader->habit);
 }
 
+/* Linux is about to read the window after its latest. */
+static void follow_stream(struct visit *visit)
+{
+	struct amp_trail *trail = amp_trail_slot(visit->state->readahead);
+	struct address_space *mapping = visit->file->f_mapping;
+	struct amp_reader *reader = visit->reader.reader;
+	pgoff_t next;
+
+	guard(spinlock)(&trail->lock);
+	join_trail(visit, trail);
+	if (!visit->vmf || !learns(visit))
+		return;
+	next = page_cache_next_miss(mapping, visit->vmf->pgoff, 2 * visit->miss.stock_pages);
+	if (!xa_is_value(xa_load(&mapping->i_pages, next)))
+		return;
+
+	guard(spinlock)(&reader->lock);
+	if (reader->key == visit->reader.key && amp_habit_streams(&reader->habit))
+		expect_stream(visit, trail);
+}
+
 bool __amp_ignores_mark(struct file *file, struct folio *folio, struct vm_fault *vmf)
 {
 	struct visit visit = { .file = file, .vmf = vmf };
-	struct amp_trail *trail;
 
-	guard(rcu)();
 	/* Under writeback the same bit is PG_reclaim. */
-	if (folio_test_writeback(folio) ||
-	    !begin_visit(&visit, folio->index, folio_nr_pages(folio)))
+	if (folio_test_writeback(folio))
 		return false;
-	if (mark_is_stray(&visit, visit.reader)) {
-		folio_clear_readahead(folio);
-		return true;
-	}
 
-	trail = amp_trail_slot(visit.state->readahead);
-	guard(spinlock)(&trail->lock);
-	join_trail(&visit, trail);
+	scoped_guard(rcu) {
+		if (!begin_visit(&visit, folio->index, folio_nr_pages(folio)))
+			return false;
+		if (mark_is_stray(&visit, visit.reader)) {
+			folio_clear_readahead(folio);
+			return true;
+		}
+		follow_stream(&visit);
+	}
+	if (visit.sweep)
+		amp_sweep_mapping(vmf->vma, vmf->pgoff, visit.miss.stock_pages);
 	return false;
 }
 

@@ -41,6 +41,13 @@ struct amp_reader_ref {
 	u64 key;
 };
 
+/* How a task goes through a mapping that does not fit. */
+enum amp_gait {
+	AMP_GAIT_UNKNOWN,
+	AMP_GAIT_RECORDS,
+	AMP_GAIT_STREAM,
+};
+
 /* Pages of a mapping that a task has used together. */
 struct amp_mapped_record {
 	u64 file;
@@ -55,12 +62,13 @@ struct amp_mapped_record {
  * @credit: Faults for which we still narrow its fault-around.
  * @probing: @probe is under way, for @prober.
  * @learns: The policy lets @reader learn its window.
- * @narrow: It missed on a record of @reach pages, at the stack depth of @call.
- * @reach: See @narrow.
- * @call: See @narrow.
+ * @gait: An enum amp_gait, for its faults at the stack depth of @call.
+ * @reach: Of a record, on each side of its first fault.
+ * @call: See @gait.
  * @reader: Answers for what is read ahead in @file.
  * @file: Of its last miss.
  * @wanted: What that miss asked for.
+ * @mapped: What its last fault mapped.
  * @records: The latest first.
  * @prober: See @probing.
  * @probe: See @probing.
@@ -71,12 +79,13 @@ struct amp_trail {
 	u16 credit;
 	bool probing;
 	bool learns;
-	bool narrow;
+	u8 gait;
 	u16 reach[AMP_NR_SIDES];
 	unsigned long call;
 	struct amp_reader_ref reader;
 	u64 file;
 	struct amp_span wanted;
+	struct amp_span mapped;
 	struct amp_mapped_record records[AMP_TRAIL_RECORDS];
 	struct amp_reader_ref prober;
 	struct amp_probe probe;

@@ -7,6 +7,9 @@
  * It maps nothing within a probe's reach. And for a context that uses one record at
  * a time it maps that record only, or its neighbours would seem to reclaim to be in use.
  *
+ * In a mapping that does not fit, a record is unmapped once the task has gone on to a
+ * few others. A stream is cut into records for the purpose.
+ *
  * A task that has stopped going to the disk soon faults as on any kernel.
  */
 #include <linux/amp_readahead.h>
@@ -15,6 +18,9 @@
 #include "../sampler.h"
 #include "trail.h"
 
+/* Spreads the cost of a TLB flush. */
+#define STREAM_RECORD_PAGES	32
+
 /* Makes the slot the current task's. */
 void amp_trail_enter(struct amp_trail *trail)
 {
@@ -22,7 +28,7 @@ void amp_trail_enter(struct amp_trail *trail)
 		return;
 	WRITE_ONCE(trail->pid, current->pid);
 	WRITE_ONCE(trail->probing, false);
-	trail->narrow = false;
+	trail->gait = AMP_GAIT_UNKNOWN;
 	trail->reader.reader = NULL;
 	memset(trail->records, 0, sizeof(trail->records));
 }
@@ -86,9 +92,9 @@ const struct amp_mapped_record *amp_trail_record(const struct amp_trail *trail, 
 	return record->file == file && amp_span_has(record->pages, index) ? record : NULL;
 }
 
-static bool reads_records(const struct amp_trail *trail)
+static enum amp_gait current_gait(const struct amp_trail *trail)
 {
-	return trail->narrow && trail->call == amp_current_call();
+	return trail->call == amp_current_call() ? trail->gait : AMP_GAIT_UNKNOWN;
 }
 
 static struct amp_mapped_record record_at(const struct amp_trail *trail, u64 file, struct vm_fault *vmf)
@@ -129,19 +135,20 @@ static void narrow_range(const struct amp_state *state, const struct amp_trail *
 		keep_within(range, (struct amp_span){ fault, fault + 1 });
 		return;
 	}
-	if (reads_records(trail))
+	if (current_gait(trail) == AMP_GAIT_RECORDS)
 		keep_within(range, record_at(trail, file, vmf).pages);
 	leave_out(range, fault, amp_sample_near(state, inode, range->start));
 	leave_out(range, fault, amp_sample_near(state, inode, range->end - 1));
 }
 
-/* Returns NULL unless the current task has lately gone to the disk. */
+/* Returns NULL unless the current task has lately gone to the disk, and gave no advice. */
 static __always_inline struct amp_trail *warm_trail(struct amp_state *state, struct vm_fault *vmf)
 {
 	struct amp_trail *trail = state ? amp_trail_slot(state->readahead) : NULL;
 
 	if (!trail || (!READ_ONCE(trail->credit) && !READ_ONCE(trail->probing)) ||
-	    READ_ONCE(trail->pid) != current->pid || !(vmf->flags & FAULT_FLAG_USER))
+	    READ_ONCE(trail->pid) != current->pid || !(vmf->flags & FAULT_FLAG_USER) ||
+	    vmf->vma->vm_flags & (VM_RAND_READ | VM_SEQ_READ | VM_HUGEPAGE))
 		return NULL;
 	return trail;
 }
@@ -152,7 +159,7 @@ static noinline void narrow_ptes(struct vm_fault *vmf, pgoff_t *from_pte, pgoff_
 	pgoff_t base = vmf->pgoff - pte_index(vmf->address);
 	struct amp_page_range range = { base + *from_pte, base + *to_pte + 1 };
 
-	if (vmf->vma->vm_flags & (VM_RAND_READ | VM_SEQ_READ) || !amp_maps_plain_data(vmf->vma))
+	if (!amp_maps_plain_data(vmf->vma))
 		return;
 	scoped_guard(spinlock, &trail->lock)
 		narrow_range(state, trail, vmf, &range);
@@ -172,24 +179,40 @@ void __amp_fault_around(struct vm_fault *vmf, pgoff_t *from_pte, pgoff_t *to_pte
 		narrow_ptes(vmf, from_pte, to_pte, state, trail);
 }
 
-/* Returns true if the fault was part of a record, and then maybe an older one in @done. */
-static bool follow_fault(struct amp_trail *trail, u64 file, struct vm_fault *vmf,
-			 struct amp_mapped_record *done)
+static void spend_credit(struct amp_trail *trail)
+{
+	if (trail->credit)
+		WRITE_ONCE(trail->credit, trail->credit - 1);
+}
+
+/* A stream has no records, so it is cut into some. Returns false if a new one is due. */
+static bool extend_record(struct amp_mapped_record *record, u64 file, struct amp_page_range mapped)
+{
+	if (record->file != file || mapped.start > record->pages.end ||
+	    mapped.start < record->pages.start ||
+	    record->pages.end - record->pages.start >= STREAM_RECORD_PAGES)
+		return false;
+	record->pages.end = max_t(u64, record->pages.end, mapped.end);
+	return true;
+}
+
+/* Adds the fault to the trail's records. An old one may drop out, into @done. */
+static void add_to_records(struct amp_trail *trail, u64 file, struct vm_fault *vmf,
+			   struct amp_page_range mapped, struct amp_mapped_record *done)
 {
 	struct amp_mapped_record record = record_at(trail, file, vmf);
-	bool records = reads_records(trail);
 
-	probe_use(trail, file, vmf->pgoff, vmf->pgoff + 1);
-	if (records && amp_trail_record(trail, file, vmf->pgoff))
-		return true;
-
-	WRITE_ONCE(trail->credit, trail->credit - !!trail->credit);
-	if (records) {
-		*done = trail->records[AMP_TRAIL_RECORDS - 1];
-		memmove(trail->records + 1, trail->records, sizeof(trail->records) - sizeof(record));
-		trail->records[0] = record;
+	if (trail->gait == AMP_GAIT_STREAM) {
+		if (extend_record(trail->records, file, mapped))
+			return;
+		record.pages = (struct amp_span){ mapped.start, mapped.end };
+	} else if (amp_trail_record(trail, file, vmf->pgoff)) {
+		return;
 	}
-	return records;
+	spend_credit(trail);
+	*done = trail->records[AMP_TRAIL_RECORDS - 1];
+	memmove(trail->records + 1, trail->records, sizeof(trail->records) - sizeof(record));
+	trail->records[0] = record;
 }
 
 static bool maps_record(struct vm_area_struct *vma, const struct amp_mapped_record *record)
@@ -221,33 +244,41 @@ static void leave_record(struct vm_area_struct *vma, const struct amp_mapped_rec
 	vma_end_read(vma);
 }
 
-static noinline bool note_fault(struct vm_fault *vmf, struct amp_page_range *mapped,
-				struct amp_state *state, struct amp_trail *trail,
-				struct amp_mapped_record *done)
+static noinline enum amp_rearming note_fault(struct vm_fault *vmf, struct amp_page_range *mapped,
+					     struct amp_state *state, struct amp_trail *trail,
+					     struct amp_mapped_record *done)
 {
-	if (vmf->vma->vm_flags & (VM_RAND_READ | VM_SEQ_READ))
-		return false;
+	u64 file = amp_file_key(state, vmf->vma->vm_file->f_mapping->host);
+	bool in_order;
 
 	guard(spinlock)(&trail->lock);
 	if (!pmd_trans_huge(pmdp_get_lockless(vmf->pmd)))
 		narrow_range(state, trail, vmf, mapped);
-	return follow_fault(trail, amp_file_key(state, vmf->vma->vm_file->f_mapping->host), vmf,
-			    done);
+	probe_use(trail, file, vmf->pgoff, vmf->pgoff + 1);
+	in_order = amp_span_has(amp_span_widen(trail->mapped, 0, 1), vmf->pgoff);
+	trail->mapped = (struct amp_span){ mapped->start, mapped->end };
+
+	if (current_gait(trail) != AMP_GAIT_UNKNOWN) {
+		add_to_records(trail, file, vmf, *mapped, done);
+		return AMP_REARM_RECORDS;
+	}
+	spend_credit(trail);
+	return in_order && trail->learns ? AMP_REARM_LATER : AMP_REARM_SAMPLES;
 }
 
-bool amp_readahead_faulted(struct vm_fault *vmf, struct amp_page_range *mapped)
+enum amp_rearming amp_readahead_faulted(struct vm_fault *vmf, struct amp_page_range *mapped)
 {
+	enum amp_rearming rearming = AMP_REARM_SAMPLES;
 	struct amp_mapped_record done = {};
-	bool records = false;
 
 	scoped_guard(rcu) {
 		struct amp_state *state = rcu_dereference(amp_state);
 		struct amp_trail *trail = warm_trail(state, vmf);
 
 		if (trail)
-			records = note_fault(vmf, mapped, state, trail, &done);
+			rearming = note_fault(vmf, mapped, state, trail, &done);
 	}
 	if (done.pages.end)
 		leave_record(vmf->vma, &done);
-	return records;
+	return rearming;
 }
