@@ -157,6 +157,11 @@ static const struct {
 	unsigned int line;
 	const char *cause;
 } bad_policies[] = {
+	{ "readahead 1\n", 1, "needs an ID or 'unlisted', and a window" },
+	{ "readahead all off\n", 1, "not a context ID" },
+	{ "readahead 1 16\n", 1, "unknown window '16'" },
+	{ "readahead 1 1.5M\n", 1, "unknown window '1.5M'" },
+	{ "readahead 1 8K\nreadahead 1 off\n", 2, "line 1 gives the same context another" },
 	{ "\r\n\r\ncontxt 1 loop\r\n", 3, "unknown word 'contxt'" },
 	{ "\033[2J\xff\n", 1, "'?[2J?'" },
 	{ "context 1\n", 1, "needs an ID and a pattern" },
@@ -192,6 +197,41 @@ static void bad_lines_fail_their_write(struct kunit *test)
 				    "%s", bad_policies[i].cause);
 		expect_refusal(test, bad_policies[i].line, bad_policies[i].cause);
 	}
+}
+
+static void expect_window(struct kunit *test, const char *text, u64 context,
+			  enum amp_window_mode mode, u32 kib)
+{
+	struct amp_window_rule window = amp_policy_window(parse(test, text), context);
+
+	KUNIT_EXPECT_EQ_MSG(test, window.mode, mode, "%s", text);
+	KUNIT_EXPECT_EQ_MSG(test, window.kib, kib, "%s", text);
+}
+
+static void a_window_can_be_pinned(struct kunit *test)
+{
+	expect_window(test, "readahead 2a off\nend", 0x2a, AMP_WINDOW_MODE_PINNED, 0);
+	expect_window(test, "readahead 2a 0\nend", 0x2a, AMP_WINDOW_MODE_PINNED, 0);
+	expect_window(test, "readahead 2a 16K\nend", 0x2a, AMP_WINDOW_MODE_PINNED, 16);
+	expect_window(test, "ReadAhead 0x2A\t2 MiB # x\r\nend", 0x2a, AMP_WINDOW_MODE_PINNED, 2048);
+	expect_window(test, "readahead 2a 16K\nend", 0x2b, AMP_WINDOW_MODE_STOCK, 0);
+	expect_window(test, "readahead 2a stock\nauto", 0x2a, AMP_WINDOW_MODE_STOCK, 0);
+	expect_window(test, "readahead unlisted stock\nauto", 1, AMP_WINDOW_MODE_STOCK, 0);
+	expect_window(test, "readahead unlisted off\nreadahead 1 auto\nend", 1,
+		      AMP_WINDOW_MODE_AUTO, 0);
+
+	KUNIT_EXPECT_EQ(test, feed(fresh_parser(test), "readahead 1 99999999999999M\n"), -E2BIG);
+	expect_refusal(test, 1, "larger than 64 MiB");
+}
+
+static void only_auto_changes_readahead_unasked(struct kunit *test)
+{
+	expect_window(test, "auto", 1, AMP_WINDOW_MODE_AUTO, 0);
+	expect_window(test, "context 1 auto\nauto", 1, AMP_WINDOW_MODE_AUTO, 0);
+	expect_window(test, "context 1 default\nauto", 1, AMP_WINDOW_MODE_STOCK, 0);
+	expect_window(test, "context 1 loop\nunlisted auto\nend", 1, AMP_WINDOW_MODE_STOCK, 0);
+	expect_window(test, "context 1 loop\nunlisted auto\nend", 2, AMP_WINDOW_MODE_STOCK, 0);
+	expect_window(test, "observe\nreadahead 1 off\nauto", 1, AMP_WINDOW_MODE_STOCK, 0);
 }
 
 static void nul_bytes_are_refused(struct kunit *test)
@@ -230,6 +270,7 @@ static void expect_count_limit(struct kunit *test, const char *start, const char
 static void counts_are_limited(struct kunit *test)
 {
 	expect_count_limit(test, "context ", " loop", AMP_POLICY_MAX_RULES);
+	expect_count_limit(test, "readahead ", " off", AMP_POLICY_MAX_WINDOWS);
 	expect_count_limit(test, "skip-cgroup /", "", AMP_POLICY_MAX_CGROUPS);
 }
 
@@ -276,6 +317,8 @@ static struct kunit_case policy_test_cases[] = {
 	KUNIT_CASE(a_longer_word_takes_completion_back),
 	KUNIT_CASE(paths_keep_their_characters),
 	KUNIT_CASE(bad_lines_fail_their_write),
+	KUNIT_CASE(a_window_can_be_pinned),
+	KUNIT_CASE(only_auto_changes_readahead_unasked),
 	KUNIT_CASE(nul_bytes_are_refused),
 	KUNIT_CASE(an_unfinished_policy_is_refused),
 	KUNIT_CASE(counts_are_limited),

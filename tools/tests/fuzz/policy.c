@@ -24,6 +24,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	}
 	REQUIRE(policy->mode == split.policy.mode && policy->unlisted == split.policy.unlisted);
 	REQUIRE(policy->nr_rules == split.policy.nr_rules);
+	REQUIRE(policy->nr_windows == split.policy.nr_windows);
 	REQUIRE(policy->nr_cgroups == split.policy.nr_cgroups);
 	for (unsigned int i = 0; i < policy->nr_rules; i++) {
 		const struct amp_context_rule *rule =

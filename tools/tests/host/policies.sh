@@ -256,3 +256,9 @@ test_a_later_kernel_may_say_more() {
 	assert_error 'version 2 is too new' amp status --from later
 	assert_error 'cut short' amp status --from <(head -n 12 "$STATUS")
 }
+
+test_a_policy_with_readahead_loads() {
+	assert_match '^mode: policy' "$(amp load --check "$SAMPLES/policy-v1-readahead.policy")"
+	printf 'readahead a1 16\nend\n' >unitless
+	assert_error "unknown window '16'" amp load --check unitless
+}

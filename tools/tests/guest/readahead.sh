@@ -1,0 +1,133 @@
+# SPDX-License-Identifier: BSD-3-Clause
+# The windows that auto chooses, and where it must choose none. make bench has the full sizes.
+# vm: --disk ext4 --disk ext4
+
+SCALE=4 RUNS=1
+# shellcheck source=../support/trials.sh
+. "$REPO/tools/tests/support/trials.sh"
+
+# most_wasteful KEY: of the context that wasted most.
+most_wasteful() {
+	amp status --json | jq -r ".readahead[0].$1"
+}
+
+# assert_share WORKLOAD LRU BYTES REQUESTS: auto's, in percent of stock's at most.
+assert_share() {
+	local read_kib requests
+
+	begin_trials "$1"
+	average_trials "$1" stock "$2"
+	read_kib=${mean[read_kib]} requests=${mean[requests]}
+	average_trials "$1" auto "$2"
+	assert_le "${mean[read_kib]}" $((read_kib * $3 / 100)) "$1, $2, bytes"
+	assert_le "${mean[requests]}" $((requests * $4 / 100)) "$1, $2, requests"
+}
+
+test_mapped_lookups_read_a_tenth() {
+	assert_share lookups mglru 10 100
+	assert_eq "$(most_wasteful window) $(most_wasteful ahead_bytes)" 'learned 0'
+	# Fault-around maps half of each window, and nobody uses that either.
+	assert_le $((3 * $(most_wasteful used_bytes))) "$(most_wasteful wasted_bytes)"
+	assert_match '^readahead: .* used, [0-9.]+ MiB wasted$' "$(amp status)"
+}
+
+test_a_record_takes_one_request() {
+	assert_share records classic 65 70
+	assert_eq "$(most_wasteful ahead_bytes)" 8192
+}
+
+test_shuffled_rows_and_a_populated_model_come_near_their_floor() {
+	# In less, the samples are too few.
+	# shellcheck disable=SC2034 # The workloads' unit of size.
+	local MIB=512
+
+	LRUS=(classic) assert_near_floor 35 auto rows
+	LRUS=(mglru) assert_near_floor 35 auto model
+}
+
+workload rows-backwards like=rows about='Rows of 40 KiB, each from its end'
+run_rows_backwards() { windows rows-backwards 1 40 file96; }
+
+test_a_window_can_lie_behind() {
+	begin_trials lookups
+	amp_trial rows-backwards auto classic
+	assert_eq "$(most_wasteful behind_bytes) $(most_wasteful ahead_bytes)" '36864 0'
+}
+
+test_lookups_that_turn_into_a_scan_are_followed() {
+	begin_trials turncoat
+	amp_trial turncoat auto classic
+	# A request for each page would make 6,000.
+	assert_le "${trial[requests]}" 700
+}
+
+test_the_guard_gives_a_stride_back_to_linux() {
+	begin_trials turncoat-stride
+	amp_trial turncoat-stride auto mglru
+	assert_le 1 "$(most_wasteful backoffs)"
+	# Without it, each of the 1,228 pages would be a request.
+	assert_le "${trial[requests]}" 900
+}
+
+test_data_that_fits_is_read_as_by_stock() {
+	assert_share fits classic 100 101
+	assert_share fits-after-scan mglru 101 105
+}
+
+workload few-records like=records about='Enough records to fill the cache twice'
+run_few_records() { windows records 600 file96; }
+
+test_advice_wins() {
+	local advice
+
+	for advice in random sequential; do
+		ADVICE=$advice assert_share few-records classic 103 103
+		assert_fails grep '^readahead .* comm=windows$' $PROC
+	done
+	ADVICE=sequential amp_trial few-lookups auto classic
+	assert_fails grep '^readahead .* comm=windows$' $PROC
+}
+
+workload few-lookups like=lookups about='Enough lookups to fill the cache four times'
+run_few_lookups() { windows lookups 200 file96; }
+
+# kib_per_miss POLICY_LINE...: of lookups, whose requests are split only by cached pages.
+kib_per_miss() {
+	printf '%s\n' "$@" >policy
+	amp_trial few-lookups "$PWD/policy" classic
+	echo $((trial[read_kib] / trial[requests]))
+}
+
+test_a_policy_sets_a_window_only_where_it_says_so() {
+	local context
+
+	begin_trials few-lookups
+	amp_trial few-lookups auto classic
+	context=$(most_wasteful context)
+	assert_eq "$(kib_per_miss "readahead $context off" end)" 4
+	assert_eq "$(kib_per_miss "readahead $context 16K" auto)" 15
+	assert_eq "$(most_wasteful window)" pinned
+	assert_le "$(kib_per_miss 'readahead unlisted auto' end)" 60
+	assert_le 80 "$(kib_per_miss 'unlisted auto' end)"
+	assert_le 80 "$(kib_per_miss "context $context default" auto)"
+	assert_le 80 "$(kib_per_miss observe auto)"
+	assert_le $((10 << 20)) "$(most_wasteful wasted_bytes)"
+}
+
+test_top_and_report_name_the_waster() {
+	local context wasted
+
+	begin_trials few-lookups
+	amp top --on
+	amp_trial few-lookups auto classic
+	context=$(most_wasteful context) wasted=$(($(most_wasteful wasted_bytes) / 4096))
+	assert_eq "$(amp top --total --once --json --sort wasted --top 1 |
+		jq -r '.contexts[0] | "\(.context) \(.readahead_wasted)"')" "$context $wasted"
+	amp top --off
+
+	trace_trial few-lookups "$PWD/trace" classic
+	amp report -o page.html trace.dat
+	assert_match 'gain cannot be predicted' "$(<page.html)"
+	assert_eq "$(xmllint --xpath 'string(//*[@id="readahead"]/following::td[3])' page.html)" \
+		"$context"
+}
