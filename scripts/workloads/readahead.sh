@@ -95,8 +95,9 @@ run_sqlite_mmap() {
 
 both_windows rocksdb-mmap data=rocksdb limit=32 fixed=6 programs=db_bench \
 	about='RocksDB with mmap_read: 8,000 skewed gets in 119, then a scan'
+# By default RocksDB gives MADV_RANDOM, even for its scans, and so AMP would leave it alone.
 run_rocksdb_mmap() {
-	local options=(--use_existing_db --readonly --mmap_read)
+	local options=(--use_existing_db --readonly --mmap_read --advise_random_on_open=0)
 
 	rocks rocksdb readrandom "${options[@]}" --reads=$((8000 / SCALE)) --read_random_exp_range=10
 	rocks rocksdb readseq "${options[@]}"
