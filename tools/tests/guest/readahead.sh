@@ -32,7 +32,8 @@ test_mapped_lookups_read_a_tenth() {
 }
 
 test_a_record_takes_one_request() {
-	assert_share records classic 65 70
+	# Over a quarter of the records come while the cache is filling, and are read as by stock.
+	assert_share records classic 70 70
 	assert_eq "$(most_wasteful ahead_bytes)" 8192
 }
 
@@ -41,8 +42,11 @@ test_shuffled_rows_and_a_populated_model_come_near_their_floor() {
 	# shellcheck disable=SC2034 # The workloads' unit of size.
 	local MIB=512
 
-	LRUS=(classic) assert_near_floor 35 auto rows
-	LRUS=(mglru) assert_near_floor 35 auto model
+	LRUS=(classic)
+	assert_near_floor 35 auto rows
+	# shellcheck disable=SC2034 # assert_near_floor reads it.
+	LRUS=(mglru)
+	assert_near_floor 35 auto model
 }
 
 workload rows-backwards like=rows about='Rows of 40 KiB, each from its end'
@@ -125,7 +129,7 @@ test_top_and_report_name_the_waster() {
 		jq -r '.contexts[0] | "\(.context) \(.readahead_wasted)"')" "$context $wasted"
 	amp top --off
 
-	trace_trial few-lookups "$PWD/trace" classic
+	SCALE=32 trace_trial lookups "$PWD/trace" classic
 	amp report -o page.html trace.dat
 	assert_match 'gain cannot be predicted' "$(<page.html)"
 	assert_eq "$(xmllint --xpath 'string(//*[@id="readahead"]/following::td[3])' page.html)" \

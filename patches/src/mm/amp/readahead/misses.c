@@ -145,7 +145,7 @@ static void join_trail(const struct visit *visit, struct amp_trail *trail)
 	trail->file = miss->file;
 	trail->wanted = miss->wanted;
 	trail->gait = AMP_GAIT_UNKNOWN;
-	if (visit->vmf && !visit->state->policy.observe)
+	if (visit->vmf)
 		WRITE_ONCE(trail->credit, clamp(FAULT_CREDIT + miss->stock_pages / PAGES_PER_CREDIT,
 						trail->credit, U16_MAX));
 }
