@@ -10,7 +10,8 @@
 
 bool __amp_read_missed(struct file *file, pgoff_t index, unsigned long nr);
 bool __amp_fault_missed(struct vm_fault *vmf, struct file **fpin);
-bool __amp_ignores_mark(struct file *file, struct folio *folio, struct vm_fault *vmf);
+bool __amp_read_marked(struct file *file, struct folio *folio);
+bool __amp_fault_marked(struct vm_fault *vmf, struct folio *folio, struct file **fpin);
 void __amp_readahead_starts(struct readahead_control *ractl);
 void __amp_fault_around(struct vm_fault *vmf, pgoff_t *from_pte, pgoff_t *to_pte);
 
@@ -27,11 +28,16 @@ static __always_inline bool amp_fault_missed(struct vm_fault *vmf, struct file *
 	return amp_readahead_on() && __amp_fault_missed(vmf, fpin);
 }
 
-/* A read, or the fault @vmf, has come to PG_readahead. Returns true if nothing is to follow. */
-static __always_inline bool amp_ignores_mark(struct file *file, struct folio *folio,
-					     struct vm_fault *vmf)
+/* The same two for a folio with PG_readahead. They may also decide that nothing is read. */
+static __always_inline bool amp_read_marked(struct file *file, struct folio *folio)
 {
-	return amp_readahead_on() && __amp_ignores_mark(file, folio, vmf);
+	return amp_readahead_on() && __amp_read_marked(file, folio);
+}
+
+static __always_inline bool amp_fault_marked(struct vm_fault *vmf, struct folio *folio,
+					     struct file **fpin)
+{
+	return amp_readahead_on() && __amp_fault_marked(vmf, folio, fpin);
 }
 
 /* The folios are locked, and in the page cache. */

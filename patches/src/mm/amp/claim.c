@@ -29,12 +29,29 @@ static struct amp_advice get_advice(struct amp_state *state, const struct amp_us
 	return advice;
 }
 
+/*
+ * A sample of readahead has to be used itself, not just its large folio. Only the
+ * first page cannot wait, since its tag speaks for the folio.
+ */
+static void claim_page(struct amp_state *state, const struct amp_use *use, unsigned long page,
+		       u16 value)
+{
+	bool used = in_range(page, use->first, use->nr);
+	u16 old = READ_ONCE(use->tags[page]);
+
+	if (amp_tag_is_ahead(old) && page && !used)
+		return;
+	if (amp_tag_claim(&state->tags, use->tags + page, value) && used)
+		amp_readahead_ended(state, old, false);
+}
+
 /* Returns the context, if it came to know it. */
 static noinline u64 claim_folio(struct amp_state *state, const struct amp_use *use)
 {
 	struct mem_cgroup *memcg = folio_memcg(use->folio);
 	bool covered = !state->scope.nr_rules || amp_scope_covers(&state->scope, memcg);
-	unsigned long nr = folio_nr_pages(use->folio);
+	bool whole = amp_tag_unclaimed(READ_ONCE(*use->tags));
+	unsigned long end = whole ? folio_nr_pages(use->folio) : use->first + use->nr;
 	u64 context = AMP_CONTEXT_UNKNOWN;
 	u16 value = AMP_TAG_DEFAULT;
 
@@ -54,16 +71,13 @@ static noinline u64 claim_folio(struct amp_state *state, const struct amp_use *u
 			value |= AMP_TAG_LEAVING;
 	}
 
-	if (use->kind == AMP_USE_READ)
+	if (whole && use->kind == AMP_USE_READ)
 		amp_readahead_read(state, use->inode, use->folio);
-	for (unsigned long page = 0; page < nr; page++) {
+	for (unsigned long page = whole ? 0 : use->first; page < end; page++) {
 		bool sampled = covered &&
 			       amp_is_sampled(state, use->inode, use->folio->index + page);
-		u16 old = READ_ONCE(use->tags[page]);
 
-		if (amp_tag_claim(&state->tags, use->tags + page,
-				  sampled ? value | AMP_TAG_SAMPLED : value))
-			amp_readahead_ended(state, old, false);
+		claim_page(state, use, page, sampled ? value | AMP_TAG_SAMPLED : value);
 	}
 	return context;
 }
@@ -74,10 +88,12 @@ void amp_note_use(struct amp_state *state, const struct amp_use *use)
 
 	lockdep_assert_in_rcu_read_lock();
 
-	if (amp_tag_unclaimed(READ_ONCE(use->tags[use->first])))
-		context = claim_folio(state, use);
+	for (unsigned long page = use->first; page < use->first + use->nr; page++) {
+		u16 tag = READ_ONCE(use->tags[page]);
 
-	for (unsigned long page = use->first; page < use->first + use->nr; page++)
+		if (page == use->first ? amp_tag_unclaimed(tag) : amp_tag_is_ahead(tag))
+			context = claim_folio(state, use);
 		if (READ_ONCE(use->tags[page]) & AMP_TAG_SAMPLED)
 			amp_report_use(state, use, page, context);
+	}
 }

@@ -52,6 +52,12 @@ bool amp_habit_streams(const struct amp_habit *habit)
 	return habit->probes >= MIN_PROBES && habit->reach[AMP_AHEAD] >= STREAM_REACH;
 }
 
+/* Whether a context that we narrow has lately begun to scan. */
+bool amp_habit_began_stream(const struct amp_habit *habit)
+{
+	return habit->streamed && habit->chosen - habit->streamed < AMP_RECENT_WINDOWS;
+}
+
 /* Whether the context gets less than a stream's window, while memory is short. */
 bool amp_habit_narrows(const struct amp_habit *habit)
 {
@@ -71,6 +77,7 @@ static void back_off(struct amp_habit *habit)
 	habit->wasteful = false;
 	habit->regret = 0;
 	habit->chosen = 0;
+	habit->streamed = 0;
 	habit->backoffs++;
 }
 
@@ -287,6 +294,8 @@ static void remember(struct amp_habit *habit, const struct amp_miss *miss,
 		.nr = min_t(u64, span_pages(window->pages), BIT(15) - 1),
 		.sequel = window->kind != AMP_WINDOW_RECORD,
 	};
+	if (window->kind == AMP_WINDOW_STREAM)
+		habit->streamed = habit->chosen;
 }
 
 /* Chooses the window for a miss. Not for one that finds memory to spare. */

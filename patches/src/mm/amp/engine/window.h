@@ -28,6 +28,7 @@ struct amp_past_window {
  * @regret: Misses that Linux's window would have saved, less the others, weighted.
  * @calm: Misses since the last sign that memory is short.
  * @chosen: Windows since we took over.
+ * @streamed: @chosen after the latest that began a stream, or 0.
  * @backoffs: All so far.
  * @past: The latest windows; a ring, in which @chosen is the place.
  */
@@ -43,6 +44,7 @@ struct amp_habit {
 	u16 regret;
 	u32 calm;
 	u32 chosen;
+	u32 streamed;
 	u32 backoffs;
 	struct amp_past_window past[AMP_RECENT_WINDOWS];
 };
@@ -57,8 +59,10 @@ struct amp_miss {
 
 enum amp_window_kind {
 	AMP_WINDOW_STOCK,	/* Linux chooses */
+	AMP_WINDOW_NONE,	/* nothing follows a readahead mark */
 	AMP_WINDOW_RECORD,	/* what the context uses at a time, which may be one page */
 	AMP_WINDOW_SEQUEL,	/* it has run over its last window */
+	AMP_WINDOW_AROUND,	/* like Linux's for a fault, but smaller */
 	AMP_WINDOW_STREAM,	/* Linux goes on from this one, ahead of the reader */
 };
 
@@ -74,6 +78,7 @@ void amp_habit_learn(struct amp_habit *habit, const struct amp_probe *probe);
 struct amp_window amp_habit_choose(struct amp_habit *habit, const struct amp_miss *miss);
 
 bool amp_habit_streams(const struct amp_habit *habit);
+bool amp_habit_began_stream(const struct amp_habit *habit);
 bool amp_habit_narrows(const struct amp_habit *habit);
 
 #endif /* _MM_AMP_WINDOW_H */

@@ -69,6 +69,7 @@ struct amp_mapped_record {
  * @file: Of its last miss.
  * @wanted: What that miss asked for.
  * @mapped: What its last fault mapped.
+ * @run_start: Where its faults began to come in order.
  * @records: The latest first.
  * @prober: See @probing.
  * @probe: See @probing.
@@ -86,6 +87,7 @@ struct amp_trail {
 	u64 file;
 	struct amp_span wanted;
 	struct amp_span mapped;
+	u64 run_start;
 	struct amp_mapped_record records[AMP_TRAIL_RECORDS];
 	struct amp_reader_ref prober;
 	struct amp_probe probe;

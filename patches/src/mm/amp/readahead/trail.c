@@ -30,6 +30,7 @@ void amp_trail_enter(struct amp_trail *trail)
 	WRITE_ONCE(trail->probing, false);
 	trail->gait = AMP_GAIT_UNKNOWN;
 	trail->reader.reader = NULL;
+	trail->mapped = (struct amp_span){};
 	memset(trail->records, 0, sizeof(trail->records));
 }
 
@@ -257,6 +258,8 @@ static noinline enum amp_rearming note_fault(struct vm_fault *vmf, struct amp_pa
 	probe_use(trail, file, vmf->pgoff, vmf->pgoff + 1);
 	in_order = amp_span_has(amp_span_widen(trail->mapped, 0, 1), vmf->pgoff);
 	trail->mapped = (struct amp_span){ mapped->start, mapped->end };
+	if (!in_order)
+		trail->run_start = vmf->pgoff;
 
 	if (current_gait(trail) != AMP_GAIT_UNKNOWN) {
 		add_to_records(trail, file, vmf, *mapped, done);

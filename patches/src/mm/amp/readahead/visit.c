@@ -1,0 +1,334 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Finds the context behind a miss, and asks the policy or its habit (engine/window.c). */
+#include <linux/backing-dev.h>
+#include <linux/blk-cgroup.h>
+
+#include "../readahead.h"
+#include "../sampler.h"
+#include "trail.h"
+#include "visit.h"
+
+/* Memory is spare while this share of each limit is free, or this much. */
+#define SPARE_SHARE		4
+#define PLENTY_PAGES		(SZ_256M / PAGE_SIZE)
+/* Probes start so many of Linux's windows earlier, to be done when they are needed. */
+#define PROBING_WINDOWS		16
+/* Unwind tables may be larger than what a context will ever read. */
+#define UNNAMED_MISSES_PER_LOAD	16
+/* Records after a miss, and the pages that a stream passes with each fault at the least. */
+#define FAULT_CREDIT		32
+#define PAGES_PER_CREDIT	4
+/* Of the limit: the largest window in a mapping that does not fit. */
+#define TIGHT_WINDOW_SHARE	64
+
+/* POSIX_FADV_SEQUENTIAL leaves no trace but a doubled window. */
+bool amp_file_has_advice(struct file *file, struct vm_fault *vmf)
+{
+	if (file->f_ra.ra_pages == 2 * inode_to_bdi(file->f_mapping->host)->ra_pages)
+		return true;
+	if (!vmf)
+		return file->f_mode & FMODE_RANDOM;
+	return vmf->vma->vm_flags & (VM_RAND_READ | VM_SEQ_READ | VM_HUGEPAGE);
+}
+
+static bool is_ours_to_judge(struct file *file, struct vm_fault *vmf)
+{
+	/* We would not see a write use its page, and whoever populates a range wants it all. */
+	if (vmf && ((vmf->flags & (FAULT_FLAG_USER | FAULT_FLAG_WRITE)) != FAULT_FLAG_USER ||
+		    !amp_maps_plain_data(vmf->vma)))
+		return false;
+	return current->mm && file->f_ra.ra_pages && !amp_file_has_advice(file, vmf) &&
+	       !blk_cgroup_congested();
+}
+
+static unsigned long slack_of(unsigned long room, unsigned long limit)
+{
+	return room - min3(room, limit / SPARE_SHARE, PLENTY_PAGES);
+}
+
+static void measure_memory(struct amp_visit *visit, struct mem_cgroup *memcg)
+{
+	visit->limit = totalram_pages();
+	visit->slack = slack_of(amp_machine_room(), visit->limit);
+	for (; memcg; memcg = parent_mem_cgroup(memcg)) {
+		unsigned long limit = amp_memcg_limit(memcg);
+
+		visit->limit = min(visit->limit, limit);
+		visit->slack = min(visit->slack, slack_of(amp_memcg_room(memcg), limit));
+	}
+}
+
+static bool is_short(const struct amp_visit *visit, unsigned long windows)
+{
+	return visit->slack < windows * visit->miss.stock_pages;
+}
+
+static bool may_choose(const struct amp_visit *visit)
+{
+	return visit->rule.mode == AMP_WINDOW_MODE_AUTO && is_short(visit, 1);
+}
+
+static bool may_probe(const struct amp_visit *visit)
+{
+	return visit->rule.mode == AMP_WINDOW_MODE_AUTO && is_short(visit, PROBING_WINDOWS);
+}
+
+static u64 name_visitor(const struct amp_visit *visit)
+{
+	enum amp_entry entry = visit->vmf ? AMP_ENTRY_FAULT : AMP_ENTRY_CALL;
+	u64 context = amp_context_without_io(entry);
+
+	if (context || !is_short(visit, 1) ||
+	    atomic_inc_return(&visit->state->readahead->unnamed) % UNNAMED_MISSES_PER_LOAD)
+		return context;
+	return amp_context_current(entry);
+}
+
+static bool find_reader(struct amp_visit *visit, struct mem_cgroup *memcg)
+{
+	struct amp_state *state = visit->state;
+	u64 context;
+
+	if (state->scope.nr_rules && !amp_scope_covers(&state->scope, memcg))
+		return false;
+	measure_memory(visit, memcg);
+	context = name_visitor(visit);
+	if (!context)
+		return false;
+
+	visit->rule = amp_policy_window(&state->policy, context);
+	visit->reader = amp_reader_get(state->readahead, context, amp_memcg_id(memcg));
+	return true;
+}
+
+/* Returns false if the visit has no reader. */
+static bool begin_visit(struct amp_visit *visit, pgoff_t index, unsigned long nr)
+{
+	struct inode *inode = visit->file->f_mapping->host;
+	unsigned int stock_pages = visit->file->f_ra.ra_pages;
+	struct mem_cgroup *memcg;
+	bool found;
+
+	visit->state = rcu_dereference(amp_state);
+	if (!visit->state || !is_ours_to_judge(visit->file, visit->vmf))
+		return false;
+
+	visit->miss = (struct amp_miss){
+		.file = amp_file_key(visit->state, inode),
+		.wanted = { index, index + nr },
+		.stock_pages = stock_pages,
+		.most_pages = max_t(unsigned long, stock_pages, inode_to_bdi(inode)->io_pages),
+	};
+	memcg = get_mem_cgroup_from_mm(current->mm);
+	found = find_reader(visit, memcg);
+	mem_cgroup_put(memcg);
+	return found;
+}
+
+static bool continues_last_miss(const struct amp_trail *trail, const struct amp_miss *miss)
+{
+	return trail->reader.reader && trail->file == miss->file &&
+	       trail->wanted.end == miss->wanted.start;
+}
+
+/* A header and its body may be read by different code. The first answers for both. */
+static void join_trail(const struct amp_visit *visit, struct amp_trail *trail)
+{
+	bool learns = visit->rule.mode == AMP_WINDOW_MODE_AUTO;
+	const struct amp_miss *miss = &visit->miss;
+	u32 credit = FAULT_CREDIT + miss->stock_pages / PAGES_PER_CREDIT;
+
+	if (!learns || !trail->learns || !continues_last_miss(trail, miss))
+		trail->reader = visit->reader;
+	trail->learns = learns;
+	trail->file = miss->file;
+	trail->wanted = miss->wanted;
+	trail->gait = AMP_GAIT_UNKNOWN;
+	if (visit->vmf)
+		WRITE_ONCE(trail->credit, clamp_t(u32, credit, trail->credit, U16_MAX));
+}
+
+static void expect_records(struct amp_trail *trail, const struct amp_habit *habit)
+{
+	trail->gait = AMP_GAIT_RECORDS;
+	trail->call = amp_current_call();
+	memcpy(trail->reach, habit->reach, sizeof(trail->reach));
+	WRITE_ONCE(trail->credit, FAULT_CREDIT);
+}
+
+/* For a stream through a mapping that is about to read @nr pages which it has had before. */
+static void expect_loop(struct amp_visit *visit, struct amp_trail *trail, unsigned long nr)
+{
+	trail->gait = AMP_GAIT_STREAM;
+	trail->call = amp_current_call();
+	WRITE_ONCE(trail->credit, min_t(unsigned long, trail->credit + nr, U16_MAX));
+	visit->swept = nr;
+}
+
+/* Where pages refault, what is read ahead pushes out pages that are as soon due. */
+static unsigned long tight_window(const struct amp_visit *visit)
+{
+	unsigned long share = max_t(unsigned long, visit->limit / TIGHT_WINDOW_SHARE,
+				    AMP_PROBE_REACH);
+
+	return min_t(unsigned long, visit->miss.stock_pages, share);
+}
+
+static void limit_readaround(struct amp_visit *visit)
+{
+	unsigned long nr = tight_window(visit);
+
+	if (nr < visit->miss.stock_pages)
+		visit->window = (struct amp_window){
+			.kind = AMP_WINDOW_AROUND,
+			.pages = amp_span_widen(visit->miss.wanted, nr / 2, nr / 2 - 1),
+		};
+}
+
+static void choose_by_habit(struct amp_visit *visit, struct amp_trail *trail,
+			    struct amp_habit *habit)
+{
+	const struct amp_window *window = &visit->window;
+
+	visit->window = amp_habit_choose(habit, &visit->miss);
+	if (!visit->vmf)
+		return;
+	if (window->kind == AMP_WINDOW_RECORD)
+		expect_records(trail, habit);
+	else if (window->kind == AMP_WINDOW_STREAM && visit->miss.refault)
+		expect_loop(visit, trail, window->pages.end - window->pages.start);
+	else if (window->kind == AMP_WINDOW_STOCK && visit->miss.refault)
+		limit_readaround(visit);
+}
+
+/* Returns true if a probe is due, given that one @could_probe. */
+static bool ask_reader(struct amp_visit *visit, struct amp_trail *trail, bool could_probe)
+{
+	struct amp_reader *reader = trail->reader.reader;
+
+	guard(spinlock)(&reader->lock);
+	if (reader->key != trail->reader.key)
+		return false;
+	amp_reader_account(reader);
+	if (may_choose(visit))
+		choose_by_habit(visit, trail, &reader->habit);
+	return could_probe && visit->window.kind != AMP_WINDOW_SEQUEL &&
+	       amp_habit_wants_probe(&reader->habit);
+}
+
+static void pin_window(struct amp_visit *visit)
+{
+	struct amp_span pages = visit->miss.wanted;
+
+	pages.end = max(pages.end, pages.start + DIV_ROUND_UP(visit->rule.kib, PAGE_SIZE / SZ_1K));
+	visit->window = (struct amp_window){ .kind = AMP_WINDOW_RECORD, .pages = pages };
+}
+
+static bool was_evicted(const struct amp_visit *visit, pgoff_t index)
+{
+	return xa_is_value(xa_load(&visit->file->f_mapping->i_pages, index));
+}
+
+static void choose_window(struct amp_visit *visit, struct amp_trail *trail)
+{
+	const struct amp_miss *miss = &visit->miss;
+	const struct amp_mapped_record *record;
+	bool could_probe;
+
+	guard(spinlock)(&trail->lock);
+	amp_trail_enter(trail);
+	record = amp_trail_record(trail, miss->file, miss->wanted.start);
+	could_probe = may_probe(visit) && !trail->probing && !record &&
+		      !continues_last_miss(trail, miss);
+	join_trail(visit, trail);
+
+	if (visit->rule.mode == AMP_WINDOW_MODE_PINNED)
+		pin_window(visit);
+	else if (ask_reader(visit, trail, could_probe))
+		amp_trail_start_probe(trail, visit->file->f_mapping);
+
+	/* The record began with pages that were cached. */
+	if (record && trail->gait == AMP_GAIT_RECORDS)
+		visit->window.pages = (struct amp_span){ miss->wanted.start, record->pages.end };
+}
+
+/* @nr pages from @index on are wanted, and the first is not in the cache. */
+void amp_visit_missing(struct amp_visit *visit, pgoff_t index, unsigned long nr)
+{
+	if (index >= DIV_ROUND_UP(i_size_read(visit->file->f_mapping->host), PAGE_SIZE))
+		return;
+
+	guard(rcu)();
+	if (!begin_visit(visit, index, nr))
+		return;
+	visit->miss.refault = may_choose(visit) && was_evicted(visit, index);
+	choose_window(visit, amp_trail_slot(visit->state->readahead));
+}
+
+/* A lookup may come upon a mark by chance. A scan comes to that of the latest window. */
+static bool mark_is_stray(const struct amp_visit *visit, const struct amp_habit *habit)
+{
+	return amp_habit_narrows(habit) &&
+	       !(amp_habit_began_stream(habit) &&
+		 ra_has_index(&visit->file->f_ra, visit->miss.wanted.end - 1));
+}
+
+static void follow_mapped_mark(struct amp_visit *visit, struct amp_trail *trail, bool streams)
+{
+	unsigned long stock_pages = visit->miss.stock_pages, nr = tight_window(visit);
+	pgoff_t next = page_cache_next_miss(visit->file->f_mapping, visit->vmf->pgoff,
+					    2 * stock_pages);
+
+	if (!was_evicted(visit, next))
+		return;
+	if (streams)
+		expect_loop(visit, trail, nr);
+	if (nr < stock_pages)
+		visit->window = (struct amp_window){
+			.kind = AMP_WINDOW_STREAM,
+			.pages = { next, next + nr },
+		};
+}
+
+static bool is_long_run(const struct amp_trail *trail, pgoff_t index)
+{
+	return amp_span_has(amp_span_widen(trail->mapped, 0, 1), index) &&
+	       index >= trail->run_start + AMP_PROBE_REACH;
+}
+
+static void judge_mark(struct amp_visit *visit, struct amp_trail *trail)
+{
+	struct amp_reader *reader = visit->reader.reader;
+	bool streams = visit->vmf && is_long_run(trail, visit->vmf->pgoff);
+
+	scoped_guard(spinlock, &reader->lock) {
+		if (reader->key != visit->reader.key)
+			return;
+		amp_reader_account(reader);
+		if (!streams && mark_is_stray(visit, &reader->habit))
+			visit->window.kind = AMP_WINDOW_NONE;
+		streams |= amp_habit_streams(&reader->habit);
+	}
+	if (visit->vmf && visit->window.kind == AMP_WINDOW_STOCK)
+		follow_mapped_mark(visit, trail, streams);
+}
+
+/* @folio has PG_readahead, so Linux would read its next window. */
+void amp_visit_marked(struct amp_visit *visit, struct folio *folio)
+{
+	struct amp_trail *trail;
+
+	guard(rcu)();
+	/* Under writeback the same bit is PG_reclaim. */
+	if (folio_test_writeback(folio) || !begin_visit(visit, folio->index, folio_nr_pages(folio)))
+		return;
+
+	trail = amp_trail_slot(visit->state->readahead);
+	guard(spinlock)(&trail->lock);
+	amp_trail_enter(trail);
+	join_trail(visit, trail);
+	if (visit->rule.mode == AMP_WINDOW_MODE_PINNED)
+		visit->window.kind = AMP_WINDOW_NONE;
+	else if (may_choose(visit))
+		judge_mark(visit, trail);
+}
