@@ -18,7 +18,7 @@
 /* Records after a miss, and the pages that a stream passes with each fault at the least. */
 #define FAULT_CREDIT		32
 #define PAGES_PER_CREDIT	4
-/* Of the limit: the largest window in a mapping that does not fit. */
+/* Of the limit: the largest window in a mapping that does not fit, but for a stream. */
 #define TIGHT_WINDOW_SHARE	64
 
 /* POSIX_FADV_SEQUENTIAL leaves no trace but a doubled window. */
@@ -282,8 +282,8 @@ static void follow_mapped_mark(struct amp_visit *visit, struct amp_trail *trail,
 	if (!was_evicted(visit, next))
 		return;
 	if (streams)
-		expect_loop(visit, trail, nr);
-	if (nr < stock_pages)
+		expect_loop(visit, trail, stock_pages);
+	else if (nr < stock_pages)
 		visit->window = (struct amp_window){
 			.kind = AMP_WINDOW_STREAM,
 			.pages = { next, next + nr },
