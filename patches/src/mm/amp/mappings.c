@@ -88,17 +88,52 @@ static struct amp_page_range mapped_by(struct vm_fault *vmf)
 	return within_vma(vmf->vma, vmf->pgoff + nr - (vmf->address >> PAGE_SHIFT) % nr, nr);
 }
 
+/*
+ * Most faults map only pages that are none of our business, and taking a reference to
+ * each would cost far more than this look. A stale entry is one page misjudged.
+ */
+static struct amp_page_range unsettled_part(struct address_space *mapping,
+					    struct amp_page_range range)
+{
+	struct amp_page_range part = { .start = range.end };
+	XA_STATE(xas, &mapping->i_pages, range.start);
+	struct amp_state *state;
+	struct folio *folio;
+
+	if (mapping_large_folio_support(mapping) || range.start >= range.end)
+		return range;
+
+	guard(rcu)();
+	state = rcu_dereference(amp_state);
+	if (!state)
+		return part;
+	xas_for_each(&xas, folio, range.end - 1) {
+		const u16 *tag;
+
+		if (xas_retry(&xas, folio) || xa_is_value(folio))
+			continue;
+		tag = amp_tag_at(&state->tags, folio_pfn(folio));
+		if (tag && !amp_tag_settled(READ_ONCE(*tag))) {
+			part.start = min(part.start, xas.xa_index);
+			part.end = xas.xa_index + 1;
+		}
+	}
+	return part;
+}
+
 typedef void visit_fn(struct amp_state *state, struct amp_use *use, void *data);
 
-/* Visits the part in @range of each mapped folio. */
+/* Visits the part in @range of each mapped folio, but may skip those that are settled. */
 static void visit_mapped(struct vm_area_struct *vma, struct amp_page_range range, visit_fn *visit,
 			 void *data)
 {
 	struct address_space *mapping = vma->vm_file->f_mapping;
 	struct amp_use use = { .inode = mapping->host };
-	pgoff_t next = range.start;
 	struct folio_batch batch;
+	pgoff_t next;
 
+	range = unsettled_part(mapping, range);
+	next = range.start;
 	folio_batch_init(&batch);
 	while (next < range.end && filemap_get_folios(mapping, &next, range.end - 1, &batch)) {
 		for (unsigned int i = 0; i < folio_batch_count(&batch); i++) {

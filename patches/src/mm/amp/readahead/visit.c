@@ -18,6 +18,8 @@
 /* Records after a miss, and the pages that a stream passes with each fault at the least. */
 #define FAULT_CREDIT		32
 #define PAGES_PER_CREDIT	4
+/* Threads that share a scan each see only short runs of it. */
+#define MIN_RUN_PAGES		32
 /* Of the limit: the largest window in a mapping that does not fit, but for a stream. */
 #define TIGHT_WINDOW_SHARE	64
 
@@ -185,6 +187,11 @@ static void limit_readaround(struct amp_visit *visit)
 		};
 }
 
+static bool makes_runs(const struct amp_habit *habit)
+{
+	return habit->reach[AMP_AHEAD] >= MIN_RUN_PAGES;
+}
+
 static void choose_by_habit(struct amp_visit *visit, struct amp_trail *trail,
 			    struct amp_habit *habit)
 {
@@ -195,10 +202,13 @@ static void choose_by_habit(struct amp_visit *visit, struct amp_trail *trail,
 		return;
 	if (window->kind == AMP_WINDOW_RECORD)
 		expect_records(trail, habit);
-	else if (window->kind == AMP_WINDOW_STREAM && visit->miss.refault)
-		expect_loop(visit, trail, window->pages.end - window->pages.start);
-	else if (window->kind == AMP_WINDOW_STOCK && visit->miss.refault)
+	if (window->kind == AMP_WINDOW_RECORD || !visit->miss.refault)
+		return;
+
+	if (window->kind == AMP_WINDOW_STOCK)
 		limit_readaround(visit);
+	if (makes_runs(habit) && !amp_habit_narrows(habit))
+		expect_loop(visit, trail, tight_window(visit));
 }
 
 /* Returns true if a probe is due, given that one @could_probe. */
@@ -290,24 +300,27 @@ static void follow_mapped_mark(struct amp_visit *visit, struct amp_trail *trail,
 		};
 }
 
-static bool is_long_run(const struct amp_trail *trail, pgoff_t index)
+/* The pages that the task's faults have passed in order, up to this one. */
+static unsigned long run_pages(const struct amp_trail *trail, struct vm_fault *vmf)
 {
-	return amp_span_has(amp_span_widen(trail->mapped, 0, 1), index) &&
-	       index >= trail->run_start + AMP_PROBE_REACH;
+	if (!vmf || !amp_span_has(amp_span_widen(trail->mapped, 0, 1), vmf->pgoff))
+		return 0;
+	return vmf->pgoff - min_t(u64, vmf->pgoff, trail->run_start);
 }
 
 static void judge_mark(struct amp_visit *visit, struct amp_trail *trail)
 {
 	struct amp_reader *reader = visit->reader.reader;
-	bool streams = visit->vmf && is_long_run(trail, visit->vmf->pgoff);
+	unsigned long run = run_pages(trail, visit->vmf);
+	bool streams = run >= MIN_RUN_PAGES;
 
 	scoped_guard(spinlock, &reader->lock) {
 		if (reader->key != visit->reader.key)
 			return;
 		amp_reader_account(reader);
-		if (!streams && mark_is_stray(visit, &reader->habit))
+		if (run < AMP_PROBE_REACH && mark_is_stray(visit, &reader->habit))
 			visit->window.kind = AMP_WINDOW_NONE;
-		streams |= amp_habit_streams(&reader->habit);
+		streams |= makes_runs(&reader->habit);
 	}
 	if (visit->vmf && visit->window.kind == AMP_WINDOW_STOCK)
 		follow_mapped_mark(visit, trail, streams);
