@@ -127,6 +127,20 @@ static void a_stream_gets_the_full_window_at_once(struct kunit *test)
 	expect_window(test, AMP_WINDOW_STREAM, 0, STOCK_PAGES - 1);
 }
 
+static void a_stream_that_turns_round_is_left_to_linux(struct kunit *test)
+{
+	struct reader *reader = test->priv;
+	const struct amp_miss miss = {
+		.wanted = page_at(APART),
+		.stock_pages = STOCK_PAGES,
+		.most_pages = MOST_PAGES,
+		.next_cached = true,
+	};
+
+	show_records(reader, 2, 0, 1000);
+	KUNIT_EXPECT_EQ(test, amp_habit_choose(&reader->habit, &miss).kind, AMP_WINDOW_STOCK);
+}
+
 static void cached_pages_tell_nothing(struct kunit *test)
 {
 	struct reader *reader = wasteful_reader(test, 0, 7);
@@ -268,6 +282,7 @@ static struct kunit_case window_test_cases[] = {
 	KUNIT_CASE(waste_alone_is_not_enough),
 	KUNIT_CASE(a_window_has_the_size_and_direction_of_a_record),
 	KUNIT_CASE(a_stream_gets_the_full_window_at_once),
+	KUNIT_CASE(a_stream_that_turns_round_is_left_to_linux),
 	KUNIT_CASE(cached_pages_tell_nothing),
 	KUNIT_CASE(a_chance_use_widens_nothing),
 	KUNIT_CASE(probes_and_windows_stay_inside_the_file),

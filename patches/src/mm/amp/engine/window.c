@@ -253,12 +253,15 @@ static struct amp_window around(const struct amp_miss *miss, enum amp_window_kin
 	};
 }
 
-/* No more at once than a probe can vouch for. Linux is as quick for large reads. */
+/*
+ * No more at once than a probe can vouch for. Linux is as quick for large reads, and
+ * better if the stream has turned round.
+ */
 static struct amp_window stream(const struct amp_miss *miss)
 {
 	u64 pages = min_t(u32, miss->stock_pages, AMP_PROBE_REACH);
 
-	if (span_pages(miss->wanted) > pages / 2)
+	if (span_pages(miss->wanted) > pages / 2 || miss->next_cached)
 		return (struct amp_window){ .kind = AMP_WINDOW_STOCK };
 	return around(miss, AMP_WINDOW_STREAM, 0, pages - span_pages(miss->wanted));
 }

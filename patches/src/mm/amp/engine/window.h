@@ -55,6 +55,7 @@ struct amp_miss {
 	u32 stock_pages;	/* Linux's largest window */
 	u32 most_pages;		/* the largest request; no less than that */
 	bool refault;
+	bool next_cached;	/* the page after @wanted is */
 };
 
 enum amp_window_kind {

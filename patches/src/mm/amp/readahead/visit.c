@@ -239,6 +239,15 @@ static bool was_evicted(const struct amp_visit *visit, pgoff_t index)
 	return xa_is_value(xa_load(&visit->file->f_mapping->i_pages, index));
 }
 
+static void look_around(struct amp_visit *visit)
+{
+	struct amp_miss *miss = &visit->miss;
+	void *next = xa_load(&visit->file->f_mapping->i_pages, miss->wanted.end);
+
+	miss->next_cached = next && !xa_is_value(next);
+	miss->refault = was_evicted(visit, miss->wanted.start);
+}
+
 static void choose_window(struct amp_visit *visit, struct amp_trail *trail)
 {
 	const struct amp_miss *miss = &visit->miss;
@@ -271,7 +280,8 @@ void amp_visit_missing(struct amp_visit *visit, pgoff_t index, unsigned long nr)
 	guard(rcu)();
 	if (!begin_visit(visit, index, nr))
 		return;
-	visit->miss.refault = may_choose(visit) && was_evicted(visit, index);
+	if (may_choose(visit))
+		look_around(visit);
 	choose_window(visit, amp_trail_slot(visit->state->readahead));
 }
 
