@@ -20,7 +20,7 @@
 #define PAGES_PER_CREDIT	4
 /* Threads that share a scan each see only short runs of it. */
 #define MIN_RUN_PAGES		32
-/* Of the limit: the largest window in a mapping that does not fit, but for a stream. */
+/* Of the limit: the largest window in a mapping that does not fit, but for a loop. */
 #define TIGHT_WINDOW_SHARE	64
 
 /* POSIX_FADV_SEQUENTIAL leaves no trace but a doubled window. */
@@ -187,9 +187,11 @@ static void limit_readaround(struct amp_visit *visit)
 		};
 }
 
-static bool makes_runs(const struct amp_habit *habit)
+/* Code that also runs backwards is best served by recency, and so by staying mapped. */
+static bool may_loop(const struct amp_habit *habit, unsigned long run)
 {
-	return habit->reach[AMP_AHEAD] >= MIN_RUN_PAGES;
+	return max_t(unsigned long, run, habit->reach[AMP_AHEAD]) >= MIN_RUN_PAGES &&
+	       habit->reach[AMP_BEHIND] < MIN_RUN_PAGES;
 }
 
 static void choose_by_habit(struct amp_visit *visit, struct amp_trail *trail,
@@ -207,7 +209,7 @@ static void choose_by_habit(struct amp_visit *visit, struct amp_trail *trail,
 
 	if (window->kind == AMP_WINDOW_STOCK)
 		limit_readaround(visit);
-	if (makes_runs(habit) && !amp_habit_narrows(habit))
+	if (may_loop(habit, 0) && !amp_habit_narrows(habit))
 		expect_loop(visit, trail, tight_window(visit));
 }
 
@@ -293,7 +295,7 @@ static bool mark_is_stray(const struct amp_visit *visit, const struct amp_habit 
 		 ra_has_index(&visit->file->f_ra, visit->miss.wanted.end - 1));
 }
 
-static void follow_mapped_mark(struct amp_visit *visit, struct amp_trail *trail, bool streams)
+static void follow_mapped_mark(struct amp_visit *visit, struct amp_trail *trail, bool loops)
 {
 	unsigned long stock_pages = visit->miss.stock_pages, nr = tight_window(visit);
 	pgoff_t next = page_cache_next_miss(visit->file->f_mapping, visit->vmf->pgoff,
@@ -301,7 +303,7 @@ static void follow_mapped_mark(struct amp_visit *visit, struct amp_trail *trail,
 
 	if (!was_evicted(visit, next))
 		return;
-	if (streams)
+	if (loops)
 		expect_loop(visit, trail, stock_pages);
 	else if (nr < stock_pages)
 		visit->window = (struct amp_window){
@@ -322,7 +324,7 @@ static void judge_mark(struct amp_visit *visit, struct amp_trail *trail)
 {
 	struct amp_reader *reader = visit->reader.reader;
 	unsigned long run = run_pages(trail, visit->vmf);
-	bool streams = run >= MIN_RUN_PAGES;
+	bool loops = false;
 
 	scoped_guard(spinlock, &reader->lock) {
 		if (reader->key != visit->reader.key)
@@ -330,10 +332,10 @@ static void judge_mark(struct amp_visit *visit, struct amp_trail *trail)
 		amp_reader_account(reader);
 		if (run < AMP_PROBE_REACH && mark_is_stray(visit, &reader->habit))
 			visit->window.kind = AMP_WINDOW_NONE;
-		streams |= makes_runs(&reader->habit);
+		loops = may_loop(&reader->habit, run);
 	}
 	if (visit->vmf && visit->window.kind == AMP_WINDOW_STOCK)
-		follow_mapped_mark(visit, trail, streams);
+		follow_mapped_mark(visit, trail, loops);
 }
 
 /* @folio has PG_readahead, so Linux would read its next window. */
