@@ -215,6 +215,21 @@ def cgroup_targets(rows: list[Row]) -> Iterator[Verdict]:
                        find(named(rows, "services"), "auto", victim_of_stock))
 
 
+def readahead_targets(rows: list[Row]) -> Iterator[Verdict]:
+    def both_windows(*names: str) -> list[Row]:
+        return named(rows, *names, *(f"{name}-4m" for name in names))
+
+    yield from at_most(0.1, "Auto: reads over stock's, mapped lookups",
+                       find(both_windows("lookups"), "auto", of_stock))
+    yield from at_most(0.6, "Auto: reads over stock's, records",
+                       find(both_windows("records"), "auto", of_stock))
+    yield from at_most(1.25, "Auto: reads over the floor, shuffled and populated mappings",
+                       find(both_windows("rows", "numpy", "model"), "auto", of_floor))
+    yield from at_most(1, "Auto: requests over stock's, lookups, records and those mappings",
+                       find(both_windows("lookups", "records", "rows", "numpy", "model"), "auto",
+                            requests_of_stock))
+
+
 def claim_targets(rows: list[Row]) -> Iterator[Verdict]:
     for mode in ("auto", "observe"):
         for what, key, claim_key in (("reads", "read_mib", "saved_read_mib"),
@@ -226,4 +241,5 @@ def claim_targets(rows: list[Row]) -> Iterator[Verdict]:
 
 def verdicts(rows: list[Row]) -> list[Verdict]:
     """For the rows of one setting."""
-    return [*policy_targets(rows), *auto_targets(rows), *cgroup_targets(rows), *claim_targets(rows)]
+    return [*policy_targets(rows), *auto_targets(rows), *cgroup_targets(rows),
+            *readahead_targets(rows), *claim_targets(rows)]
