@@ -58,7 +58,6 @@ void amp_readahead_destroy(struct amp_state *state)
 static void replace(struct amp_readahead *tables, struct amp_reader *reader, u64 key, u64 context,
 		    u64 cgroup)
 {
-	guard(spinlock)(&reader->lock);
 	if (reader->key == key)
 		return;
 
@@ -93,7 +92,9 @@ struct amp_reader_ref amp_reader_get(struct amp_readahead *tables, u64 context, 
 			idlest = reader;
 	if (reader == set + READER_WAYS) {
 		reader = idlest;
+		spin_lock(&reader->lock);
 		replace(tables, reader, key, context, cgroup);
+		spin_unlock(&reader->lock);
 	}
 	WRITE_ONCE(reader->last_miss, jiffies);
 	return (struct amp_reader_ref){ reader, key };
@@ -165,7 +166,6 @@ static void show_reader(struct seq_file *seq, struct amp_state *state, struct am
 {
 	const struct amp_habit *habit = &reader->habit;
 
-	guard(spinlock)(&reader->lock);
 	if (!reader->key)
 		return;
 	seq_printf(seq, "readahead %016llx cgroup=%llu window=%s behind=%u ahead=%u",
@@ -182,6 +182,11 @@ void amp_readahead_show(struct seq_file *seq, struct amp_state *state)
 {
 	seq_printf(seq, "readahead_used_pages: %ld\n", all_ended_pages(state, false));
 	seq_printf(seq, "readahead_wasted_pages: %ld\n", all_ended_pages(state, true));
-	for (unsigned int slot = 0; slot <= state->readahead->mask; slot++)
-		show_reader(seq, state, &state->readahead->readers[slot]);
+	for (unsigned int slot = 0; slot <= state->readahead->mask; slot++) {
+		struct amp_reader *reader = &state->readahead->readers[slot];
+
+		spin_lock(&reader->lock);
+		show_reader(seq, state, reader);
+		spin_unlock(&reader->lock);
+	}
 }

@@ -70,9 +70,10 @@ static void probe_use(struct amp_trail *trail, u64 file, pgoff_t start, pgoff_t 
 		return;
 
 	WRITE_ONCE(trail->probing, false);
-	guard(spinlock)(&reader->lock);
+	spin_lock(&reader->lock);
 	if (reader->key == trail->prober.key)
 		amp_habit_learn(&reader->habit, &trail->probe);
+	spin_unlock(&reader->lock);
 }
 
 /* Later reads of a large folio are not reported, so all of it counts. */
@@ -80,9 +81,10 @@ void amp_probe_read(struct amp_state *state, struct inode *inode, struct folio *
 {
 	struct amp_trail *trail = amp_trail_slot(state->readahead);
 
-	guard(spinlock)(&trail->lock);
+	spin_lock(&trail->lock);
 	if (trail->pid == current->pid)
 		probe_use(trail, amp_file_key(state, inode), folio->index, folio_next_index(folio));
+	spin_unlock(&trail->lock);
 }
 
 /* Returns the record that the task is in, or NULL if it has gone on to @index. */
@@ -252,7 +254,6 @@ static noinline enum amp_rearming note_fault(struct vm_fault *vmf, struct amp_pa
 	u64 file = amp_file_key(state, vmf->vma->vm_file->f_mapping->host);
 	bool in_order;
 
-	guard(spinlock)(&trail->lock);
 	if (!pmd_trans_huge(pmdp_get_lockless(vmf->pmd)))
 		narrow_range(state, trail, vmf, mapped);
 	probe_use(trail, file, vmf->pgoff, vmf->pgoff + 1);
@@ -278,8 +279,11 @@ enum amp_rearming amp_readahead_faulted(struct vm_fault *vmf, struct amp_page_ra
 		struct amp_state *state = rcu_dereference(amp_state);
 		struct amp_trail *trail = warm_trail(state, vmf);
 
-		if (trail)
+		if (trail) {
+			spin_lock(&trail->lock);
 			rearming = note_fault(vmf, mapped, state, trail, &done);
+			spin_unlock(&trail->lock);
+		}
 	}
 	if (done.pages.end)
 		leave_record(vmf->vma, &done);

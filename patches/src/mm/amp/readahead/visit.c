@@ -217,15 +217,18 @@ static void choose_by_habit(struct amp_visit *visit, struct amp_trail *trail,
 static bool ask_reader(struct amp_visit *visit, struct amp_trail *trail, bool could_probe)
 {
 	struct amp_reader *reader = trail->reader.reader;
+	bool probe = false;
 
-	guard(spinlock)(&reader->lock);
-	if (reader->key != trail->reader.key)
-		return false;
-	amp_reader_account(reader);
-	if (may_choose(visit))
-		choose_by_habit(visit, trail, &reader->habit);
-	return could_probe && visit->window.kind != AMP_WINDOW_SEQUEL &&
-	       amp_habit_wants_probe(&reader->habit);
+	spin_lock(&reader->lock);
+	if (reader->key == trail->reader.key) {
+		amp_reader_account(reader);
+		if (may_choose(visit))
+			choose_by_habit(visit, trail, &reader->habit);
+		probe = could_probe && visit->window.kind != AMP_WINDOW_SEQUEL &&
+			amp_habit_wants_probe(&reader->habit);
+	}
+	spin_unlock(&reader->lock);
+	return probe;
 }
 
 static void pin_window(struct amp_visit *visit)
@@ -256,7 +259,7 @@ static void choose_window(struct amp_visit *visit, struct amp_trail *trail)
 	const struct amp_mapped_record *record;
 	bool could_probe;
 
-	guard(spinlock)(&trail->lock);
+	spin_lock(&trail->lock);
 	amp_trail_enter(trail);
 	record = amp_trail_record(trail, miss->file, miss->wanted.start);
 	could_probe = may_probe(visit) && !trail->probing && !record &&
@@ -271,6 +274,7 @@ static void choose_window(struct amp_visit *visit, struct amp_trail *trail)
 	/* The record began with pages that were cached. */
 	if (record && trail->gait == AMP_GAIT_RECORDS)
 		visit->window.pages = (struct amp_span){ miss->wanted.start, record->pages.end };
+	spin_unlock(&trail->lock);
 }
 
 /* @nr pages from @index on are wanted, and the first is not in the cache. */
@@ -326,14 +330,14 @@ static void judge_mark(struct amp_visit *visit, struct amp_trail *trail)
 	unsigned long run = run_pages(trail, visit->vmf);
 	bool loops = false;
 
-	scoped_guard(spinlock, &reader->lock) {
-		if (reader->key != visit->reader.key)
-			return;
+	spin_lock(&reader->lock);
+	if (reader->key == visit->reader.key) {
 		amp_reader_account(reader);
 		if (run < AMP_PROBE_REACH && mark_is_stray(visit, &reader->habit))
 			visit->window.kind = AMP_WINDOW_NONE;
 		loops = may_loop(&reader->habit, run);
 	}
+	spin_unlock(&reader->lock);
 	if (visit->vmf && visit->window.kind == AMP_WINDOW_STOCK)
 		follow_mapped_mark(visit, trail, loops);
 }
@@ -349,11 +353,12 @@ void amp_visit_marked(struct amp_visit *visit, struct folio *folio)
 		return;
 
 	trail = amp_trail_slot(visit->state->readahead);
-	guard(spinlock)(&trail->lock);
+	spin_lock(&trail->lock);
 	amp_trail_enter(trail);
 	join_trail(visit, trail);
 	if (visit->rule.mode == AMP_WINDOW_MODE_PINNED)
 		visit->window.kind = AMP_WINDOW_NONE;
 	else if (may_choose(visit))
 		judge_mark(visit, trail);
+	spin_unlock(&trail->lock);
 }
