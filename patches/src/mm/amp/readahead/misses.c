@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The hooks of readahead: they read the window that a visit (visit.c) is given.
+ *
+ * Whoever chose a window, the samples in it are tagged with the context that missed,
+ * so that their first use or their eviction can be told to that context.
+ */
+#include <linux/amp_readahead.h>
+#include <linux/pagevec.h>
+
+#include "../../internal.h"
+#include "../demote.h"
+#include "../keys.h"
+#include "../readahead.h"
+#include "visit.h"
+
+static void demote_if_unused(struct folio *folio)
+{
+	struct amp_state *state;
+	const u16 *tags;
+
+	guard(rcu)();
+	state = rcu_dereference(amp_state);
+	tags = state ? amp_folio_tags(&state->tags, folio) : NULL;
+	if (tags && amp_tag_is_fresh(READ_ONCE(*tags)) && folio_test_uptodate(folio) &&
+	    !folio_mapped(folio))
+		amp_demote(folio);
+}
+
+static void demote_unused(struct address_space *mapping, struct amp_span span)
+{
+	pgoff_t next = span.start;
+	struct folio_batch batch;
+
+	/* A window of one page held only what was wanted. */
+	if (span.end <= span.start + 1)
+		return;
+	folio_batch_init(&batch);
+	while (next < span.end && filemap_get_folios(mapping, &next, span.end - 1, &batch)) {
+		for (unsigned int i = 0; i < folio_batch_count(&batch); i++)
+			demote_if_unused(batch.folios[i]);
+		folios_put(&batch);
+	}
+}
+
+/* The pages between the window's mark and its end. */
+static unsigned long marked_pages(enum amp_window_kind kind, unsigned long nr, bool first)
+{
+	if (kind == AMP_WINDOW_AROUND)
+		return nr / 4;
+	return first ? nr / 2 : nr;
+}
+
+static void read_window(struct file *file, const struct amp_window *window, bool first)
+{
+	struct file_ra_state *ra = &file->f_ra;
+	DEFINE_READAHEAD(ractl, file, ra, file->f_mapping, window->pages.start);
+	unsigned long nr = window->pages.end - window->pages.start;
+
+	demote_unused(file->f_mapping, window->spent);
+	if (window->kind == AMP_WINDOW_RECORD || window->kind == AMP_WINDOW_SEQUEL) {
+		force_page_cache_ra(&ractl, nr);
+		return;
+	}
+	ra->start = window->pages.start;
+	ra->size = nr;
+	ra->async_size = marked_pages(window->kind, nr, first);
+	page_cache_ra_order(&ractl, ra, 0);
+}
+
+/* Returns false if Linux is to go on. @marked is NULL for a miss, and @fpin for a read. */
+static bool carry_out(const struct amp_visit *visit, struct folio *marked, struct file **fpin)
+{
+	if (visit->swept)
+		amp_sweep_mapping(visit->vmf->vma, visit->vmf->pgoff, visit->swept);
+	if (visit->window.kind == AMP_WINDOW_STOCK)
+		return false;
+	if (marked)
+		folio_clear_readahead(marked);
+	if (visit->window.kind == AMP_WINDOW_NONE)
+		return true;
+
+	if (fpin)
+		*fpin = maybe_unlock_mmap_for_io(visit->vmf, *fpin);
+	read_window(visit->file, &visit->window, !marked);
+	return true;
+}
+
+bool __amp_read_missed(struct file *file, pgoff_t index, unsigned long nr)
+{
+	struct amp_visit visit = { .file = file };
+
+	amp_visit_missing(&visit, index, nr);
+	return carry_out(&visit, NULL, NULL);
+}
+
+bool __amp_fault_missed(struct vm_fault *vmf, struct file **fpin)
+{
+	struct amp_visit visit = { .file = vmf->vma->vm_file, .vmf = vmf };
+
+	amp_visit_missing(&visit, vmf->pgoff, 1);
+	return carry_out(&visit, NULL, fpin);
+}
+
+bool __amp_read_marked(struct file *file, struct folio *folio)
+{
+	struct amp_visit visit = { .file = file };
+
+	amp_visit_marked(&visit, folio);
+	return carry_out(&visit, folio, NULL);
+}
+
+bool __amp_fault_marked(struct vm_fault *vmf, struct folio *folio, struct file **fpin)
+{
+	struct amp_visit visit = { .file = vmf->vma->vm_file, .vmf = vmf };
+
+	amp_visit_marked(&visit, folio);
+	return carry_out(&visit, folio, fpin);
+}
+
+static void tag_sample(struct amp_state *state, struct address_space *mapping, pgoff_t index,
+		       u16 value)
+{
+	struct folio *folio = xa_load(&mapping->i_pages, index);
+	u16 *tags = folio && !xa_is_value(folio) ? amp_folio_tags(&state->tags, folio) : NULL;
+
+	if (tags)
+		cmpxchg(tags + (index - folio->index), (u16)AMP_TAG_FRESH, value);
+}
+
+void __amp_readahead_starts(struct readahead_control *ractl)
+{
+	struct amp_span pages = { readahead_index(ractl), readahead_index(ractl) };
+	const struct inode *inode = ractl->mapping->host;
+	struct amp_state *state;
+	struct amp_trail *trail;
+	struct amp_span wanted;
+	unsigned long group;
+	u16 tag;
+
+	guard(rcu)();
+	state = rcu_dereference(amp_state);
+	if (!state || !ractl->file || amp_file_has_advice(ractl->file, NULL))
+		return;
+
+	trail = amp_trail_slot(state->readahead);
+	scoped_guard(spinlock, &trail->lock) {
+		if (trail->pid != current->pid || !trail->reader.reader ||
+		    trail->file != amp_file_key(state, inode))
+			return;
+		tag = AMP_TAG_AHEAD + (trail->reader.reader - state->readahead->readers);
+		wanted = trail->wanted;
+	}
+
+	pages.end += readahead_count(ractl);
+	group = BIT(state->engine->shift);
+	for (pgoff_t first = round_down(pages.start, group); first < pages.end; first += group) {
+		pgoff_t index = amp_sample_near(state, inode, first);
+
+		if (amp_span_has(pages, index) && !amp_span_has(wanted, index))
+			tag_sample(state, ractl->mapping, index, tag);
+	}
+}
