@@ -136,7 +136,7 @@ unsigned int amp_missing_events(void)
 void amp_missing_show(struct seq_file *seq)
 {
 	seq_puts(seq, "module_lacks: writeback-events fds-events huge-fault-events kernel-faults");
-	seq_puts(seq, " other-writes shadows boot-option\n");
+	seq_puts(seq, " other-writes shadows boot-option readahead\n");
 }
 
 /* Once nobody can send a command: whatever runs ends, and all that it left to do. */

@@ -80,3 +80,8 @@ test_it_unloads_under_io_and_blocks_no_unmount() {
 	assert_le 1 "$demoted" 'pages demoted'
 	assert_eq "$(hooked_functions)" ''
 }
+
+test_a_policy_that_sets_a_window_is_refused() {
+	printf '%s\n' 'amp-policy 1' 'readahead ab stock' 'readahead cd 16K' auto >policy
+	assert_match 'line 3: readahead needs' "$(assert_fails amp load policy 2>&1)"
+}

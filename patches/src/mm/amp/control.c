@@ -65,6 +65,18 @@ static void fail(const char *cause)
 		schedule_work(&turn_off_work);
 }
 
+static int check_windows(const struct amp_policy *policy, struct amp_refusal *refusal)
+{
+	for (unsigned int i = 0; !IS_ENABLED(CONFIG_AMP_READAHEAD) && i < policy->nr_windows; i++) {
+		if (policy->windows[i].mode == AMP_WINDOW_MODE_STOCK)
+			continue;
+		refusal->line = policy->windows[i].line;
+		strscpy(refusal->cause, "readahead needs a kernel with CONFIG_AMP_READAHEAD");
+		return -EINVAL;
+	}
+	return 0;
+}
+
 static int prepare(const struct amp_policy *policy, struct amp_refusal *refusal)
 {
 	int error;
@@ -111,7 +123,7 @@ int amp_state_switch(const struct amp_policy *policy, struct amp_refusal *refusa
 		if (policy->mode == AMP_MODE_OFF)
 			install(NULL);
 		else
-			error = start(policy, refusal);
+			error = check_windows(policy, refusal) ?: start(policy, refusal);
 		mutex_unlock(&switch_mutex);
 	}
 	if (error == -ENOMEM)
