@@ -11,18 +11,18 @@
 
 #define AMP_RUN_BITS	3
 
-struct amp_run {
+struct amp_added_run {
 	unsigned long end;	/* the mapping's address plus the next index */
 	unsigned long length;
 };
 
 /* One CPU's latest runs. A task that is preempted here spoils one estimate. */
 struct amp_runs {
-	struct amp_run by_mapping[1 << AMP_RUN_BITS];
+	struct amp_added_run by_mapping[1 << AMP_RUN_BITS];
 };
 
-static __always_inline struct amp_run *amp_run_of(struct amp_runs *runs,
-						  const struct address_space *mapping)
+static __always_inline struct amp_added_run *amp_run_of(struct amp_runs *runs,
+							const struct address_space *mapping)
 {
 	return &runs->by_mapping[hash_ptr(mapping, AMP_RUN_BITS)];
 }
@@ -30,7 +30,7 @@ static __always_inline struct amp_run *amp_run_of(struct amp_runs *runs,
 static __always_inline void amp_runs_add(struct amp_runs *runs, const struct folio *folio,
 					 unsigned long nr)
 {
-	struct amp_run *run = amp_run_of(runs, folio->mapping);
+	struct amp_added_run *run = amp_run_of(runs, folio->mapping);
 	unsigned long start = (unsigned long)folio->mapping + folio->index;
 
 	WRITE_ONCE(run->length, nr + (READ_ONCE(run->end) == start ? READ_ONCE(run->length) : 0));
@@ -45,7 +45,7 @@ static inline unsigned long amp_request_pages(struct amp_runs *runs,
 					      const struct address_space *mapping, pgoff_t index,
 					      unsigned long ra_pages)
 {
-	const struct amp_run *run = amp_run_of(runs, mapping);
+	const struct amp_added_run *run = amp_run_of(runs, mapping);
 	unsigned long length = READ_ONCE(run->length);
 	unsigned long ahead = READ_ONCE(run->end) - 1 - ((unsigned long)mapping + index);
 
