@@ -94,7 +94,7 @@ test_a_saved_profile() {
 	assert_json report '.sample_period == 64 and .sampled == ["accesses", "hits"]' \
 		'.contexts[0] | .context == "893024ce30b9322b" and .command == "known_io" and
 			[.misses, .readahead, .disk_bytes] == [16, 48, 262144]'
-	assert_match '^2db25fd21d1e5c59 +3712 +3712 +0 +0 +0 B .* 2 +0.00 +known_io: ' \
+	assert_match '^2db25fd21d1e5c59 +3712 +3712 +0 +0 +0 +0 B .* 2 +0.00 +known_io: ' \
 		"$(amp top --input "$PROFILE" --sort accesses --top 1 | tail -n 1)"
 	sed 's/^version: 1/version: 2/' "$PROFILE" >newer
 	refused 1 'needs a newer amp' amp top --input newer
