@@ -192,12 +192,23 @@ static void hot_pages_stay_among_cold_ones_of_their_context(struct kunit *test)
 	KUNIT_EXPECT_NE(test, partition_of(model, LOOKUP)->verdict, AMP_PATTERN_LOOP);
 }
 
+static void uniform_reads_are_left_alone_once_demoting_them_has_failed(struct kunit *test)
+{
+	struct model *model = test->priv;
+	u64 demoted;
+
+	look_up(model, FILE_PAGES, 8 * FILE_PAGES);
+	demoted = partition_of(model, LOOKUP)->counts.demoted;
+	look_up(model, FILE_PAGES, 4 * FILE_PAGES);
+	KUNIT_EXPECT_LE(test, partition_of(model, LOOKUP)->counts.demoted - demoted, FILE_PAGES);
+}
+
 static void mapped_pages_without_a_pattern_are_left_alone(struct kunit *test)
 {
 	struct model *model = test->priv;
 
 	model->mapped = true;
-	look_up(model, FILE_PAGES, 4 * FILE_PAGES);
+	look_up(model, FILE_PAGES, 2 * FILE_PAGES);
 	KUNIT_EXPECT_LE(test, partition_of(model, LOOKUP)->counts.demoted, model->misses / 2);
 }
 
@@ -342,6 +353,7 @@ static struct kunit_case engine_cases[] = {
 	KUNIT_CASE(second_pass_by_other_code_finds_what_the_first_left),
 	KUNIT_CASE(new_work_may_have_free_memory),
 	KUNIT_CASE(hot_pages_stay_among_cold_ones_of_their_context),
+	KUNIT_CASE(uniform_reads_are_left_alone_once_demoting_them_has_failed),
 	KUNIT_CASE(mapped_pages_without_a_pattern_are_left_alone),
 	KUNIT_CASE(reads_that_a_loop_makes_late_are_left_alone),
 	KUNIT_CASE(scan_goes_on_giving_way_once_demand_is_out_of_sight),

@@ -8,6 +8,8 @@
 #define LARGE_FILE_SHARE	4
 /* A scan that is costing hits gives way after this share of the cache. */
 #define SHORT_RUN_SHARE		12
+/* Without a pattern, demoting is worth its work while so many save a read. */
+#define DEMOTIONS_PER_HIT	32
 
 /*
  * While the oldest pages of a full cache are being asked for, each new page costs
@@ -29,6 +31,15 @@ static bool scan_costs_hits(const struct amp_fetch *fetch, const struct amp_evid
 	       amp_cache_reuse_spans(cache, fetch->partition->dry_since);
 }
 
+/* Uniform reads come back late too, and no order helps them. Two periods show which it is. */
+static bool demotion_pays(const struct amp_fetch *fetch, const struct amp_evidence *evidence)
+{
+	const struct amp_partition_counts *counts = &fetch->partition->counts;
+	s64 trial = 2LL * max(amp_evidence_period(evidence), amp_cache_capacity(fetch->cache));
+
+	return (s64)counts->demoted <= trial + counts->saved.reads * DEMOTIONS_PER_HIT;
+}
+
 /*
  * Code that mixes loops, scans and skewed reads has no pattern. Yet if its pages mostly
  * come back too late, each should have to earn its stay. Not so while other code is giving
@@ -39,6 +50,7 @@ static bool floods_itself(const struct amp_fetch *fetch, const struct amp_eviden
 	const struct amp_cache *cache = fetch->cache;
 
 	return amp_evidence_returns_late(evidence) && !(fetch->sample->flags & AMP_SAMPLE_MAPPED) &&
+	       demotion_pays(fetch, evidence) &&
 	       (cache->last_demoter == fetch->partition->id ||
 		!amp_guard_answerable(&cache->guard, cache->clock));
 }
