@@ -269,11 +269,12 @@ static void old_wins_do_not_cover_many_losses(struct kunit *test)
 
 static void many_streamed_pages_do_not_pay_for_a_small_read(struct kunit *test)
 {
+	u32 streamed = amp_page_cost(AMP_REQUEST_PARTS / STREAM_PAGES);
 	struct amp_guard guard = {};
 
 	for (unsigned int round = 0; round < CACHE; round++) {
 		for (unsigned int i = 0; i < 8; i++)
-			amp_guard_won(&guard, amp_page_cost(AMP_REQUEST_PARTS / STREAM_PAGES), CACHE);
+			amp_guard_won(&guard, streamed, CACHE);
 		amp_guard_lost(&guard, amp_page_cost(AMP_REQUEST_PARTS), 0, CACHE);
 	}
 	KUNIT_EXPECT_EQ(test, guard.backoffs, 1);

@@ -26,7 +26,7 @@ static bool scan_costs_hits(const struct amp_fetch *fetch, const struct amp_evid
 		return false;
 	if (fetch->partition->gives_way && evidence == &fetch->partition->evidence)
 		return true;
-	/* Unless pages from before the scan are still in use, the demand was some earlier work's. */
+	/* Unless pages from before the scan are still in use, the demand was earlier work's. */
 	return amp_cache_in_demand(cache) && evidence->dry_run > run &&
 	       amp_cache_reuse_spans(cache, fetch->partition->dry_since);
 }

@@ -352,7 +352,8 @@ static int parse_window(struct amp_policy_parser *parser, struct span *rest)
 	struct span size = next_word(rest);
 
 	if (!size.length)
-		return refuse(parser, -EINVAL, "'readahead' needs an ID or 'unlisted', and a window");
+		return refuse(parser, -EINVAL,
+			      "'readahead' needs an ID or 'unlisted', and a window");
 	if (!is_word(id, "unlisted") && parse_context(parser, id, &window.context))
 		return parser->error;
 

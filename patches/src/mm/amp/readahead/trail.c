@@ -88,7 +88,8 @@ void amp_probe_read(struct amp_state *state, struct inode *inode, struct folio *
 }
 
 /* Returns the record that the task is in, or NULL if it has gone on to @index. */
-const struct amp_mapped_record *amp_trail_record(const struct amp_trail *trail, u64 file, pgoff_t index)
+const struct amp_mapped_record *amp_trail_record(const struct amp_trail *trail, u64 file,
+						 pgoff_t index)
 {
 	const struct amp_mapped_record *record = trail->records;
 
@@ -100,7 +101,8 @@ static enum amp_gait current_gait(const struct amp_trail *trail)
 	return trail->call == amp_current_call() ? trail->gait : AMP_GAIT_UNKNOWN;
 }
 
-static struct amp_mapped_record record_at(const struct amp_trail *trail, u64 file, struct vm_fault *vmf)
+static struct amp_mapped_record record_at(const struct amp_trail *trail, u64 file,
+					  struct vm_fault *vmf)
 {
 	const struct amp_mapped_record *record = amp_trail_record(trail, file, vmf->pgoff);
 
