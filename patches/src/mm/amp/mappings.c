@@ -301,7 +301,6 @@ void __amp_file_fault_done(struct vm_fault *vmf, vm_fault_t result)
 		return;
 	if (window.fetched)
 		unmap_leaving(vmf, &window);
-	if (window.watched ? rearming != AMP_REARM_RECORDS :
-			     window.fetched && rearming == AMP_REARM_SAMPLES)
+	if ((window.fetched || window.watched) && rearming == AMP_REARM_SAMPLES)
 		rearm_samples(vmf, &window);
 }

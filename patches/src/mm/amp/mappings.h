@@ -14,7 +14,6 @@ struct amp_page_range {
 /* How the next use of the pages that a fault has mapped will come to be seen. */
 enum amp_rearming {
 	AMP_REARM_SAMPLES,	/* their samples are unmapped */
-	AMP_REARM_LATER,	/* by amp_sweep_mapping(), if it turns out to matter */
 	AMP_REARM_RECORDS,	/* by amp_unmap_record() */
 };
 

@@ -66,7 +66,9 @@ void amp_model_add(struct amp_model *model, struct amp_samples *samples, struct 
 
 void amp_model_hit(struct amp_model *model, struct amp_samples *samples, struct amp_sample *sample)
 {
-	if (model->kind == AMP_RECLAIM_PLAIN) {
+	/* MGLRU makes a page young for any use through a mapping. */
+	if (model->kind == AMP_RECLAIM_PLAIN ||
+	    (model->kind == AMP_RECLAIM_MGLRU && (sample->flags & AMP_SAMPLE_MAPPED))) {
 		move_to(model, samples, sample, false);
 	} else if (model->kind == AMP_RECLAIM_CLASSIC && sample->uses && !sample->active) {
 		move_to(model, samples, sample, true);

@@ -269,7 +269,7 @@ static noinline enum amp_rearming note_fault(struct vm_fault *vmf, struct amp_pa
 		return AMP_REARM_RECORDS;
 	}
 	spend_credit(trail);
-	return in_order && trail->learns ? AMP_REARM_LATER : AMP_REARM_SAMPLES;
+	return AMP_REARM_SAMPLES;
 }
 
 enum amp_rearming amp_readahead_faulted(struct vm_fault *vmf, struct amp_page_range *mapped)
