@@ -77,3 +77,8 @@ attempt() {
 	succeeded=$(($? == 0))
 	set -e
 }
+
+# shellcheck source=target.sh
+. "$REPO/scripts/lib/target.sh"
+# shellcheck source=apt.sh
+. "$REPO/scripts/lib/apt.sh"

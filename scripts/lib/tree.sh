@@ -6,14 +6,32 @@
 #   linux-KEY/added             the names of the files that a series ever added
 #   linux-KEY/images/           built kernels, each under a hash of what went into it
 #   linux-KEY/lock              held by whoever changes or builds the tree
+#
+# For another Linux than the default, the folder is linuxVERSION-KEY.
 
-readonly DEBIAN_SOURCE=/usr/src/linux-source-6.12.tar.xz
+fetch_backported_source() {
+	local folder=$AMP_CACHE/source-$LINUX
+
+	SOURCE=$folder/root/usr/src/linux-source-$LINUX.tar.xz
+	mkdir -p "$AMP_CACHE"
+	(
+		flock 7
+		[[ ! -d $folder ]] || exit 0
+		say "fetching Linux $LINUX from Debian's $BACKPORTS into $folder"
+		use_suite $BACKPORTS amd64
+		rm -rf "$folder.new"
+		unpack_packages "$folder.new" "linux-source-$LINUX"
+		rm -r "$folder.new/debs"
+		mv "$folder.new" "$folder"
+	) 7>"$folder.lock"
+}
 
 # Sets SOURCE and TREE.
 find_tree() {
 	local key
 
-	SOURCE=${KERNEL_SRC:-$DEBIAN_SOURCE}
+	SOURCE=${KERNEL_SRC:-/usr/src/linux-source-$LINUX.tar.xz}
+	[[ -n ${KERNEL_SRC-} || -f $SOURCE ]] || is_default_linux || fetch_backported_source
 	if [[ -d $SOURCE ]]; then
 		[[ -f $SOURCE/Kbuild ]] || die "$SOURCE is not a Linux source tree"
 		key=$(find -H "$SOURCE" -name .git -prune -o -type f -printf '%P %s %T@\n' | sort | digest)
@@ -22,7 +40,7 @@ find_tree() {
 	else
 		die "no kernel source at $SOURCE; run scripts/setup, or set KERNEL_SRC"
 	fi
-	TREE=$AMP_CACHE/linux-$key
+	is_default_linux && TREE=$AMP_CACHE/linux-$key || TREE=$AMP_CACHE/linux$LINUX-$key
 }
 
 unpack_tree() {
@@ -39,9 +57,9 @@ unpack_tree() {
 	fi
 	chmod -R u+w "$new"
 	version=$(make -s -C "$new" kernelversion 2>/dev/null) || true
-	if [[ $version != 6.12.* ]]; then
+	if [[ $version != "$LINUX".* ]]; then
 		rm -rf "$new"
-		die "$SOURCE is not Linux 6.12.y${version:+ but $version}"
+		die "$SOURCE is not Linux $LINUX.y${version:+ but $version}; LINUX= chooses the version"
 	fi
 	[[ ! -e $new/.config && ! -e $new/include/config ]] || make -s -C "$new" mrproper
 	mv "$new" "$TREE/src"
@@ -121,7 +139,8 @@ kernel_make() {
 	env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS -u CFLAGS -u LDFLAGS -u DESTDIR \
 		PATH="/usr/lib/ccache:$PATH" CCACHE_DIR="$AMP_CACHE/ccache" CCACHE_DEPEND=1 \
 		KBUILD_BUILD_USER=amp KBUILD_BUILD_HOST=amp \
-		make -s -C "$TREE/src" -j"$(nproc)" O="$1" "${@:2}" 9>&- >&2
+		make -s -C "$TREE/src" -j"$(nproc)" O="$1" ARCH="$KERNEL_ARCH" \
+		CROSS_COMPILE="$CROSS_PREFIX" "${@:2}" 9>&- >&2
 }
 
 # seed_objects OBJECT_FOLDER: a new folder starts as a copy of the default kernel's,
@@ -143,6 +162,17 @@ read_configuration() {
 	*.xz) xz -dc <"$1" ;;
 	*) gzip -dcf <"$1" ;;
 	esac | sed 's/^\xef\xbb\xbf//; s/\r$//'
+}
+
+# read_fragments NAME...: of scripts/config, each with its NAME-VERSION and NAME-ARCHITECTURE.
+read_fragments() {
+	local name file
+
+	for name; do
+		for file in "$REPO/scripts/config/$name"{,"-$LINUX","-${AMP_ARCH%-*}","-${AMP_ARCH#arm64-}"}.config; do
+			[[ ! -f $file ]] || echo "$file"
+		done
+	done | uniq | xargs -d '\n' grep -hE '^(# )?CONFIG_'
 }
 
 # drop_distribution_keys CONFIG: it names files that only the distribution has.
