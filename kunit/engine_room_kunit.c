@@ -141,6 +141,17 @@ static void loop_spares_unseen_pages_while_others_of_them_are_hit(struct kunit *
 	KUNIT_EXPECT_EQ(test, model->cache->unseen, CACHE * 3 / 4);
 }
 
+static void loop_spares_unseen_pages_that_have_just_come_to_light(struct kunit *test)
+{
+	struct model *model = test->priv;
+
+	model->shared = true;
+	loop(model, SCAN, 0, 400, 3);
+	amp_cache_set_contents(model->cache, &(struct amp_contents){ .unmapped_file = 2 * CACHE });
+	loop(model, SCAN, FILE_PAGES, 16, 1);
+	KUNIT_EXPECT_EQ(test, model->cache->unseen, CACHE * 3 / 4);
+}
+
 static void loop_takes_the_room_of_mapped_pages_slowly(struct kunit *test)
 {
 	struct model *model = test->priv;
@@ -216,6 +227,7 @@ static struct kunit_case engine_room_cases[] = {
 	KUNIT_CASE(loop_takes_the_room_of_a_scan_at_once),
 	KUNIT_CASE(loop_takes_the_room_of_pages_that_were_never_seen),
 	KUNIT_CASE(loop_spares_unseen_pages_while_others_of_them_are_hit),
+	KUNIT_CASE(loop_spares_unseen_pages_that_have_just_come_to_light),
 	KUNIT_CASE(loop_takes_the_room_of_mapped_pages_slowly),
 	KUNIT_CASE(scan_not_yet_known_costs_the_idlest_pages),
 	KUNIT_CASE(reclaim_is_not_led_to_what_a_second_pass_will_need),

@@ -24,6 +24,7 @@ struct binary {
 	struct amp_image image;
 	struct amp_elf parsed;
 	unsigned int sp, bp; /* DWARF's numbers */
+	bool has_link;
 	size_t followed;
 };
 
@@ -46,7 +47,7 @@ static void expect_cfa(const struct binary *binary, Dwarf_Frame *frame,
 	}
 }
 
-static enum amp_bp place_of(const struct binary *binary, Dwarf_Frame *frame, int reg, s16 *offset)
+static enum amp_bp place_of(const struct binary *binary, Dwarf_Frame *frame, int reg, s32 *offset)
 {
 	Dwarf_Op storage[3], *ops;
 	size_t count;
@@ -59,7 +60,7 @@ static enum amp_bp place_of(const struct binary *binary, Dwarf_Frame *frame, int
 		return AMP_BP_LOST;
 	if (count == 1)
 		return AMP_BP_AT_CFA;
-	*offset = (s16)ops[1].number;
+	*offset = (s32)ops[1].number;
 	if (ops[1].atom == DW_OP_plus_uconst)
 		return AMP_BP_AT_CFA;
 	return ops[1].atom == DW_OP_breg0 + binary->bp ? AMP_BP_AT_BP : AMP_BP_LOST;
@@ -69,7 +70,7 @@ static struct amp_unwind_rule rule_of_libdw(const struct binary *binary, u64 add
 {
 	struct amp_unwind_rule rule = { .cfa = AMP_CFA_NO_RULE };
 	Dwarf_Frame *frame;
-	s16 offset;
+	enum amp_bp place;
 	int return_register;
 
 	if (dwarf_cfi_addrframe(binary->cfi, address, &frame))
@@ -77,8 +78,9 @@ static struct amp_unwind_rule rule_of_libdw(const struct binary *binary, u64 add
 	expect_cfa(binary, frame, &rule);
 	rule.bp = place_of(binary, frame, (int)binary->bp, &rule.bp_offset);
 	return_register = dwarf_frame_info(frame, NULL, NULL, NULL);
-	if (place_of(binary, frame, return_register, &offset) != AMP_BP_AT_CFA ||
-	    offset != -binary->parsed.word_size)
+	place = place_of(binary, frame, return_register, &rule.return_offset);
+	if (binary->has_link ? place != AMP_BP_AT_CFA && place != AMP_BP_SAME :
+			       place != AMP_BP_AT_CFA || rule.return_offset != -binary->parsed.word_size)
 		rule.cfa = AMP_CFA_END;
 	free(frame);
 	return rule;
@@ -90,7 +92,8 @@ static bool same_rule(const struct amp_unwind_rule *a, const struct amp_unwind_r
 		return false;
 	if (a->cfa == AMP_CFA_NO_RULE || a->cfa == AMP_CFA_END)
 		return true;
-	return a->cfa_offset == b->cfa_offset && a->bp == b->bp &&
+	return a->cfa_offset == b->cfa_offset && a->return_offset == b->return_offset &&
+	       a->bp == b->bp &&
 	       (a->bp == AMP_BP_SAME || a->bp == AMP_BP_LOST || a->bp_offset == b->bp_offset);
 }
 
@@ -122,6 +125,16 @@ static void compare_build_id(const struct binary *binary)
 	assert_memory_equal(binary->parsed.build_id, id, size);
 }
 
+static void choose_registers(struct binary *binary)
+{
+	GElf_Ehdr header;
+
+	assert_non_null(gelf_getehdr(binary->elf, &header));
+	binary->has_link = header.e_machine == EM_AARCH64;
+	binary->sp = binary->has_link ? 31 : header.e_machine == EM_386 ? 4 : 7;
+	binary->bp = binary->has_link ? 29 : header.e_machine == EM_386 ? 5 : 6;
+}
+
 static void agrees_with_libdw(void **path)
 {
 	int fd = open(*path, O_RDONLY | O_CLOEXEC);
@@ -135,8 +148,7 @@ static void agrees_with_libdw(void **path)
 	binary.image.length = binary.image.size = size;
 	binary.image.budget = BUDGET;
 	assert_int_equal(amp_elf_parse(&binary.image, &binary.parsed), 0);
-	binary.sp = gelf_getclass(binary.elf) == ELFCLASS32 ? 4 : 7;
-	binary.bp = gelf_getclass(binary.elf) == ELFCLASS32 ? 5 : 6;
+	choose_registers(&binary);
 
 	compare_build_id(&binary);
 	for (int i = 0; gelf_getphdr(binary.elf, i, &segment); i++) {
@@ -162,6 +174,7 @@ int main(int argc, char **argv)
 		BINARY("/usr/lib/x86_64-linux-gnu/libstdc++.so.6"),
 		BINARY("/usr/lib/x86_64-linux-gnu/libsqlite3.so.0"),
 		BINARY("/usr/lib32/libc.so.6"),
+		BINARY("/usr/aarch64-linux-gnu/lib/libc.so.6"),
 		BINARY("/usr/bin/rg"),
 		BINARY("/usr/bin/python3"),
 		BINARY("/bin/tar"),

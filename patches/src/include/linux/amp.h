@@ -17,6 +17,12 @@ DECLARE_STATIC_KEY_FALSE(amp_partitions_key);
 /* In fs/fs-writeback.c: starts to write all of @wb's dirty pages, as reclaim would. */
 void amp_wake_flusher(struct bdi_writeback *wb);
 
+/* Unlike shmem, DAX or a device. Not every such file system has ->map_pages(). */
+static inline bool amp_maps_page_cache(const struct vm_area_struct *vma)
+{
+	return vma->vm_file && vma->vm_file->f_mapping->a_ops->read_folio;
+}
+
 void __amp_folio_added(struct folio *folio);
 void __amp_folio_read(struct inode *inode, struct folio *folio, size_t offset, size_t bytes);
 void __amp_folio_written(struct inode *inode, struct folio *folio, size_t offset, size_t bytes);

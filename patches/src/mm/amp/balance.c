@@ -14,6 +14,7 @@
 #include <linux/workqueue.h>
 
 #include "balance.h"
+#include "compat.h"
 #include "evict.h"
 #include "survey.h"
 

@@ -33,8 +33,8 @@ static struct amp_advice get_advice(struct amp_state *state, const struct amp_us
  * A sample of readahead has to be used itself, not just its large folio. Only the
  * first page cannot wait, since its tag speaks for the folio.
  */
-static void claim_page(struct amp_state *state, const struct amp_use *use, unsigned long page,
-		       u16 value)
+static __always_inline void claim_page(struct amp_state *state, const struct amp_use *use,
+				       unsigned long page, u16 value)
 {
 	bool used = in_range(page, use->first, use->nr);
 	u16 old = READ_ONCE(use->tags[page]);
@@ -43,6 +43,22 @@ static void claim_page(struct amp_state *state, const struct amp_use *use, unsig
 		return;
 	if (amp_tag_claim(&state->tags, use->tags + page, value) && used)
 		amp_readahead_ended(state, old, false);
+}
+
+/* Each group of pages has one sample, so a large folio needs few hashes. */
+static void claim_pages(struct amp_state *state, const struct amp_use *use, unsigned long page,
+			unsigned long end, u16 value, bool covered)
+{
+	pgoff_t base = use->folio->index, mask = BIT(state->engine->shift) - 1;
+
+	while (page < end) {
+		unsigned long group_end = min(end, ((base + page) | mask) + 1 - base);
+		unsigned long sample = covered ? amp_sample_near(state, use->inode, base + page) - base :
+						 end;
+
+		for (; page < group_end; page++)
+			claim_page(state, use, page, page == sample ? value | AMP_TAG_SAMPLED : value);
+	}
 }
 
 /* Returns the context, if it came to know it. */
@@ -67,18 +83,13 @@ static noinline u64 claim_folio(struct amp_state *state, const struct amp_use *u
 		user = amp_user_of(state, use, memcg, context);
 		advice = get_advice(state, &user, memcg);
 		value = AMP_TAG_FIRST_PARTITION + advice.partition;
-		if (advice.demote && amp_tag_is_fresh(READ_ONCE(*use->tags)))
+		if (advice.demote && !use->hole && amp_tag_is_fresh(READ_ONCE(*use->tags)))
 			value |= AMP_TAG_LEAVING;
 	}
 
 	if (whole && use->kind == AMP_USE_READ)
 		amp_readahead_read(state, use->inode, use->folio);
-	for (unsigned long page = whole ? 0 : use->first; page < end; page++) {
-		bool sampled = covered &&
-			       amp_is_sampled(state, use->inode, use->folio->index + page);
-
-		claim_page(state, use, page, sampled ? value | AMP_TAG_SAMPLED : value);
-	}
+	claim_pages(state, use, whole ? 0 : use->first, end, value, covered);
 	return context;
 }
 
@@ -91,6 +102,8 @@ void amp_note_use(struct amp_state *state, const struct amp_use *use)
 	for (unsigned long page = use->first; page < use->first + use->nr; page++) {
 		u16 tag = READ_ONCE(use->tags[page]);
 
+		if (amp_tag_settled(tag))
+			continue;
 		if (page == use->first ? amp_tag_unclaimed(tag) : amp_tag_is_ahead(tag))
 			context = claim_folio(state, use);
 		if (READ_ONCE(use->tags[page]) & AMP_TAG_SAMPLED)

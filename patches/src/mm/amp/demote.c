@@ -4,7 +4,7 @@
 #include <linux/mm_inline.h>
 #include <linux/swap.h>
 
-#include "../internal.h"
+#include "compat.h"
 #include "demote.h"
 
 #define CREATE_TRACE_POINTS
@@ -18,6 +18,6 @@ void amp_demote(struct folio *folio)
 
 	trace_mm_amp_demote(folio);
 	/* A refault may have marked it hot; its next one is our doing, and no thrashing. */
-	set_mask_bits(&folio->flags, LRU_REFS_MASK | BIT(PG_workingset), 0);
-	deactivate_file_folio(folio);
+	set_mask_bits(amp_folio_flags(folio), LRU_REFS_MASK | BIT(PG_workingset), 0);
+	amp_move_to_tail(folio);
 }

@@ -3,8 +3,8 @@
 #include <linux/mm.h>
 #include <linux/mm_inline.h>
 #include <linux/pagemap.h>
-#include <linux/pagevec.h>
 
+#include "compat.h"
 #include "evict.h"
 #include "reclaim.h"
 

@@ -12,13 +12,14 @@
 #include <linux/mm_inline.h>
 #include <linux/swap.h>
 
-#include "../internal.h"
 #include "claim.h"
+#include "compat.h"
 #include "demote.h"
 #include "readahead.h"
 #include "sampler.h"
 
 DEFINE_STATIC_KEY_FALSE(amp_partitions_key);
+EXPORT_SYMBOL_GPL(amp_partitions_key);
 
 static bool take_leaving(struct folio *folio, u16 *tags)
 {
@@ -44,12 +45,16 @@ static __always_inline bool claim_like_last(struct amp_state *state, struct inod
 	return true;
 }
 
+static __always_inline bool is_within_page(size_t offset, size_t bytes)
+{
+	return (offset ^ (offset + bytes - 1)) < PAGE_SIZE;
+}
+
 static __always_inline bool is_known_hit(struct amp_state *state, struct inode *inode,
-					 struct folio *folio, const u16 *tag)
+					 pgoff_t index, const u16 *tag)
 {
 	return (READ_ONCE(*tag) & (AMP_TAG_SAMPLED | AMP_TAG_LEAVING)) == AMP_TAG_SAMPLED &&
-	       !folio_test_large(folio) &&
-	       amp_report_hit(state, inode, folio->index, false);
+	       amp_report_hit(state, inode, index, false);
 }
 
 /* Its reader may never reach a folio's end. After many others, it is done with this one. */
@@ -113,8 +118,7 @@ static __always_inline u16 *unsettled_tag(struct amp_state *state, struct folio 
 	if (unlikely(!state))
 		return NULL;
 	tag = amp_tag_at(&state->tags, folio_pfn(folio) + (offset >> PAGE_SHIFT));
-	if (!tag || likely(amp_tag_settled(READ_ONCE(*tag)) &&
-			   (offset ^ (offset + bytes - 1)) < PAGE_SIZE))
+	if (!tag || likely(amp_tag_settled(READ_ONCE(*tag)) && is_within_page(offset, bytes)))
 		return NULL;
 	return tag;
 }
@@ -123,7 +127,8 @@ static __always_inline u16 *unsettled_tag(struct amp_state *state, struct folio 
 static noinline void note_hit(struct inode *inode, struct folio *folio, size_t offset,
 			      size_t bytes, struct amp_state *state, u16 *tag)
 {
-	if (!is_known_hit(state, inode, folio, tag))
+	if (!is_within_page(offset, bytes) ||
+	    !is_known_hit(state, inode, folio->index + (offset >> PAGE_SHIFT), tag))
 		note_call(state, inode, folio, offset, bytes, true);
 }
 
@@ -161,6 +166,7 @@ void __amp_folio_written(struct inode *inode, struct folio *folio, size_t offset
 	if (tag && !(READ_ONCE(*tag) == AMP_TAG_FRESH && claim_like_last(state, inode, folio, tag)))
 		note_call(state, inode, folio, offset, bytes, false);
 }
+EXPORT_SYMBOL_GPL(__amp_folio_written);
 
 static __always_inline u16 *current_tags(struct folio *folio, struct amp_state **state)
 {
@@ -170,9 +176,15 @@ static __always_inline u16 *current_tags(struct folio *folio, struct amp_state *
 
 static noinline void mark_fresh(struct folio *folio, struct amp_state *state, u16 *tags)
 {
-	amp_runs_add(raw_cpu_ptr(&state->cpus->runs), folio, folio_nr_pages(folio));
-	for (long page = 0; page < folio_nr_pages(folio); page++)
-		amp_tag_replace(&state->tags, tags + page, AMP_TAG_FRESH);
+	long nr = folio_nr_pages(folio);
+
+	amp_runs_add(raw_cpu_ptr(&state->cpus->runs), folio, nr);
+	for (u16 *tag = tags; tag < tags + nr; tag++) {
+		if (likely(amp_tag_owner(READ_ONCE(*tag)) >= AMP_NO_PARTITION))
+			WRITE_ONCE(*tag, AMP_TAG_FRESH);
+		else
+			amp_tag_replace(&state->tags, tag, AMP_TAG_FRESH);
+	}
 }
 
 /* Neither shmem nor hugetlb comes this way. */
@@ -259,10 +271,12 @@ void __amp_folio_migrated(struct folio *old, struct folio *new)
 static noinline void remove_pages(struct folio *folio, bool reclaimed, struct amp_state *state)
 {
 	u16 *tags = amp_folio_tags(&state->tags, folio);
+	long nr = tags ? folio_nr_pages(folio) : 0;
 
-	for (long page = 0; tags && page < folio_nr_pages(folio); page++) {
-		u16 old = amp_tag_replace(&state->tags, tags + page, AMP_TAG_DEFAULT);
+	for (long page = 0; page < nr; page++) {
+		u16 old = xchg(tags + page, AMP_TAG_DEFAULT);
 
+		amp_tag_count_out(&state->tags, old);
 		if (old & AMP_TAG_SAMPLED)
 			amp_engine_remove(state->engine, amp_page_key(state, folio, page),
 					  reclaimed);

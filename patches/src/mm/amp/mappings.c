@@ -16,12 +16,10 @@
  * unmapped behind the task, and reclaim treats them as it does those of read().
  */
 #include <linux/amp.h>
-#include <linux/pagevec.h>
-#include <linux/shmem_fs.h>
 #include <linux/userfaultfd_k.h>
 
-#include "../internal.h"
 #include "claim.h"
+#include "compat.h"
 #include "mappings.h"
 #include "readahead.h"
 #include "sampler.h"
@@ -67,7 +65,7 @@ static bool is_part_of_program(struct vm_area_struct *vma)
 
 bool amp_maps_plain_data(struct vm_area_struct *vma)
 {
-	return vma->vm_file && vma->vm_ops->map_pages && !vma_is_shmem(vma) &&
+	return amp_maps_page_cache(vma) &&
 	       !(vma->vm_flags & (VM_LOCKED | VM_SPECIAL)) && !userfaultfd_armed(vma) &&
 	       !is_part_of_program(vma);
 }
@@ -157,6 +155,25 @@ static void visit_mapped(struct vm_area_struct *vma, struct amp_page_range range
 	}
 }
 
+static bool stays_cached(struct amp_state *state, struct address_space *mapping, pgoff_t index)
+{
+	struct folio *folio = xa_load(&mapping->i_pages, index);
+	const u16 *tag = folio && !xa_is_value(folio) ? amp_tag_at(&state->tags, folio_pfn(folio)) :
+							NULL;
+
+	return tag && amp_tag_settled(READ_ONCE(*tag)) && !(READ_ONCE(*tag) & AMP_TAG_DEMOTED);
+}
+
+/* Reclaim took the sample alone, because we had unmapped it. Demoting it again frees nothing. */
+static bool fills_hole(struct amp_state *state, const struct amp_use *use)
+{
+	pgoff_t index = use->folio->index;
+
+	return !folio_test_large(use->folio) && amp_is_sampled(state, use->inode, index) &&
+	       stays_cached(state, use->inode->i_mapping, index + 1) &&
+	       stays_cached(state, use->inode->i_mapping, index - 1);
+}
+
 static void use_folio(struct amp_state *state, struct amp_use *use, void *data)
 {
 	struct window *window = data;
@@ -165,6 +182,7 @@ static void use_folio(struct amp_state *state, struct amp_use *use, void *data)
 	window->fetched |= amp_tag_is_fresh(tag) || (tag & AMP_TAG_LEAVING);
 	window->largest_folio = max_t(long, window->largest_folio, folio_nr_pages(use->folio));
 	use->kind = window->kind;
+	use->hole = amp_tag_is_fresh(tag) && fills_hole(state, use);
 	amp_note_use(state, use);
 
 	for (unsigned long page = use->first; page < use->first + use->nr; page++)
@@ -192,10 +210,9 @@ static void find_sample(struct amp_state *state, struct amp_use *use, void *data
 static void unmap_range(struct vm_area_struct *vma, pgoff_t end, unsigned long nr)
 {
 	struct amp_page_range range = within_vma(vma, end, nr);
-	struct zap_details keep_private_copies = {};
 
-	zap_page_range_single(vma, vma->vm_start + ((range.start - vma->vm_pgoff) << PAGE_SHIFT),
-			      (range.end - range.start) << PAGE_SHIFT, &keep_private_copies);
+	amp_zap_file_pages(vma, vma->vm_start + ((range.start - vma->vm_pgoff) << PAGE_SHIFT),
+			   (range.end - range.start) << PAGE_SHIFT);
 }
 
 static void unmap_leaving_in(struct vm_fault *vmf, pgoff_t end, unsigned long nr)

@@ -3,6 +3,7 @@
 #include <linux/cgroup.h>
 #include <linux/swap.h>
 
+#include "compat.h"
 #include "memcg.h"
 
 /* What can still be allocated before kswapd has anything to do. */

@@ -23,8 +23,13 @@
 #include <linux/string.h>
 #include <linux/types.h>
 #include <linux/unaligned.h>
+
+/* Sizes are tuned in pages of 4 KiB, of which one of the kernel's is 1 << this many. */
+#define AMP_PAGE_ORDER	(PAGE_SHIFT - 12)
 #else
 #include "lib/kernel_compat.h"
+
+#define AMP_PAGE_ORDER	0
 #endif
 
 #endif /* _MM_AMP_PORTABLE_H */

@@ -5,9 +5,8 @@
  */
 #include <linux/memcontrol.h>
 #include <linux/pagemap.h>
-#include <linux/pagevec.h>
 
-#include "../internal.h"
+#include "compat.h"
 #include "reclaim.h"
 
 unsigned long amp_reclaim_batch(struct folio_batch *batch)

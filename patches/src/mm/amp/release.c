@@ -8,10 +8,9 @@
  */
 #include <linux/mm.h>
 #include <linux/mm_inline.h>
-#include <linux/pagevec.h>
 #include <trace/events/amp.h>
 
-#include "../internal.h"
+#include "compat.h"
 #include "demote.h"
 #include "keys.h"
 #include "release.h"
@@ -78,14 +77,14 @@ static bool find_peers(struct release *release, struct folio *from)
 	struct lruvec *lruvec;
 	bool more;
 
-	/* This keeps it on its list, and in its cgroup. */
+	/* This keeps it on its list. */
 	if (!folio_test_clear_lru(from))
 		return false;
 
 	lruvec = folio_lruvec_lock_irq(from);
 	more = !folio_test_unevictable(from) && gather_peers(release, lruvec, from);
 	folio_set_lru(from);
-	unlock_page_lruvec_irq(lruvec);
+	lruvec_unlock_irq(lruvec);
 	return more;
 }
 

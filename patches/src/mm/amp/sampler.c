@@ -106,6 +106,7 @@ static noinline void report_fetch(struct amp_state *state, const struct amp_use 
 					       use->inode->i_mapping, use->folio->index + page,
 					       inode_to_bdi(use->inode)->ra_pages);
 	user.unseen = use->old;
+	user.hole = use->hole;
 	load.reclaim = amp_folio_under_mglru(use->folio) ? AMP_RECLAIM_MGLRU : AMP_RECLAIM_CLASSIC;
 	outcome = amp_engine_fetch(state->engine, limit->cache, key, folio_pfn(use->folio) + page,
 				   &user, &load);

@@ -28,6 +28,13 @@ static void free_state(struct amp_state *state)
 	amp_free(AMP_MEMORY_POLICY, state, sizeof(*state));
 }
 
+static bool policy_names(u64 context)
+{
+	const struct amp_state *state = rcu_dereference(amp_state);
+
+	return state && amp_policy_names(&state->policy, context);
+}
+
 static int fill_state(struct amp_state *state, void (*fail)(const char *cause),
 		      struct amp_refusal *refusal)
 {
@@ -47,6 +54,7 @@ static int fill_state(struct amp_state *state, void (*fail)(const char *cause),
 		return -ENOMEM;
 
 	amp_engine_init(state->engine, memory_pages, &state->policy, amp_memcg_is_gone);
+	amp_context_keep_names(AMP_CLIENT_PARTITIONS, policy_names);
 	return amp_limits_init(&state->limits, state->engine) ?: amp_context_start();
 }
 

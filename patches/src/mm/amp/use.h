@@ -23,6 +23,7 @@ struct amp_use {
 	unsigned long nr;
 	enum amp_use_kind kind;
 	bool old;	/* the first use since the reset of what was cached before it */
+	bool hole;	/* a sample is back, and the pages that it stands for never left */
 };
 
 static inline bool amp_use_is_fault(const struct amp_use *use)

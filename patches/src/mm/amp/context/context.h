@@ -5,6 +5,8 @@
 
 #include <linux/types.h>
 
+#include "../attach.h"
+
 struct seq_file;
 
 #define AMP_CONTEXT_UNKNOWN	0
@@ -22,8 +24,15 @@ int amp_context_start(void);
 void amp_context_stop(void);
 
 /*
- * The name of the current task's user call stack. Never sleeps, faults or waits
- * for a sleeping lock. For process context, with interrupts enabled.
+ * Go programs used to be named by inode and time. A stack keeps that name for as long as
+ * a client's @is_stored, which runs under rcu_read_lock(), says that it was given it.
+ */
+void amp_context_keep_names(enum amp_client client, bool (*is_stored)(u64 context));
+
+/*
+ * The name of the current task's user call stack, or of a kernel thread's job. Never
+ * sleeps, faults or waits for a sleeping lock.
+ * For process context, with interrupts enabled.
  */
 u64 amp_context_current(enum amp_entry entry);
 /* The same, but rules that would have to come from disk are not sent for. */

@@ -10,6 +10,7 @@
 #include <linux/cred.h>
 #include <linux/file.h>
 #include <linux/fs.h>
+#include <linux/hex.h>
 #include <linux/highmem.h>
 #include <linux/magic.h>
 #include <linux/mm.h>
@@ -38,20 +39,6 @@ struct source {
 	struct folio *folio;	/* under the window */
 	bool may_sleep;
 };
-
-static u64 name_of_bytes(const u8 *bytes, size_t size)
-{
-	u64 name = size;
-
-	while (size--)
-		name = amp_name_mix(name, *bytes++);
-	return name;
-}
-
-u64 amp_name_of_text(const char *text)
-{
-	return name_of_bytes((const u8 *)text, strlen(text));
-}
 
 /* The IDs that a user hands out in a namespace all count as that user. */
 static kuid_t accountable_user(void)
@@ -272,11 +259,14 @@ static int add_object(const struct source *source, const struct amp_elf *elf)
 	if (naming != AMP_NAMING_OFFSETS) {
 		object->name = amp_name_of_text(object->path);
 	} else if (elf->build_id_size) {
-		object->name = name_of_bytes(elf->build_id, elf->build_id_size);
-		bin2hex(object->build_id, elf->build_id, elf->build_id_size);
+		object->name = amp_name_of_bytes(elf->build_id, elf->build_id_size);
 	} else {
 		object->name = name_of_inode(file_inode(file));
 	}
+	if (naming == AMP_NAMING_OFFSETS && elf->id_source != AMP_ID_OF_GO)
+		bin2hex(object->build_id, elf->build_id, elf->build_id_size);
+	object->released_name = naming == AMP_NAMING_OFFSETS && elf->id_source != AMP_ID_IN_SEGMENT ?
+				name_of_inode(file_inode(file)) : object->name;
 	return amp_object_add(&amp_objects, object, source_gfp(source));
 }
 

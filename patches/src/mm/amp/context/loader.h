@@ -23,7 +23,6 @@ struct amp_mapping {
 
 extern struct amp_objects amp_objects;
 
-u64 amp_name_of_text(const char *text);
 
 /*
  * These two never sleep. They return -EAGAIN where they would have to, and

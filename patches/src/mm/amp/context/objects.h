@@ -9,19 +9,12 @@
 #include <linux/spinlock.h>
 #include <linux/uidgid.h>
 
+#include "name.h"
 #include "unwind.h"
 
 #define AMP_OBJECT_MAX_RULES	4096
 #define AMP_OBJECT_RULE_BITS	6
 #define AMP_OBJECT_HASH_BITS	8
-
-/* Context names are made of this and are saved in policies: it must never change. */
-static inline u64 amp_name_mix(u64 hash, u64 value)
-{
-	hash = (hash ^ value) * GOLDEN_RATIO_64;
-	hash = (hash ^ (hash >> 32)) * GOLDEN_RATIO_64;
-	return hash ^ (hash >> 29);
-}
 
 /*
  * Rules belong to one version of one file, as one user sees it. A build ID
@@ -51,6 +44,7 @@ enum amp_naming {
  * struct amp_object - an executable or library; it holds no reference to the file
  * @key: Finds it in the cache.
  * @name: Its part in context names.
+ * @released_name: Its part in stored names from before we found its build ID; else @name.
  * @naming: Whether offsets in it count.
  * @elf: Where its tables are.
  * @build_id: In hexadecimal.
@@ -59,6 +53,7 @@ enum amp_naming {
 struct amp_object {
 	struct amp_object_key key;
 	u64 name;
+	u64 released_name;
 	enum amp_naming naming;
 	struct amp_elf elf;
 	char build_id[2 * AMP_BUILD_ID_MAX + 1];

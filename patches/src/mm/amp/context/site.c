@@ -3,6 +3,7 @@
 #include <linux/percpu.h>
 #include <linux/seq_file.h>
 
+#include "kthread.h"
 #include "site.h"
 
 static DEFINE_PER_CPU(unsigned long, named);
@@ -17,9 +18,18 @@ void amp_context_stop(void)
 {
 }
 
+/* A site depends on no build ID. */
+void amp_context_keep_names(enum amp_client client, bool (*is_stored)(u64 context))
+{
+}
+
 u64 amp_context_current(enum amp_entry entry)
 {
-	if (!current->mm || (current->flags & PF_KTHREAD)) {
+	if (amp_in_kthread()) {
+		this_cpu_inc(named);
+		return amp_kthread_context();
+	}
+	if (!current->mm) {
 		this_cpu_inc(unknown);
 		return AMP_CONTEXT_UNKNOWN;
 	}

@@ -66,6 +66,31 @@ struct deferral {
 static DEFINE_SPINLOCK(deferrals_lock);
 static DEFINE_HASHTABLE(deferrals, 6);
 
+static bool (*name_keepers[NR_AMP_CLIENTS])(u64 context);
+
+void amp_context_keep_names(enum amp_client client, bool (*is_stored)(u64 context))
+{
+	WRITE_ONCE(name_keepers[client], is_stored);
+}
+
+static noinline u64 choose_name(u64 name, u64 released_name)
+{
+	guard(rcu)();
+	for (int client = 0; client < NR_AMP_CLIENTS; client++) {
+		bool (*is_stored)(u64 context) = READ_ONCE(name_keepers[client]);
+
+		if (is_stored && is_stored(released_name))
+			return released_name;
+	}
+	return name;
+}
+
+static __always_inline u64 name_of(const struct amp_walk *walk)
+{
+	return likely(!walk->released_name) ? walk->name :
+					      choose_name(walk->name, walk->released_name);
+}
+
 static bool has_deferral(void)
 {
 	struct deferral *deferral;
@@ -178,22 +203,33 @@ static bool walk_current(enum amp_entry entry, bool may_defer, struct amp_stack 
 	return true;
 }
 
+static noinline u64 name_without_stack(void)
+{
+	if (!amp_in_kthread() || !READ_ONCE(users))
+		return AMP_CONTEXT_UNKNOWN;
+	this_cpu_inc(context_cpus.names[AMP_METHOD_CALL_SITE]);
+	return amp_kthread_context();
+}
+
 static noinline u64 name_by_walking(enum amp_entry entry, bool may_defer)
 {
 	struct amp_walk walk;
 
+	/* It has borrowed an address space. */
+	if (amp_in_kthread())
+		return name_without_stack();
 	if (!walk_current(entry, may_defer, NULL, &walk)) {
-		walk.name = AMP_CONTEXT_UNKNOWN;
-		walk.method = AMP_METHOD_UNKNOWN;
+		this_cpu_inc(context_cpus.names[AMP_METHOD_UNKNOWN]);
+		return AMP_CONTEXT_UNKNOWN;
 	}
 	this_cpu_inc(context_cpus.names[walk.method]);
-	return walk.name;
+	return name_of(&walk);
 }
 
 /* Ends the caller's section without preemption. */
 static __always_inline u64 name_of_recent(struct amp_walk_entry *recent)
 {
-	u64 name = recent->walk.name;
+	u64 name = name_of(&recent->walk);
 
 	recent->last_used = jiffies;
 	__this_cpu_inc(context_cpus.names[recent->walk.method]);
@@ -224,7 +260,7 @@ static __always_inline u64 name_current(enum amp_entry entry, bool may_defer)
 	cache = rcu_dereference_sched(*this_cpu_ptr(&context_cpus.cache));
 	if (unlikely(!cache || !current->mm)) {
 		preempt_enable();
-		return AMP_CONTEXT_UNKNOWN;
+		return name_without_stack();
 	}
 
 	key = amp_walk_current_key(entry);
@@ -249,8 +285,14 @@ u64 amp_context_stack(enum amp_entry entry, struct amp_stack *stack)
 	struct amp_walk walk;
 
 	RCU_LOCKDEP_WARN(!rcu_read_lock_held(), "the frames' strings need rcu_read_lock()");
+	if (amp_in_kthread()) {
+		amp_kthread_label(stack->label);
+		stack->frames[0] = (struct amp_frame){ .path = stack->label, .build_id = "" };
+		stack->depth = 1;
+		return amp_kthread_context();
+	}
 	if (walk_current(entry, true, stack, &walk))
-		return walk.name;
+		return name_of(&walk);
 	stack->depth = 0;
 	return AMP_CONTEXT_UNKNOWN;
 }

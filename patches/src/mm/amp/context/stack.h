@@ -4,6 +4,7 @@
 #define _MM_AMP_STACK_H
 
 #include "context.h"
+#include "kthread.h"
 
 #define AMP_CONTEXT_DEPTH	16
 
@@ -26,6 +27,7 @@ struct amp_frame {
 struct amp_stack {
 	unsigned int depth;
 	struct amp_frame frames[AMP_CONTEXT_DEPTH];
+	char label[AMP_KTHREAD_LABEL_SIZE];	/* the path of a kernel thread's one frame */
 };
 
 /*

@@ -42,6 +42,19 @@ struct amp_elf_segment {
 	u32 size;
 };
 
+enum amp_machine {
+	AMP_MACHINE_X86_64,
+	AMP_MACHINE_I386,
+	AMP_MACHINE_ARM64,
+	AMP_MACHINE_OTHER,
+};
+
+enum amp_id_source {
+	AMP_ID_IN_SEGMENT,	/* or nowhere */
+	AMP_ID_IN_SECTION,	/* which no PT_NOTE covers, as Go's linker leaves it */
+	AMP_ID_OF_GO,		/* Go's own, folded; no other tool knows it */
+};
+
 /* Where things are in a file. Only its first 4 GiB can have rules. */
 struct amp_elf {
 	struct amp_elf_segment segments[AMP_ELF_SEGMENTS];
@@ -51,12 +64,13 @@ struct amp_elf {
 	u32 index_count;		/* 0 without one */
 	u8 segment_count;
 	u8 word_size;			/* 0 if the file is not ELF */
-	bool i386;
+	u8 machine;			/* enum amp_machine */
+	u8 id_source;			/* enum amp_id_source */
 	u8 build_id_size;
 	u8 build_id[AMP_BUILD_ID_MAX];
 };
 
-/* The canonical frame address is the caller's sp. The return address lies just below it. */
+/* The canonical frame address is the caller's sp. */
 enum amp_cfa {
 	AMP_CFA_NO_RULE,	/* the file says nothing about this instruction */
 	AMP_CFA_END,		/* outermost frame, or a rule that we cannot follow */
@@ -76,7 +90,8 @@ enum amp_bp {
 struct amp_unwind_rule {
 	u32 function;		/* file offset of its first instruction */
 	s32 cfa_offset;
-	s16 bp_offset;
+	s32 bp_offset;
+	s32 return_offset;	/* from the CFA, or 0 for the link register */
 	u8 cfa;			/* enum amp_cfa */
 	u8 bp;			/* enum amp_bp */
 };

@@ -13,6 +13,8 @@
 #define ELF_MAGIC		0x464c457f
 #define NOTE_OWNER_GNU		0x00554e47
 #define NOTE_BUILD_ID		3
+#define NOTE_OWNER_GO		0x00006f47
+#define NOTE_GO_BUILD_ID	4
 #define SEGMENT_EH_FRAME_HDR	0x6474e550
 #define EH_FRAME_HDR_VERSION	1
 #define INDEX_ENTRY_SIZE	8
@@ -20,10 +22,12 @@
 #define MAX_PROGRAM_HEADERS	256
 #define MAX_SECTIONS		256
 #define MAX_NOTES		32
+#define MAX_GO_ID_SIZE		256
 
 struct parser {
 	struct amp_image *image;
 	struct amp_elf *elf;
+	u64 go_id, go_id_size;
 };
 
 /* Fetches @member of the Elf32_@type or Elf64_@type at @base. */
@@ -65,10 +69,25 @@ static void read_build_id(const struct parser *parser, u64 offset, u64 size)
 		parser->elf->build_id_size = size;
 }
 
-static void read_notes(const struct parser *parser, u64 header)
+/* Go's is text, and longer than ours. */
+static void fold_go_id(const struct parser *parser)
 {
-	struct amp_elf_segment notes = read_segment(parser, header);
-	u64 padding = FIELD(parser, header, Phdr, p_align) == 8 ? 7 : 3;
+	struct amp_elf *elf = parser->elf;
+
+	for (unsigned int i = 0; i < parser->go_id_size; i++) {
+		u8 *byte = &elf->build_id[i % AMP_BUILD_ID_MAX];
+
+		*byte = *byte * 31 + amp_image_fetch(parser->image, parser->go_id + i, 1);
+	}
+	if (parser->image->error)
+		return;
+	elf->build_id_size = AMP_BUILD_ID_MAX;
+	elf->id_source = AMP_ID_OF_GO;
+}
+
+static void read_notes(struct parser *parser, struct amp_elf_segment notes, u64 alignment)
+{
+	u64 padding = alignment == 8 ? 7 : 3;
 	u64 note = notes.offset, end = note + notes.size;
 
 	for (int i = 0; i < MAX_NOTES && note + sizeof(Elf32_Nhdr) <= end; i++) {
@@ -76,18 +95,24 @@ static void read_notes(const struct parser *parser, u64 header)
 		u64 size = FIELD(parser, note, Nhdr, n_descsz);
 		u64 owner = note + sizeof(Elf32_Nhdr);
 		u64 contents = (owner + owner_size + padding) & ~padding;
+		u64 type = FIELD(parser, note, Nhdr, n_type);
 
-		if (FIELD(parser, note, Nhdr, n_type) == NOTE_BUILD_ID && owner_size == 4 &&
+		if (type == NOTE_BUILD_ID && owner_size == 4 &&
 		    amp_image_fetch(parser->image, owner, 4) == NOTE_OWNER_GNU) {
 			read_build_id(parser, contents, size);
 			return;
+		}
+		if (type == NOTE_GO_BUILD_ID && owner_size == 4 && size <= MAX_GO_ID_SIZE &&
+		    amp_image_fetch(parser->image, owner, 4) == NOTE_OWNER_GO) {
+			parser->go_id = contents;
+			parser->go_id_size = size;
 		}
 		note = (contents + size + padding) & ~padding;
 	}
 }
 
 /* Returns the place of .eh_frame_hdr, which is empty if there is none. */
-static struct amp_elf_segment read_program_headers(const struct parser *parser)
+static struct amp_elf_segment read_program_headers(struct parser *parser)
 {
 	u64 count = min_t(u64, FIELD(parser, 0, Ehdr, e_phnum), MAX_PROGRAM_HEADERS);
 	u64 header = FIELD(parser, 0, Ehdr, e_phoff);
@@ -101,7 +126,8 @@ static struct amp_elf_segment read_program_headers(const struct parser *parser)
 		if (type == PT_LOAD && elf->segment_count < AMP_ELF_SEGMENTS)
 			elf->segments[elf->segment_count++] = read_segment(parser, header);
 		else if (type == PT_NOTE && !elf->build_id_size)
-			read_notes(parser, header);
+			read_notes(parser, read_segment(parser, header),
+				   FIELD(parser, header, Phdr, p_align));
 		else if (type == SEGMENT_EH_FRAME_HDR)
 			index = read_segment(parser, header);
 	}
@@ -182,11 +208,57 @@ static void find_frames_section(const struct parser *parser)
 	}
 }
 
+/* A linker may have left the GNU note out of PT_NOTE. Older Go has only a note of its own. */
+static void find_other_id(struct parser *parser)
+{
+	u64 count = min_t(u64, FIELD(parser, 0, Ehdr, e_shnum), MAX_SECTIONS);
+	u64 header = FIELD(parser, 0, Ehdr, e_shoff);
+	u64 size = FIELD(parser, 0, Ehdr, e_shentsize);
+	struct amp_elf *elf = parser->elf;
+
+	for (; count && !parser->image->error && !elf->build_id_size; count--, header += size) {
+		struct amp_elf_segment notes;
+
+		if (FIELD(parser, header, Shdr, sh_type) != SHT_NOTE)
+			continue;
+		notes = make_segment(0, FIELD(parser, header, Shdr, sh_offset),
+				     FIELD(parser, header, Shdr, sh_size));
+		read_notes(parser, notes, FIELD(parser, header, Shdr, sh_addralign));
+	}
+	if (elf->build_id_size)
+		elf->id_source = AMP_ID_IN_SECTION;
+	else if (parser->go_id_size)
+		fold_go_id(parser);
+}
+
+static enum amp_machine machine_of(const struct parser *parser)
+{
+	switch (FIELD(parser, 0, Ehdr, e_machine)) {
+	case EM_X86_64:
+		return AMP_MACHINE_X86_64;
+	case EM_386:
+		return AMP_MACHINE_I386;
+	case EM_AARCH64:
+		return AMP_MACHINE_ARM64;
+	default:
+		return AMP_MACHINE_OTHER;
+	}
+}
+
+static void find_frames(const struct parser *parser, const struct amp_elf_segment *index)
+{
+	if (index->size)
+		read_index(parser, index);
+	else
+		find_frames_section(parser);
+	if (parser->image->error)
+		parser->elf->frames.size = 0;
+}
+
 int amp_elf_parse(struct amp_image *image, struct amp_elf *elf)
 {
-	const struct parser parser = { image, elf };
+	struct parser parser = { .image = image, .elf = elf };
 	struct amp_elf_segment index;
-	u64 machine;
 
 	memset(elf, 0, sizeof(*elf));
 	if (amp_image_fetch(image, 0, 4) != ELF_MAGIC ||
@@ -195,17 +267,12 @@ int amp_elf_parse(struct amp_image *image, struct amp_elf *elf)
 		return image->error;
 	}
 	elf->word_size = amp_image_fetch(image, EI_CLASS, 1) == ELFCLASS32 ? 4 : 8;
-	machine = FIELD(&parser, 0, Ehdr, e_machine);
-	elf->i386 = machine == EM_386;
+	elf->machine = machine_of(&parser);
 
 	index = read_program_headers(&parser);
-	if (machine != EM_X86_64 && machine != EM_386)
-		return image->error;
-	if (index.size)
-		read_index(&parser, &index);
-	else
-		find_frames_section(&parser);
-	if (image->error)
-		elf->frames.size = 0;
+	if (elf->machine != AMP_MACHINE_OTHER)
+		find_frames(&parser, &index);
+	if (!elf->build_id_size)
+		find_other_id(&parser);
 	return image->error;
 }

@@ -41,6 +41,7 @@ enum {
 	CFA_VAL_OFFSET		= 0x14,
 	CFA_VAL_OFFSET_SF	= 0x15,
 	CFA_VAL_EXPRESSION	= 0x16,
+	CFA_NEGATE_RA_STATE	= 0x2d,
 	CFA_GNU_ARGS_SIZE	= 0x2e,
 	/* These three carry an operand in their low bits. */
 	CFA_ADVANCE_LOC		= 0x40,
@@ -52,13 +53,16 @@ enum {
 	OP_BREG0		= 0x70,
 };
 
-/* DWARF's numbers for the registers, and the size of a return address. */
+/* DWARF's numbers for the registers, and what a call pushes: 0 with a link register. */
 struct abi {
-	u8 sp, bp, slot_size;
+	u8 sp, bp, pushed, link;
 };
 
-static const struct abi abi_x86_64 = { 7, 6, 8 };
-static const struct abi abi_i386 = { 4, 5, 4 };
+static const struct abi abis[AMP_MACHINE_OTHER] = {
+	[AMP_MACHINE_X86_64] = { .sp = 7, .bp = 6, .pushed = 8 },
+	[AMP_MACHINE_I386] = { .sp = 4, .bp = 5, .pushed = 4 },
+	[AMP_MACHINE_ARM64] = { .sp = 31, .bp = 29, .link = 30 },
+};
 
 struct cie {
 	u64 offset;
@@ -76,10 +80,11 @@ struct fde {
 
 struct row {
 	s32 cfa_offset;
-	s16 bp_offset;
+	s32 bp_offset;
+	s32 return_offset;
 	u8 cfa;
 	u8 bp;
-	bool returns;		/* the return address is just below the CFA */
+	bool returns;		/* @return_offset holds */
 };
 
 struct search {
@@ -253,25 +258,39 @@ static void set_cfa_offset(struct search *search, u64 offset)
 		reject(search);
 }
 
+static bool can_return(const struct search *search, enum amp_bp place, s64 offset)
+{
+	const struct abi *abi = search->abi;
+
+	if (abi->pushed)
+		return place == AMP_BP_AT_CFA && offset == -abi->pushed;
+	if (place == AMP_BP_SAME)
+		return search->cie.return_register == abi->link;
+	return place == AMP_BP_AT_CFA && offset < 0 && offset == (s32)offset;
+}
+
 /* Notes where the caller's @reg is. The places of enum amp_bp serve for any register. */
 static void set_place(struct search *search, u64 reg, enum amp_bp place, u64 offset)
 {
 	struct row *row = &search->row;
 
 	if (reg == search->cie.return_register) {
-		row->returns = place == AMP_BP_AT_CFA && offset == -(u64)search->abi->slot_size;
+		row->return_offset = (s32)offset;
+		row->returns = can_return(search, place, (s64)offset);
 	} else if (reg == search->abi->bp) {
-		row->bp_offset = (s16)offset;
+		row->bp_offset = (s32)offset;
 		row->bp = row->bp_offset == (s64)offset ? place : AMP_BP_LOST;
 	}
 }
 
 static void restore_place(struct search *search, u64 reg)
 {
-	if (reg == search->cie.return_register)
+	if (reg == search->cie.return_register) {
 		search->row.returns = search->initial.returns;
-	else
+		search->row.return_offset = search->initial.return_offset;
+	} else {
 		set_place(search, reg, search->initial.bp, search->initial.bp_offset);
+	}
 }
 
 /*
@@ -364,6 +383,11 @@ static void run_instruction(struct search *search)
 	switch (opcode) {
 	case CFA_NOP:
 		break;
+	case CFA_NEGATE_RA_STATE:
+		/* Signed or not, a return address is stripped. */
+		if (search->elf->machine != AMP_MACHINE_ARM64)
+			reject(search);
+		break;
 	case CFA_GNU_ARGS_SIZE:
 		amp_cursor_uleb(cursor);
 		break;
@@ -429,17 +453,18 @@ int amp_rule_find(struct amp_image *image, const struct amp_elf *elf, u32 offset
 	struct search search = {
 		.cursor = { image, 0, elf->frames.address - elf->frames.offset, elf->word_size },
 		.elf = elf,
-		.abi = elf->i386 ? &abi_i386 : &abi_x86_64,
 		.row = { .cfa = AMP_CFA_END },
 	};
 
 	*rule = (struct amp_unwind_rule){ .function = offset, .cfa = AMP_CFA_NO_RULE };
 	if (!elf->frames.size || !address_of(elf, offset, &search.wanted))
 		return image->error;
+	search.abi = &abis[elf->machine];
 	if (!(elf->index_count ? find_fde_by_index(&search) : find_fde_by_scan(&search)))
 		return image->error;
 
 	search.location = search.fde.address;
+	search.row.returns = can_return(&search, AMP_BP_SAME, 0);
 	run_program(&search, search.cie.program, search.cie.end);
 	search.initial = search.row;
 	run_program(&search, search.fde.program, search.fde.end);
@@ -451,5 +476,6 @@ int amp_rule_find(struct amp_image *image, const struct amp_elf *elf, u32 offset
 	rule->cfa_offset = search.row.cfa_offset;
 	rule->bp = search.row.bp;
 	rule->bp_offset = search.row.bp_offset;
+	rule->return_offset = search.row.return_offset;
 	return 0;
 }

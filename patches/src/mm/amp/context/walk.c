@@ -43,12 +43,15 @@ struct walker {
 	u32 budget;
 
 	unsigned long sp, bp;
+	bool innermost;
+	/* With a link register, a frame record does not tell where its frame ends. */
+	bool sp_is_guessed;
 	/* bp is read only when a rule needs it: until then it is in the register or a slot. */
 	enum { BP_IN_REGISTER, BP_IN_SLOT, BP_READ, BP_LOST } bp_state;
 
 	unsigned int depth;
 	unsigned int jit_frames, depth_at_jit;
-	u64 name_at_jit;
+	u64 name_at_jit, released_name_at_jit;
 	u64 functions[AMP_CONTEXT_DEPTH];
 	struct region regions[AMP_WALK_MAPPINGS];
 };
@@ -147,9 +150,11 @@ static int locate(struct walker *walker, unsigned long address, struct place *pl
 	return amp_load_cached(address, &walker->budget, &place->rule) ? lacks(walker, address) : 0;
 }
 
-static void add_frame(struct walker *walker, const struct amp_frame *frame, u64 function)
+static void add_frame(struct walker *walker, const struct amp_frame *frame, u64 function,
+		      u64 released_object)
 {
 	struct amp_stack *stack = walker->request->stack;
+	struct amp_walk *walk = walker->walk;
 
 	function += frame->object;
 	for (unsigned int i = 0; i < walker->depth; i++) {
@@ -159,12 +164,15 @@ static void add_frame(struct walker *walker, const struct amp_frame *frame, u64 
 	if (stack)
 		stack->frames[stack->depth++] = *frame;
 	walker->functions[walker->depth++] = function;
-	walker->walk->name = amp_name_mix(walker->walk->name + frame->object, frame->offset);
+	walk->name = amp_name_mix(walk->name + frame->object, frame->offset);
+	walk->released_name = amp_name_mix(walk->released_name + released_object, frame->offset);
 }
 
 static void add_label(struct walker *walker, const char *label)
 {
-	add_frame(walker, &(struct amp_frame){ amp_name_of_text(label), 0, label, "" }, 0);
+	u64 name = amp_name_of_text(label);
+
+	add_frame(walker, &(struct amp_frame){ name, 0, label, "" }, 0, name);
 }
 
 static void add_jit_frame(struct walker *walker)
@@ -173,6 +181,7 @@ static void add_jit_frame(struct walker *walker)
 	if (!walker->jit_frames++) {
 		walker->depth_at_jit = walker->depth;
 		walker->name_at_jit = walker->walk->name;
+		walker->released_name_at_jit = walker->walk->released_name;
 	}
 }
 
@@ -181,6 +190,7 @@ static void cut_at_jit(struct walker *walker)
 {
 	walker->depth = walker->depth_at_jit;
 	walker->walk->name = walker->name_at_jit;
+	walker->walk->released_name = walker->released_name_at_jit;
 	if (walker->request->stack)
 		walker->request->stack->depth = walker->depth;
 }
@@ -195,7 +205,8 @@ static void add_place(struct walker *walker, const struct place *place)
 		add_label(walker, object->path);
 	else
 		add_frame(walker, &(struct amp_frame){ object->name, place->offset, object->path,
-						       object->build_id }, place->rule.function);
+						       object->build_id },
+			  place->rule.function, object->released_name);
 }
 
 static bool peek(unsigned long address, unsigned int size, unsigned long *word)
@@ -258,6 +269,12 @@ static int find_cfa(struct walker *walker, const struct amp_unwind_rule *rule, u
 
 	if (rule->cfa == AMP_CFA_END)
 		return -ENOENT;
+	if (rule->cfa == AMP_CFA_SP && walker->sp_is_guessed) {
+		/* bp points to where this function saved its caller's. */
+		error = rule->bp == AMP_BP_AT_CFA ? read_bp(walker) : -ENOENT;
+		*cfa = walker->bp - rule->bp_offset;
+		return error;
+	}
 	if (rule->cfa != AMP_CFA_SP || rule->bp == AMP_BP_AT_BP) {
 		error = read_bp(walker);
 		if (error)
@@ -270,13 +287,17 @@ static int find_cfa(struct walker *walker, const struct amp_unwind_rule *rule, u
 /* Moves to the caller's frame, and gives the address that it resumes at. */
 static int follow_rule(struct walker *walker, const struct amp_unwind_rule *rule, unsigned long *ip)
 {
+	bool in_link = AMP_ARCH_HAS_LINK && !rule->return_offset;
 	unsigned long cfa;
 	int error;
 
+	if (in_link && !walker->innermost)
+		return -ENOENT;
 	error = find_cfa(walker, rule, &cfa);
 	if (error)
 		return error;
-	if (cfa <= walker->sp || cfa - walker->sp > MAX_FRAME_SIZE)
+	/* Every step but one through the link register goes up the stack, so a walk ends. */
+	if ((cfa == walker->sp && !in_link) || cfa - walker->sp > MAX_FRAME_SIZE)
 		return -ENOENT;
 	walker->sp = cfa;
 
@@ -286,7 +307,8 @@ static int follow_rule(struct walker *walker, const struct amp_unwind_rule *rule
 		walker->bp = (rule->bp == AMP_BP_AT_CFA ? cfa : walker->bp) + rule->bp_offset;
 		walker->bp_state = BP_IN_SLOT;
 	}
-	return read_stack(walker, cfa - walker->request->word_size, ip);
+	*ip = walker->request->regs.link;
+	return in_link ? 0 : read_stack(walker, cfa + rule->return_offset, ip);
 }
 
 /* A call can be a function's last instruction, so look inside it and not behind it. */
@@ -298,7 +320,7 @@ static int locate_call(struct walker *walker, unsigned long return_address, stru
 /* A saved bp only leads to a return address, so a repeated walk checks that alone. */
 static void keep_last_word(struct amp_walk *walk, unsigned int index)
 {
-	if (!walk->repeatable)
+	if (!walk->repeatable || walk->word_count == index)
 		return;
 	walk->offsets[index] = walk->offsets[walk->word_count - 1];
 	walk->words[index] = walk->words[walk->word_count - 1];
@@ -311,6 +333,7 @@ static int step(struct walker *walker, struct place *place)
 	const struct amp_unwind_rule frame_record = {
 		.cfa = AMP_CFA_BP, .cfa_offset = 2 * word_size,
 		.bp = AMP_BP_AT_CFA, .bp_offset = -2 * word_size,
+		.return_offset = -word_size,
 	};
 	bool guessed = place->rule.cfa == AMP_CFA_NO_RULE;
 	unsigned int words = walker->walk->word_count;
@@ -324,6 +347,8 @@ static int step(struct walker *walker, struct place *place)
 	if (error)
 		return error;
 	keep_last_word(walker->walk, words);
+	walker->innermost = false;
+	walker->sp_is_guessed = AMP_ARCH_HAS_LINK && guessed;
 	if (guessed)
 		walker->walk->method = AMP_METHOD_FRAME_POINTERS;
 	return 0;
@@ -336,23 +361,25 @@ static int step(struct walker *walker, struct place *place)
 static void add_innermost(struct walker *walker, struct place *place)
 {
 	const struct amp_unwind_rule *rule = &place->rule;
+	s32 pushed_by_call = AMP_ARCH_HAS_LINK ? 0 : walker->request->word_size;
 
 	if (walker->request->entry != AMP_ENTRY_CALL || !walker->request->in_syscall) {
 		if (rule->cfa == AMP_CFA_NO_RULE || rule->cfa == AMP_CFA_END ||
-		    (rule->cfa == AMP_CFA_SP && rule->cfa_offset == walker->request->word_size))
+		    (rule->cfa == AMP_CFA_SP && rule->cfa_offset == pushed_by_call))
 			return;
 		place->offset = rule->function;
 	}
 	add_place(walker, place);
 }
 
-/* A leaf keeps its return address in the register. Elsewhere the frame folds. */
-static int add_link(struct walker *walker)
+/* Without a rule it may be a leaf, whose return address is in the register. If not, that folds. */
+static int add_link(struct walker *walker, const struct place *innermost)
 {
 	struct place place;
 	int error;
 
-	if (!AMP_ARCH_HAS_LINK || !walker->request->word_size)
+	if (!AMP_ARCH_HAS_LINK || !walker->request->word_size ||
+	    innermost->rule.cfa != AMP_CFA_NO_RULE)
 		return 0;
 	error = locate_call(walker, walker->request->regs.link, &place);
 	if (!error)
@@ -382,7 +409,7 @@ static int add_stack(struct walker *walker)
 	if (error)
 		return error;
 	add_innermost(walker, &place);
-	error = add_link(walker) ?: step(walker, &place);
+	error = add_link(walker, &place) ?: step(walker, &place);
 	if (error)
 		return error;
 
@@ -407,6 +434,7 @@ int amp_walk(struct amp_walk_request *request, struct amp_walk *walk)
 		.budget = LOAD_BUDGET,
 		.sp = request->regs.sp,
 		.bp = request->regs.bp,
+		.innermost = true,
 	};
 	int error;
 
@@ -422,6 +450,7 @@ int amp_walk(struct amp_walk_request *request, struct amp_walk *walk)
 	if (current->in_execve || request->entry == AMP_ENTRY_CODE_FAULT) {
 		add_label(&walker, current->in_execve ? "[exec]" : "[code]");
 		walk->method = AMP_METHOD_CALL_SITE;
+		walk->released_name = 0;
 		walk->repeatable = false;
 		return 0;
 	}
@@ -436,6 +465,8 @@ int amp_walk(struct amp_walk_request *request, struct amp_walk *walk)
 		walk->method = AMP_METHOD_CALL_SITE;
 		error = add_executable(&walker);
 	}
+	if (walk->released_name == walk->name)
+		walk->released_name = 0;
 	if (walk->name == AMP_CONTEXT_UNKNOWN)
 		walk->name++;
 	return error;

@@ -88,7 +88,7 @@ static __always_inline u64 amp_arch_digest_words(u64 digest, unsigned long sp, c
 	return digest;
 }
 
-#else /* CONFIG_ARM64: its ABI keeps frame records, and no rules are read. */
+#else /* CONFIG_ARM64 */
 
 #include <asm/pointer_auth.h>
 

@@ -62,6 +62,11 @@ void amp_cache_set_contents(struct amp_cache *cache, const struct amp_contents *
 
 	cache->unseen = contents->unmapped_file - min(explained, contents->unmapped_file);
 	cache->unseen_worth.idle = cache->unseen;
+	/* Pages that have only just come to light, as when they are unmapped, are not yet idle. */
+	if (cache->unseen / 2 > cache->unseen_mark)
+		cache->unseen_granted = cache->clock;
+	if (cache->unseen / 2 > cache->unseen_mark || cache->unseen < cache->unseen_mark)
+		cache->unseen_mark = cache->unseen;
 	cache->swappable = contents->swappable;
 	if (contents->swappable < mark - mark / 8 || contents->swappable / 2 > mark) {
 		cache->swappable_mark = contents->swappable;

@@ -53,6 +53,7 @@ struct amp_cache {
 
 	u32 unseen;		/* cached, but never used under our eyes */
 	u32 unseen_credit;	/* how much of it loops may still displace */
+	u32 unseen_mark;	/* how much of it there has been since @unseen_granted */
 	u64 unseen_granted;
 	struct amp_worth unseen_worth;
 

@@ -249,7 +249,7 @@ static void fetch_locked(struct amp_fetch *fetch, u64 key, u64 place, const stru
 	if (user->unseen)
 		note_unseen_hit(fetch);
 	amp_orders_trim(engine, cache);
-	if (!(fetch->sample->flags & AMP_SAMPLE_RESIDENT))
+	if (!(fetch->sample->flags & AMP_SAMPLE_RESIDENT) || user->hole)
 		return;
 	amp_advice_update(fetch);
 	if (cache->observing)

@@ -293,6 +293,11 @@ static const struct amp_window_rule *find_window(const struct amp_policy *policy
 }
 
 /* Without a word on readahead, only "auto" changes it, and not where a rule says "default". */
+bool amp_policy_names(const struct amp_policy *policy, u64 context)
+{
+	return amp_policy_find(policy, context) || find_window(policy, context);
+}
+
 struct amp_window_rule amp_policy_window(const struct amp_policy *policy, u64 context)
 {
 	const struct amp_window_rule *window = find_window(policy, context) ?:

@@ -11,7 +11,7 @@
  * A request is reckoned as dear as moving this many pages. That is about right for a disk
  * or a cloud volume. On flash it errs towards leaving small reads as they are under stock.
  */
-#define AMP_REQUEST_PAGES	64
+#define AMP_REQUEST_PAGES	(64 >> AMP_PAGE_ORDER)
 
 /* Against stock reclaim, in samples; a negative figure is I/O that we caused. */
 struct amp_saving {

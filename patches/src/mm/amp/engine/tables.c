@@ -3,7 +3,7 @@
 #include "../portable.h"
 #include "tables.h"
 
-#define MIN_SHIFT		5
+#define MIN_SHIFT		(5 - AMP_PAGE_ORDER)
 #define BASE_SAMPLES		(1 << 15)
 #define PAGES_PER_SAMPLE	24
 #define MAX_SAMPLES		(1 << 26)
@@ -11,7 +11,7 @@
 #define LONGEST_LOOP		5
 
 #define BASE_CACHES		256
-#define PAGES_PER_CACHE		(1 << 15)
+#define PAGES_PER_CACHE		(1 << (15 - AMP_PAGE_ORDER))
 /* Twice as many as a busy machine has, so that few sets of them are full. */
 #define CGROUPS_PER_CACHE	AMP_CGROUP_WAYS
 #define MAX_CACHES		(AMP_MAX_CGROUPS / CGROUPS_PER_CACHE)
@@ -23,7 +23,8 @@
 
 static u32 nr_samples(u64 memory_pages)
 {
-	u32 wanted = min_t(u64, BASE_SAMPLES + memory_pages / PAGES_PER_SAMPLE, MAX_SAMPLES);
+	u32 wanted = min_t(u64, BASE_SAMPLES + (memory_pages << AMP_PAGE_ORDER) / PAGES_PER_SAMPLE,
+			   MAX_SAMPLES);
 
 	return ALIGN(wanted, AMP_SAMPLE_WAYS);
 }

@@ -28,6 +28,7 @@ struct amp_user {
 	const char *comm;	/* AMP_COMM_SIZE bytes, or NULL */
 	u32 request_pages;	/* that came in together with this one; 0 if unknown */
 	bool unseen;		/* it was cached before the engine started */
+	bool hole;		/* it alone was read, and the pages that it stands for stay */
 	bool mapped;
 	bool writing;
 };

@@ -6,9 +6,8 @@
  * so that their first use or their eviction can be told to that context.
  */
 #include <linux/amp_readahead.h>
-#include <linux/pagevec.h>
 
-#include "../../internal.h"
+#include "../compat.h"
 #include "../demote.h"
 #include "../keys.h"
 #include "../readahead.h"
@@ -65,7 +64,7 @@ static void read_window(struct file *file, const struct amp_window *window, bool
 	ra->start = window->pages.start;
 	ra->size = nr;
 	ra->async_size = marked_pages(window->kind, nr, first);
-	page_cache_ra_order(&ractl, ra, 0);
+	amp_read_small_folios(&ractl);
 }
 
 /* Returns false if Linux is to go on. @marked is NULL for a miss, and @fpin for a read. */

@@ -13,6 +13,7 @@
 #define NOTE_LINES	(AMP_NOTES / NOTES_PER_LINE)
 
 DEFINE_STATIC_KEY_FALSE(amp_observe_key);
+EXPORT_SYMBOL_GPL(amp_observe_key);
 
 /* Covers @observers, and the coming and going of @notes. */
 static DEFINE_MUTEX(observers_lock);

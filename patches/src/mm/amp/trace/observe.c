@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Turns the page cache's hooks into accesses, and hands them to the observers. */
 
+#include <linux/amp.h>
 #include <linux/pagemap.h>
-#include <linux/pagevec.h>
 
+#include "../compat.h"
 #include "access.h"
 #include "profile.h"
 #include "trace.h"
@@ -117,6 +118,7 @@ void __amp_trace_write(struct kiocb *iocb, struct folio *folio, loff_t pos, size
 		.continued = pos != iocb->ki_pos,
 	});
 }
+EXPORT_SYMBOL_GPL(__amp_trace_write);
 
 static enum amp_entry fault_entry(const struct vm_fault *vmf)
 {
@@ -146,7 +148,7 @@ void __amp_trace_map(struct vm_fault *vmf, struct page *page, unsigned int nr,
 	/* What is mapped is a private copy; what was used is its source. */
 	if ((vmf->flags & FAULT_FLAG_WRITE) && !(vma->vm_flags & VM_SHARED))
 		page = vmf->page;
-	if (!file || !page || !vma->vm_ops->map_pages)
+	if (!page || !amp_maps_page_cache(vma))
 		return;
 	folio = page_folio(page);
 	if (folio->mapping != file->f_mapping || folio_test_swapbacked(folio))

@@ -15,6 +15,7 @@ struct amp_tracer __rcu *amp_tracer __read_mostly;
 
 DEFINE_STATIC_KEY_FALSE(amp_trace_key);
 DEFINE_STATIC_KEY_FALSE(amp_latency_key);
+EXPORT_SYMBOL_GPL(amp_latency_key);
 DEFINE_STATIC_KEY_FALSE(amp_writeback_key);
 DEFINE_STATIC_KEY_FALSE(amp_fds_key);
 
@@ -79,6 +80,13 @@ static int allocate_buffers(struct amp_tracer *tracer)
 	return 0;
 }
 
+static bool is_selected(u64 context)
+{
+	const struct amp_tracer *tracer = rcu_dereference(amp_tracer);
+
+	return tracer && tracer->selection && amp_selection_has(tracer->selection, context);
+}
+
 int amp_tracer_start(struct amp_tracer *tracer)
 {
 	int error = allocate_buffers(tracer) ?: amp_observe_start();
@@ -88,6 +96,7 @@ int amp_tracer_start(struct amp_tracer *tracer)
 		return error;
 	}
 	amp_notes_clear();
+	amp_context_keep_names(AMP_CLIENT_OBSERVERS, is_selected);
 	get_fs_root(current->fs, &tracer->root);
 	tracer->secret = get_random_u64();
 	tracer->filter.tracer = current->tgid;

@@ -46,6 +46,7 @@ void __amp_trace_call(void)
 	if (!amp_trace_spares(AMP_ENTRY_CALL))
 		amp_trace_begin();
 }
+EXPORT_SYMBOL_GPL(__amp_trace_call);
 
 static __always_inline bool name_all(struct amp_tracer *tracer, struct file *file, u64 number,
 				     u64 context, enum amp_entry entry)

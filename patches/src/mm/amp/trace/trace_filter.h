@@ -62,6 +62,7 @@ static inline bool amp_filter_passes(const struct amp_filter *filter)
 
 /* One caller at a time, also while tracing. @site is 0 if it is not known. */
 int amp_selection_add(struct amp_selection *selection, u64 context, u64 site);
+bool amp_selection_has(const struct amp_selection *selection, u64 context);
 /* Whether @context, which was reached through @site, is selected. */
 bool amp_selection_learn(struct amp_selection *selection, u64 context, u64 site);
 

@@ -8,6 +8,7 @@
 #include <linux/pagemap.h>
 #include <linux/writeback.h>
 
+#include "../compat.h"
 #include "trace_names.h"
 
 /* Other pages belong to swap, or hold a file system's metadata. */
@@ -129,7 +130,7 @@ static enum amp_writeback_cause cause_of(enum wb_reason reason)
 	case WB_REASON_FOREIGN_FLUSH:
 		return AMP_WRITEBACK_BACKGROUND;
 	case WB_REASON_PERIODIC:
-	case WB_REASON_LAPTOP_TIMER:
+	case AMP_WB_REASON_LAPTOP:
 		return AMP_WRITEBACK_PERIODIC;
 	case WB_REASON_VMSCAN:
 		return AMP_WRITEBACK_RECLAIM;

@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* All that differs, for AMP's own files, between the versions of Linux that it supports. */
+#ifndef _MM_AMP_COMPAT_H
+#define _MM_AMP_COMPAT_H
+
+#include <linux/memcontrol.h>
+#include <linux/mm_inline.h>
+#include <linux/swap.h>
+#include <linux/version.h>
+
+#include "../internal.h"
+
+#define AMP_LINUX_7_3	(LINUX_VERSION_CODE >= KERNEL_VERSION(7, 3, 0))
+
+#if AMP_LINUX_7_3
+
+#include <linux/folio_batch.h>
+
+#define amp_folio_flags(folio)	(&(folio)->flags.f)
+
+#ifdef MODULE
+#define mem_cgroup_swappiness(memcg)	amp_vm_swappiness
+extern int amp_vm_swappiness;
+#define amp_move_to_tail	deactivate_file_folio
+void amp_zap_file_pages(struct vm_area_struct *vma, unsigned long address, unsigned long size);
+#else
+#include <asm/tlb.h>
+
+#include "../swap.h"
+
+/* Under MGLRU, deactivate_file_folio() leaves the oldest generation alone, where reads start. */
+static inline void amp_move_to_tail(struct folio *folio)
+{
+	if (folio_mapped(folio))
+		return;
+	folio_clear_referenced(folio);
+	folio_rotate_reclaimable(folio);
+}
+
+/* Private copies stay. Without @skip_cows they would be lost. */
+static inline void amp_zap_file_pages(struct vm_area_struct *vma, unsigned long address,
+				      unsigned long size)
+{
+	struct zap_details details = { .skip_cows = true };
+	struct mmu_gather tlb;
+
+	tlb_gather_mmu(&tlb, vma->vm_mm);
+	zap_vma_range_batched(&tlb, vma, address, size, &details);
+	tlb_finish_mmu(&tlb);
+}
+
+/* The order is left in the file's state, from the last window. */
+static inline void amp_read_small_folios(struct readahead_control *ractl)
+{
+	ractl->ra->order = 0;
+	page_cache_ra_order(ractl, ractl->ra);
+}
+#endif /* MODULE */
+
+#define AMP_WB_REASON_LAPTOP	WB_REASON_MAX
+#define amp_clone_flags_t	u64
+
+#else
+
+#include <linux/pagevec.h>
+
+#define amp_folio_flags(folio)	(&(folio)->flags)
+#define amp_move_to_tail	deactivate_file_folio
+#define lruvec_unlock_irq	unlock_page_lruvec_irq
+#define AMP_WB_REASON_LAPTOP	WB_REASON_LAPTOP_TIMER
+#define amp_clone_flags_t	unsigned long
+#define FOLIO_BATCH_SIZE	PAGEVEC_SIZE
+
+static inline void amp_zap_file_pages(struct vm_area_struct *vma, unsigned long address,
+				      unsigned long size)
+{
+	struct zap_details details = { .even_cows = false };
+
+	zap_page_range_single(vma, address, size, &details);
+}
+
+#define amp_read_small_folios(ractl)	page_cache_ra_order(ractl, (ractl)->ra, 0)
+
+#endif
+
+#endif /* _MM_AMP_COMPAT_H */
