@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The partitions' hooks, from the nearest events that an unmodified kernel has. */
 #include <linux/amp.h>
-#include <linux/buffer_head.h>
-#include <linux/iomap.h>
 #include <linux/migrate.h>
 #include <linux/rmap.h>
 #include <trace/events/filemap.h>
@@ -22,38 +20,14 @@ static void on_delete(void *unused, struct folio *folio)
 	__amp_folio_removed(folio, (current->flags & PF_MEMALLOC) && !folio_ref_count(folio));
 }
 
-static void report_write(struct folio *folio, loff_t pos, size_t bytes)
+static int on_copied(struct kretprobe_instance *call, struct pt_regs *regs)
 {
-	__amp_folio_written(folio->mapping->host, folio, offset_in_folio(folio, pos), bytes);
+	const struct amp_copy *copy = (void *)call->data;
+
+	__amp_folio_written(copy->folio->mapping->host, copy->folio, copy->offset,
+			    regs_return_value(regs));
 	amp_demotion_tick();
-}
-
-AMP_EXPECT(block_write_end, int, struct file *, struct address_space *, loff_t, unsigned int,
-	   unsigned int, struct folio *, void *);
-AMP_ENTRY_HANDLER(on_block_write)
-{
-	report_write(amp_entry_pointer(regs, 5), amp_entry_value(regs, 2),
-		     (unsigned int)amp_entry_value(regs, 4));
-}
-
-AMP_EXPECT(iomap_file_buffered_write, ssize_t, struct kiocb *, struct iov_iter *,
-	   const struct iomap_ops *, void *);
-static struct amp_probe iomap_write = {
-	AMP_CALL(iomap_file_buffered_write, struct amp_io, amp_io_begin)
-};
-
-/* iomap calls it for each folio that it has written to, also for one that was dirty. */
-AMP_EXPECT(filemap_dirty_folio, bool, struct address_space *, struct folio *);
-AMP_ENTRY_HANDLER(on_dirty)
-{
-	struct amp_io *io = amp_current_io(&iomap_write, amp_entry_pointer(regs, 0));
-	struct folio *folio = amp_entry_pointer(regs, 1);
-	size_t bytes;
-	loff_t pos;
-
-	bytes = io ? amp_io_part(io, folio, &pos) : 0;
-	if (bytes)
-		report_write(folio, pos, bytes);
+	return 0;
 }
 
 AMP_EXPECT(folio_end_writeback, void, struct folio *);
@@ -91,12 +65,11 @@ struct amp_probe * const amp_cache_probes[] = {
 	&(struct amp_probe)AMP_TRACEPOINT(mm_filemap_add_to_page_cache, on_add),
 	&(struct amp_probe)AMP_TRACEPOINT(mm_filemap_delete_from_page_cache, on_delete),
 	&amp_read_probe,
-	&(struct amp_probe){ AMP_ENTRY(block_write_end, on_block_write) },
-	&iomap_write,
-	&(struct amp_probe){ AMP_ENTRY(filemap_dirty_folio, on_dirty) },
+	&(struct amp_probe){ AMP_COPY_CALL(on_copied) },
 	&(struct amp_probe){ AMP_ENTRY(folio_end_writeback, on_cleaned) },
 	&(struct amp_probe){ AMP_ENTRY(folio_migrate_flags, on_migrated) },
 	&(struct amp_probe){ AMP_ENTRY_BY_NAME(folio_remove_rmap_ptes, on_unmap) },
+	&amp_fault_around_probe,
 	&amp_fault_probe,
 	NULL
 };

@@ -12,7 +12,6 @@
 
 #include "amp/memory.h"
 #include "amp/state.h"
-#include "internal.h"
 #include "layer.h"
 
 /* One page table's folios can be unmapped before the work gets to run. */

@@ -6,7 +6,6 @@
  */
 #include <linux/amp.h>
 #include <linux/delay.h>
-#include <linux/shmem_fs.h>
 #include <linux/task_work.h>
 
 #include "layer.h"
@@ -60,7 +59,7 @@ static void finish(struct callback_head *work)
 	if (mm && !mmap_read_lock_killable(mm)) {
 		/* Another thread may have mapped something else there. */
 		vma = vma_lookup(mm, fault->address);
-		if (vma && vma->vm_ops && vma->vm_ops->map_pages)
+		if (vma && amp_maps_page_cache(vma))
 			report_fault(vma, fault->address);
 		mmap_read_unlock(mm);
 		amp_demotion_tick();
@@ -68,15 +67,17 @@ static void finish(struct callback_head *work)
 	clear_bit_unlock(0, &fault->busy);
 }
 
-/* Every read fault on a file starts here. Code and shared memory are spared the rest. */
+/* A read fault starts in the first, if its file system has fault-around. Code is spared the rest. */
 AMP_EXPECT(filemap_map_pages, vm_fault_t, struct vm_fault *, pgoff_t, pgoff_t);
+AMP_EXPECT(filemap_fault, vm_fault_t, struct vm_fault *);
 AMP_ENTRY_HANDLER(on_fault)
 {
 	struct fault *fault = &faults[current->pid % NR_FAULTS];
 	struct vm_fault *vmf = amp_entry_pointer(regs, 0);
 
-	if (!(vmf->flags & FAULT_FLAG_USER) || (vmf->vma->vm_flags & VM_EXEC) ||
-	    vma_is_shmem(vmf->vma) || test_and_set_bit_lock(0, &fault->busy))
+	if ((vmf->flags & (FAULT_FLAG_USER | FAULT_FLAG_WRITE)) != FAULT_FLAG_USER ||
+	    (vmf->vma->vm_flags & VM_EXEC) || !amp_maps_page_cache(vmf->vma) ||
+	    test_and_set_bit_lock(0, &fault->busy))
 		return;
 	fault->address = vmf->address;
 	init_task_work(&fault->work, finish);
@@ -84,7 +85,8 @@ AMP_ENTRY_HANDLER(on_fault)
 		clear_bit_unlock(0, &fault->busy);
 }
 
-struct amp_probe amp_fault_probe = { AMP_ENTRY(filemap_map_pages, on_fault) };
+struct amp_probe amp_fault_around_probe = { AMP_ENTRY(filemap_map_pages, on_fault) };
+struct amp_probe amp_fault_probe = { AMP_ENTRY(filemap_fault, on_fault) };
 
 /* A reference to the module would be one more shared counter in every fault. */
 void amp_faults_wait(void)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Takes the place of mm/internal.h, which no package of headers has. */
+/* Takes the place of mm's private headers, which no package has. */
 #ifndef _AMP_MODULE_INTERNAL_H
 #define _AMP_MODULE_INTERNAL_H
 
@@ -7,6 +7,7 @@
 #include <linux/pagemap.h>
 #include <linux/swap.h>
 
+void lru_add_drain(void);
 /* Any context. The caller need not hold a reference for longer than the call. */
 void deactivate_file_folio(struct folio *folio);
 /* Only at the entry of folio_end_writeback(). */

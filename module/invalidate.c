@@ -107,6 +107,26 @@ static unsigned long invalidate_range(const struct run *run, enum amp_invalidati
 	return freed;
 }
 
+/* From 7.3 on, MGLRU leaves a folio in place if it is in the oldest generation. */
+static void move_to_tail_of_generation(struct folio *folio)
+{
+#ifdef CONFIG_LRU_GEN
+	struct lru_gen_folio *lrugen;
+	struct lruvec *lruvec;
+	int gen;
+
+	if (folio_lru_gen(folio) < 0 || folio_mapped(folio) || !folio_test_clear_lru(folio))
+		return;
+	lruvec = folio_lruvec_lock_irq(folio);
+	lrugen = &lruvec->lrugen;
+	gen = folio_lru_gen(folio);
+	if (gen == lru_gen_from_seq(lrugen->min_seq[LRU_GEN_FILE]) && folio_is_file_lru(folio))
+		list_move_tail(&folio->lru, &lrugen->folios[gen][LRU_GEN_FILE][folio_zonenum(folio)]);
+	folio_set_lru(folio);
+	lruvec_unlock_irq(lruvec);
+#endif
+}
+
 static unsigned long invalidate_run(const struct run *run, enum amp_invalidation purpose)
 {
 	struct inode *inode = pin_run(run);
@@ -118,8 +138,11 @@ static unsigned long invalidate_run(const struct run *run, enum amp_invalidation
 		freed = invalidate_range(run, purpose);
 		unpin_inode(inode);
 	}
-	if (purpose == AMP_INVALIDATE_DEMOTE)
-		put_run(run);
+	if (purpose != AMP_INVALIDATE_DEMOTE)
+		return freed;
+	for (unsigned int i = 0; AMP_LINUX_7_3 && inode && i < run->count; i++)
+		move_to_tail_of_generation(run->folios[i]);
+	put_run(run);
 	return freed;
 }
 

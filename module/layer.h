@@ -4,16 +4,16 @@
 #define _AMP_MODULE_LAYER_H
 
 #include <linux/pagemap.h>
-#include <linux/pagevec.h>
 
+#include "amp/compat.h"
 #include "probes.h"
 
 /* The files of hooks; each list ends in NULL. */
 extern struct amp_probe * const amp_cache_probes[];
 extern struct amp_probe * const amp_trace_probes[];
 extern struct amp_probe amp_read_probe;
-extern struct amp_probe amp_fault_probe;
-/* Once that probe is detached. */
+extern struct amp_probe amp_fault_probe, amp_fault_around_probe;
+/* Once those two are detached. */
 void amp_faults_wait(void);
 
 /* reads.c */

@@ -7,6 +7,8 @@
 #include <linux/kprobes.h>
 #include <linux/tracepoint.h>
 
+#include "amp/compat.h"
+
 enum amp_probe_kind {
 	AMP_PROBE_TRACEPOINT,
 	AMP_PROBE_ENTRY,	/* of a function; ftrace */
@@ -60,7 +62,7 @@ struct amp_probe {
 
 #define AMP_CALL(target, type, on_entry)	\
 	.kind = AMP_PROBE_CALL,			\
-	.name = #target,			\
+	.name = __stringify(target),		\
 	.call.data_size = sizeof(type),		\
 	.call.entry_handler = on_entry
 
@@ -107,5 +109,22 @@ struct amp_io {
 int amp_io_begin(struct kretprobe_instance *call, struct pt_regs *regs);
 struct amp_io *amp_current_io(const struct amp_probe *probe, const struct address_space *mapping);
 size_t amp_io_part(const struct amp_io *io, struct folio *folio, loff_t *pos);
+
+/* Every file system copies what is written through one function. This is its call's data. */
+struct amp_copy {
+	struct folio *folio;
+	size_t offset;
+	size_t bytes;
+};
+
+#if AMP_LINUX_7_3
+#define AMP_COPY_FUNCTION	copy_folio_from_iter_atomic
+#else
+#define AMP_COPY_FUNCTION	copy_page_from_iter_atomic
+#endif
+
+int amp_copy_begin(struct kretprobe_instance *call, struct pt_regs *regs);
+#define AMP_COPY_CALL(on_return) \
+	AMP_CALL(AMP_COPY_FUNCTION, struct amp_copy, amp_copy_begin), .call.handler = on_return
 
 #endif /* _AMP_MODULE_PROBES_H */

@@ -97,7 +97,7 @@ static pgoff_t report_batch(struct address_space *mapping, pgoff_t index, pgoff_
 
 static void report_gap(struct address_space *mapping, pgoff_t from, pgoff_t end)
 {
-	for (unsigned int folios = 0; from < end && folios < MAX_GAP; folios += PAGEVEC_SIZE) {
+	for (unsigned int folios = 0; from < end && folios < MAX_GAP; folios += FOLIO_BATCH_SIZE) {
 		pgoff_t next = report_batch(mapping, from, from, end - 1);
 
 		if (next == from)

@@ -31,7 +31,7 @@ void amp_get_read_batch(struct address_space *mapping, pgoff_t index, pgoff_t fr
 			break;
 		}
 
-		is_last = folio_test_readahead(folio) || ++seen == PAGEVEC_SIZE;
+		is_last = folio_test_readahead(folio) || ++seen == FOLIO_BATCH_SIZE;
 		xas_advance(&xas, folio_next_index(folio) - 1);
 		if (folio_next_index(folio) > from)
 			folio_batch_add(batch, folio);

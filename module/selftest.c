@@ -10,7 +10,6 @@
 
 #include "amp/demote.h"
 #include "amp/reclaim.h"
-#include "internal.h"
 #include "layer.h"
 
 /* In the order in which they come into the cache. */

@@ -4,9 +4,7 @@
 #include <linux/cgroup.h>
 #include <linux/cpu.h>
 #include <linux/memcontrol.h>
-#include <linux/shmem_fs.h>
 
-#include "internal.h"
 #include "layer.h"
 
 struct mem_cgroup *root_mem_cgroup __read_mostly;
@@ -56,14 +54,22 @@ long mem_cgroup_get_nr_swap_pages(struct mem_cgroup *memcg)
 	return pages;
 }
 
-/* The caller has cleared the folio's LRU flag, which keeps it in its memcg. */
+/* The caller has cleared the folio's LRU flag. Only the end of its memcg can then move it. */
 struct lruvec *folio_lruvec_lock_irq(struct folio *folio)
 	__acquires(&lruvec->lru_lock)
 {
-	struct lruvec *lruvec = folio_lruvec(folio);
+	struct lruvec *lruvec;
 
-	spin_lock_irq(&lruvec->lru_lock);
-	return lruvec;
+	/* lruvec_unlock_irq() ends it. */
+	if (AMP_LINUX_7_3)
+		rcu_read_lock();
+	for (;;) {
+		lruvec = folio_lruvec(folio);
+		spin_lock_irq(&lruvec->lru_lock);
+		if (lruvec_memcg(lruvec) == folio_memcg(folio))
+			return lruvec;
+		spin_unlock_irq(&lruvec->lru_lock);
+	}
 }
 
 /* Releasing a batch drains this CPU's, even if it is empty. */
@@ -121,9 +127,21 @@ struct vm_area_struct *lock_vma_under_rcu(struct mm_struct *mm, unsigned long ad
 }
 #endif
 
-#ifdef CONFIG_SHMEM
-bool vma_is_shmem(struct vm_area_struct *vma)
+#if AMP_LINUX_7_3
+static bool is_only_mapping(struct vm_area_struct *vma)
 {
-	return vma->vm_file && shmem_mapping(vma->vm_file->f_mapping);
+	const struct rb_node *node = &vma->shared.rb;
+
+	return data_race(!rb_parent(node) && !node->rb_left && !node->rb_right);
+}
+
+/* zap_vma_range() would lose private copies, and the other way reaches every process. */
+void amp_zap_file_pages(struct vm_area_struct *vma, unsigned long address, unsigned long size)
+{
+	if (vma->vm_flags & VM_MAYSHARE)
+		zap_vma_range(vma, address, size);
+	else if (size && is_only_mapping(vma))
+		unmap_mapping_pages(vma->vm_file->f_mapping, linear_page_index(vma, address),
+				    size >> PAGE_SHIFT, false);
 }
 #endif

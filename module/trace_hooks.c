@@ -5,8 +5,6 @@
  */
 #include <linux/amp_profile.h>
 #include <linux/amp_trace.h>
-#include <linux/buffer_head.h>
-#include <linux/iomap.h>
 #include <linux/migrate.h>
 #include <trace/events/filemap.h>
 #include <trace/events/task.h>
@@ -62,7 +60,10 @@ static struct amp_probe iomap_write = {
 	AMP_CALL(iomap_file_buffered_write, struct amp_io, begin_io)
 };
 
-/* Too many calls were in progress, this one began before the trace, or its pages are gone. */
+/*
+ * Too many calls were in progress, this one began before the trace or is of a kind that
+ * has no probe, or its pages are gone.
+ */
 static void count_unseen(void)
 {
 	struct amp_tracer *tracer;
@@ -135,36 +136,19 @@ static void on_read(void *unused, struct address_space *mapping, pgoff_t index, 
 	report_batch(io, spliced, index, min(io->end, i_size_read(mapping->host)));
 }
 
-static void report_write(const struct amp_io *io, struct folio *folio, loff_t pos, size_t bytes,
-			 size_t copied)
+static int on_copied(struct kretprobe_instance *call, struct pt_regs *regs)
 {
-	struct kiocb iocb = { .ki_filp = io->file, .ki_pos = io->start };
-
-	amp_trace_write(&iocb, folio, pos, bytes, copied);
-}
-
-/* File systems write their symbolic links and folders this way too, outside any call. */
-AMP_ENTRY_HANDLER(on_block_write)
-{
-	struct address_space *mapping = amp_entry_pointer(regs, 1);
+	const struct amp_copy *copy = (void *)call->data;
+	struct address_space *mapping = copy->folio->mapping;
 	struct amp_io *io = amp_current_io(&write, mapping) ?: amp_current_io(&iomap_write, mapping);
 
 	if (io)
-		report_write(io, amp_entry_pointer(regs, 5), amp_entry_value(regs, 2),
-			     (unsigned int)amp_entry_value(regs, 3),
-			     (unsigned int)amp_entry_value(regs, 4));
-}
-
-AMP_ENTRY_HANDLER(on_dirty)
-{
-	struct amp_io *io = amp_current_io(&iomap_write, amp_entry_pointer(regs, 0));
-	struct folio *folio = amp_entry_pointer(regs, 1);
-	size_t bytes;
-	loff_t pos;
-
-	bytes = io ? amp_io_part(io, folio, &pos) : 0;
-	if (bytes)
-		report_write(io, folio, pos, bytes, bytes);
+		amp_trace_write(&((struct kiocb){ .ki_filp = io->file, .ki_pos = io->start }),
+				copy->folio, folio_pos(copy->folio) + copy->offset, copy->bytes,
+				regs_return_value(regs));
+	else
+		count_unseen();
+	return 0;
 }
 
 AMP_ENTRY_HANDLER(on_fault_around)
@@ -237,7 +221,7 @@ AMP_ENTRY_HANDLER(on_migrated)
 	amp_trace_migrate(amp_entry_pointer(regs, 1), amp_entry_pointer(regs, 0));
 }
 
-static void on_fork(void *unused, struct task_struct *child, unsigned long clone_flags)
+static void on_fork(void *unused, struct task_struct *child, amp_clone_flags_t flags)
 {
 	amp_trace_fork(child);
 }
@@ -249,8 +233,7 @@ struct amp_probe * const amp_trace_probes[] = {
 	&(struct amp_probe)AMP_TRACEPOINT(mm_filemap_add_to_page_cache, on_add),
 	&(struct amp_probe)AMP_TRACEPOINT(mm_filemap_get_pages, on_read),
 	&(struct amp_probe)AMP_TRACEPOINT(task_newtask, on_fork),
-	&(struct amp_probe){ AMP_ENTRY(block_write_end, on_block_write) },
-	&(struct amp_probe){ AMP_ENTRY(filemap_dirty_folio, on_dirty) },
+	&(struct amp_probe){ AMP_COPY_CALL(on_copied) },
 	&(struct amp_probe){ AMP_ENTRY(filemap_map_pages, on_fault_around) },
 	&(struct amp_probe){ AMP_ENTRY(folio_migrate_flags, on_migrated) },
 	&(struct amp_probe){ AMP_ENTRY_BY_NAME(set_pte_range, on_map) },

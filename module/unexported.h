@@ -23,7 +23,6 @@
 #define mem_cgroup_iter			amp_mem_cgroup_iter
 #define root_mem_cgroup			amp_root_mem_cgroup
 #define vm_swappiness			amp_vm_swappiness
-#define vma_is_shmem			amp_vma_is_shmem
 
 /* stand_ins_trace.c */
 #define __d_path			amp_d_path_from

@@ -1,18 +1,20 @@
 # SPDX-License-Identifier: BSD-3-Clause
-# Debian's own 6.12 kernel, which is unpacked and never installed. The cache holds:
+# Debian's own kernel, which is unpacked and never installed. The cache holds:
 #
 #   stock/RELEASE/debs/     the packages of its image and headers
 #   stock/RELEASE/root/     their files
 #   stock/RELEASE/drivers/  the modules that the guest needs, uncompressed
+#   stock/RELEASE/tools/    for a backport, the compiler and libraries of its own Debian
 
 readonly GUEST_DRIVERS=(virtio_blk 9pnet_virtio 9p overlay ext4 xfs crc32c_generic)
 
 # The releases that apt offers with headers, oldest first.
-stock_releases() {
+stock_releases() (
 	need_programs apt-cache
-	apt-cache pkgnames linux-headers-6.12. |
-		sed -nE 's/^linux-headers-(6\.12\.[0-9]+\+[^-]+-amd64)$/\1/p' | sort -V
-}
+	is_default_linux || use_suite $BACKPORTS amd64
+	apt-cache pkgnames "linux-headers-$LINUX." |
+		sed -nE 's/^linux-headers-([0-9.]+\+[^-]+-amd64)$/\1/p' | sort -V
+)
 
 # unpack_drivers FOLDER RELEASE
 unpack_drivers() {
@@ -36,22 +38,42 @@ unpack_driver() {
 	done
 }
 
+# unpack_tools FOLDER RELEASE: the host may be older than the Debian that a backport was built on.
+unpack_tools() (
+	local compiler packages program libraries=$AMP_CACHE/stock/$2/tools/root/usr/lib/x86_64-linux-gnu
+
+	need_programs patchelf
+	compiler=$(dpkg-deb -f "$1/debs/linux-headers-$2"_*.deb Depends | grep -o 'gcc-[0-9]*')
+	use_suite "${BACKPORTS%-*}" amd64
+	mapfile -t packages < <(with_dependencies "$compiler-x86-64-linux-gnu" libelf1t64 libssl3t64)
+	unpack_packages "$1/tools" "${packages[@]}"
+	rm -r "$1/tools/debs"
+	while read -r program; do
+		patchelf --print-interpreter "$program" &>/dev/null || continue
+		patchelf --set-interpreter "$libraries/ld-linux-x86-64.so.2" "$program"
+		patchelf --force-rpath --set-rpath "$libraries" "$program"
+	done < <(find "$1"/tools/root/usr/{bin,libexec} "$1"/root/usr/lib/linux-kbuild-* -type f -executable)
+)
+
 # unpack_stock RELEASE
 unpack_stock() {
-	local new=$AMP_CACHE/stock/new package base=${1%-amd64}
+	local new=$AMP_CACHE/stock/new base=${1%-amd64} packages
 
 	say "unpacking Debian's Linux $1 into $AMP_CACHE/stock"
 	need_programs apt-get dpkg-deb modinfo xz
+	packages=("linux-image-$1" "linux-headers-$1" "linux-headers-$base-common" "linux-kbuild-$base")
 	rm -rf "$new"
-	mkdir -p "$new"/{debs,root}
-	(cd "$new/debs" && apt-get -qq -o APT::Sandbox::User=root download "linux-image-$1" \
-		"linux-headers-$1" "linux-headers-$base-common" "linux-kbuild-$base") >&2 ||
-		die "cannot download Linux $1; apt-get update may help"
-	for package in "$new"/debs/*.deb; do dpkg-deb -x "$package" "$new/root"; done
+	if is_default_linux; then
+		unpack_packages "$new" "${packages[@]}"
+	else
+		(use_suite $BACKPORTS amd64 && unpack_packages "$new" "${packages[@]}" linux-{base,binary,modules}-"$1")
+		unpack_tools "$new" "$1"
+	fi
 	# Debian 13 keeps modules under /usr.
 	[[ -d $new/root/lib ]] || ln -s usr/lib "$new/root/lib"
+	[[ -d $new/root/boot ]] || install -D "$new/root/lib/modules/$1/vmlinuz" "$new/root/boot/vmlinuz-$1"
 	# This file only names the real one, by the path that it would have if installed.
-	sed -i "s| /usr/src/| $AMP_CACHE/stock/$1/root/usr/src/|" "$new/root/usr/src/linux-headers-$1/Makefile"
+	sed -i "s|/usr/src/|$AMP_CACHE/stock/$1/root&|" "$new/root/usr/src/linux-headers-$1/Makefile"
 	unpack_drivers "$new" "$1"
 	mv "$new" "$AMP_CACHE/stock/$1"
 }
@@ -61,9 +83,9 @@ unpack_stock() {
 # shellcheck disable=SC2034
 need_stock() {
 	RELEASE=${1:-${STOCK_RELEASE-}}
-	[[ -n $RELEASE ]] || RELEASE=$(printf '%s\n' "$AMP_CACHE"/stock/6.* | sed 's|.*/||' | sort -V | tail -n 1)
+	[[ -n $RELEASE ]] || RELEASE=$(printf '%s\n' "$AMP_CACHE/stock/$LINUX".* | sed 's|.*/||' | sort -V | tail -n 1)
 	[[ -n $RELEASE ]] || RELEASE=$(stock_releases | tail -n 1)
-	[[ -n $RELEASE ]] || die "apt knows no Linux 6.12 of Debian's; run scripts/setup module"
+	[[ -n $RELEASE ]] || die "apt knows no Linux $LINUX of Debian's; run scripts/setup module"
 	STOCK=$AMP_CACHE/stock/$RELEASE
 	STOCK_IMAGE=$STOCK/root/boot/vmlinuz-$RELEASE
 	STOCK_HEADERS=$STOCK/root/usr/src/linux-headers-$RELEASE
