@@ -8,15 +8,18 @@ include tools/tools.mk
 include tools/dist/install.mk
 
 .PHONY: help demo test bench mixes stress selftests fuzz lint kernel module \
-	kernel-deb check-configs check-module check-module-kasan patches print-cflags clean
+	kernel-deb check-configs check-matrix check-module check-module-kasan patches print-cflags clean
 
 help:
-	@sed -n 's/^## //p' $(filter-out %.d,$(MAKEFILE_LIST))
+	@sed -n 's/^## \?//p' $(filter-out %.d,$(MAKEFILE_LIST))
 
+## LINUX=7.3 chooses that Linux in place of 6.12, and AMP_ARCH=arm64 that machine.
+##
 ## make demo           install what is missing, build, boot, compare disk reads
 ##                     with KERNEL=stock, on Debian's kernel, which takes minutes
 demo:
 	@scripts/setup $(if $(filter stock,$(KERNEL)),tools vm module demo,--skip checks --skip stress --skip deb)
+	@$(if $(filter arm64%,$(AMP_ARCH)),scripts/setup optional/arm64)
 	@scripts/demo $(if $(KERNEL),--kernel '$(KERNEL)')
 
 ## make test           the same set-up, then lint and every test
@@ -61,7 +64,7 @@ kernel:
 	@scripts/setup tools kernel
 	@scripts/kernel
 
-## make module         build/amp.ko; KDIR=HEADERS, or for Debian's 6.12
+## make module         build/amp.ko; KDIR=HEADERS, or for Debian's own kernel
 module:
 	@scripts/setup tools module
 	@scripts/module $(if $(KDIR),'$(KDIR)')
@@ -75,6 +78,11 @@ kernel-deb:
 check-configs:
 	@scripts/setup tools kernel optional/configs
 	@scripts/check-configs
+
+## make check-matrix   Linux 7.3, arm64 and further file systems; PARTS= as for scripts/matrix
+check-matrix:
+	@scripts/setup && scripts/setup optional/arm64 optional/fs
+	@scripts/matrix $(PARTS)
 
 ## make check-module   on Debian's kernel: no harm, 200 reloads, refusals and DKMS
 check-module:

@@ -4,6 +4,8 @@
 
 # Without "erms" the kernel copies by words, which QEMU emulates eight times faster.
 readonly EMULATED_CPU=qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt,+rdrand,+smep,+smap
+# The architecture's own signatures of pointers would take most of the time.
+readonly EMULATED_ARM_CPU=max,pauth-impdef=on,sve=off,sme=off
 # From 16 TiB on, a frame number needs more than 32 bits.
 readonly HIGH_ADDRESS_TIB=17 ADDRESS_BITS=46
 # Linux adds memory in blocks of this size.
@@ -14,6 +16,7 @@ check_machine() {
 	((nodes >= 1 && nodes <= MOST_NODES)) || usage_error "--nodes takes 1 to $MOST_NODES, not $nodes"
 	((high_memory % MEMORY_BLOCK_MIB == 0)) ||
 		usage_error "--high-memory needs a multiple of $MEMORY_BLOCK_MIB, not $high_memory"
+	[[ $KERNEL_ARCH == x86 ]] || ((high_memory == 0)) || usage_error "--high-memory is for x86_64 only"
 	: "${cpus:=$nodes}"
 	# Many hosts have too few address bits to give KVM.
 	((high_memory == 0)) || kvm=false
@@ -22,7 +25,7 @@ check_machine() {
 # The threads of old QEMUs (seen in 7.2) can keep a stale translation of code that the kernel
 # patches. Switching any static key under load then ends in "Oops: int3".
 emulation_threads() {
-	((cpus > 1)) && [[ $(qemu-system-x86_64 --version) =~ version\ ([0-9]+)\.([0-9]+) ]] || return 0
+	((cpus > 1)) && [[ $("$emulator" --version) =~ version\ ([0-9]+)\.([0-9]+) ]] || return 0
 	((BASH_REMATCH[1] * 100 + BASH_REMATCH[2] >= 801)) || echo ,thread=single
 }
 
@@ -37,6 +40,14 @@ keep_barriers() {
 choose_processor() {
 	local threads='' model=$EMULATED_CPU
 
+	if [[ $KERNEL_ARCH == arm64 ]]; then
+		kvm=false model=$EMULATED_ARM_CPU
+		qemu+=(-machine 'virt,gic-version=3')
+		append+=' console=ttyAMA0'
+	else
+		# Interpreting ACPI's routing table is most of a debug kernel's boot; MSI-X needs none.
+		append+=' console=ttyS0 no_timer_check tsc=reliable pci=noacpi'
+	fi
 	if $kvm && [[ -r /dev/kvm && -w /dev/kvm ]] && grep -qwE 'vmx|svm' /proc/cpuinfo; then
 		qemu+=(-accel kvm -cpu host)
 		variables+=(VM_ACCELERATOR=kvm)

@@ -18,6 +18,7 @@ CGROUPS=/sys/fs/cgroup CGROUP_V1=false
 TRIAL_PARENT=$CGROUPS/trials
 TRIAL_CGROUP=$TRIAL_PARENT/work
 TRACE_BUFFER_MIB=64
+PAGE_KIB=$(($(getconf PAGESIZE) / 1024))
 # Whose limit binds: the workload's own cgroup's, its parent's, the machine's (global), or none.
 : "${PRESSURE:=cgroup}"
 # Chooses the pages that AMP samples. The Nth of several runs has the secret N.
@@ -27,7 +28,8 @@ SECRET_FILE=/sys/module/amp/parameters/secret
 : "${FRESH_STATS:=true}"
 declare -gA trial=() preloaded=()
 
-# use_disk DEVICE ext4|xfs|overlay: the disk of the trials; an overlay lies on ext4.
+# use_disk DEVICE ext4|xfs|overlay: the disk of the trials; an overlay lies on ext4. Another
+# file system brings a function mount_NAME and, if umount is not enough, unmount_NAME.
 use_disk() {
 	DISK=$1 FILE_SYSTEM=$2
 	mkdir -p "$DATA" /run/layers /run/ballast
@@ -38,6 +40,7 @@ use_disk() {
 unmount_data() {
 	local device place rest places=()
 
+	! declare -F "unmount_$FILE_SYSTEM" >/dev/null || "unmount_$FILE_SYSTEM"
 	while read -r device place rest; do
 		[[ $device != "$DISK" && $place != "$DATA" && $place != /run/ballast ]] ||
 			places=("$place" "${places[@]}")
@@ -57,6 +60,7 @@ mount_data() {
 		/run/vm/busybox mount -t overlay data "$DATA" \
 			-o noatime,lowerdir=$layers/lower,upperdir=$layers/upper,workdir=$layers/work
 		;;
+	*) "mount_$FILE_SYSTEM" ;;
 	esac
 }
 
@@ -127,8 +131,8 @@ protect_programs() {
 add_ballast() {
 	local room
 
-	room=$(awk '$2 == "free" { pages += $3 } $1 == "count:" { pages += $2 }
-		$1 == "high" { pages -= $2 } END { print pages * 4 }' /proc/zoneinfo)
+	room=$(awk -v kib="$PAGE_KIB" '$2 == "free" { pages += $3 } $1 == "count:" { pages += $2 }
+		$1 == "high" { pages -= $2 } END { print pages * kib }' /proc/zoneinfo)
 	/run/vm/busybox mount -t tmpfs -o size=100%,noswap ballast /run/ballast
 	fallocate -l $((room - this[limit_kib]))K /run/ballast/file
 }
@@ -167,9 +171,9 @@ note_savings() {
 	[[ -e /proc/amp_partitions ]] || return 0
 	while read -r key value; do
 		case $key in
-		saved_pages:) trial[saved_read_kib]=$((value * 4)) ;;
+		saved_pages:) trial[saved_read_kib]=$((value * PAGE_KIB)) ;;
 		saved_requests:) trial[saved_requests]=$value ;;
-		saved_writes:) trial[saved_written_kib]=$((value * 4)) ;;
+		saved_writes:) trial[saved_written_kib]=$((value * PAGE_KIB)) ;;
 		fault:) break ;;
 		esac
 	done <<<"$(</proc/amp_partitions)"
@@ -200,7 +204,7 @@ measure() {
 	trial[written_kib]=$(((after[6] - before[6]) / 2))
 	note_savings
 	counter /proc/vmstat pswpin
-	trial[swapped_in_kib]=$(((count - swapped) * 4))
+	trial[swapped_in_kib]=$(((count - swapped) * PAGE_KIB))
 
 	# Nothing refills what the programs' exit has freed, so this is the cache that they had.
 	! $CGROUP_V1 || names=(total_cache total_shmem)

@@ -16,6 +16,7 @@
 #   noisy      "yes" if runs differ by several percent, so that it needs repeats
 #   pressure   whose limit binds, whatever the run asks for; see PRESSURE in trial.sh
 #   memory     the MiB of RAM that its guest needs, if that is what binds
+#   linux      the version that it needs
 #   vm         further options of scripts/vm
 #   like       another workload, whose keys and steps are its defaults
 #   goal       gain: a loop or scan that AMP should speed up; loop: the same, and a pure loop
@@ -54,7 +55,7 @@ describe() {
 	[[ -v definition[$1.about] ]] || { echo "no workload is called '$1'" >&2; return 1; }
 	declare -gA this=([name]=$1 [fixed]=0 [programs]=patterns [swap]=no [mapped]=no [noisy]=no [goal]='')
 	for name in "$like" "$1"; do
-		for key in group about image data limit fixed programs swap mapped noisy goal pressure memory vm; do
+		for key in group about image data limit fixed programs swap mapped noisy goal pressure memory vm linux; do
 			[[ ! -v definition[$name.$key] ]] || this[$key]=${definition[$name.$key]}
 		done
 		for step in run reset preload settle prime floor inspect; do

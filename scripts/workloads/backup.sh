@@ -59,3 +59,11 @@ preload_backup_nocache() { nocache true; }
 
 workload backup-cgroup like=backup goal= about='The same backup in a cgroup of 4'
 run_backup_cgroup() { beside_database in_small_cgroup "${TAR[@]}"; }
+
+read_folders_uncached() {
+	find "$@" -type f | sort | xargs read_uncached
+}
+
+workload backup-dontcache like=backup goal= linux=7.3 programs='sqlite3 find sort xargs read_uncached' \
+	about='The same backup with RWF_DONTCACHE'
+run_backup_dontcache() { beside_database read_folders_uncached; }

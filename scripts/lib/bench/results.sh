@@ -21,7 +21,7 @@ need_choices() {
 kernel_flavour() {
 	if [[ ! -f $1 ]]; then
 		echo "$1"
-	elif [[ $(realpath "$1") =~ /(plain|debug|core)-[0-9a-f]+/bzImage$ ]]; then
+	elif [[ $(realpath "$1") =~ /(plain|debug|core)-[0-9a-f]+/(bz)?Image$ ]]; then
 		echo "${BASH_REMATCH[1]}"
 	else
 		echo default

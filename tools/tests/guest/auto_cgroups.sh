@@ -79,7 +79,7 @@ released_from_idle() {
 
 	counter "$TRIAL_PARENT/idle/memory.stat" pgsteal
 	pages=$(patterns resident "$DATA/file32")
-	echo $(((${pages#* } - ${pages% *} - count) * 4))
+	echo $(((${pages#* } - ${pages% *} - count) * PAGE_KIB))
 }
 
 test_a_context_pinned_default_has_no_page_released() {
@@ -102,7 +102,7 @@ test_a_cgroup_that_is_left_out_is_never_evicted_from() {
 	begin_trials skipped-scan
 	amp_trial skipped-scan "$PWD/policy" classic
 	assert_eq "$(partition_sum pages " cgroup=$(stat -c %i "$TRIAL_PARENT/scan") ")" 0
-	assert_le $(($(status_of evicted_pages) * 4)) $((32 * MIB))
+	assert_le $(($(status_of evicted_pages) * PAGE_KIB)) $((32 * MIB))
 }
 
 workload loose-limit like=parent-hot about='The same, the scan with a limit that it never reaches'

@@ -55,17 +55,17 @@ test_observing_predicts_the_saving_and_changes_nothing() {
 	trial_with observe
 	assert_left_alone
 	assert_match "$LOOP" "$(<$PROC)"
-	predicted=$(($(status_of saved_pages) * 4))
+	predicted=$(($(status_of saved_pages) * PAGE_KIB))
 	trial_with
 	saved=$((STOCK_KIB - trial[read_kib]))
 	assert_le $((predicted * 90 / 100)) "$saved"
 	assert_le "$saved" $((predicted * 110 / 100))
-	assert_le $(($(status_of saved_pages) * 4 * 90 / 100)) "$saved"
+	assert_le $(($(status_of saved_pages) * PAGE_KIB * 90 / 100)) "$saved"
 }
 
 test_sizes_follow_the_cache() {
 	trial_with
-	assert_le $((trial[cache_kib] * 90 / 100)) $(($(partition_sum pages "$LOOP") * 4))
+	assert_le $((trial[cache_kib] * 90 / 100)) $(($(partition_sum pages "$LOOP") * PAGE_KIB))
 	echo 1 >/proc/sys/vm/compact_memory
 	echo recount >$PROC
 	echo 1 >/proc/sys/vm/drop_caches
@@ -78,13 +78,13 @@ test_only_a_policy_frees_a_loops_pages_and_never_a_dirty_one() {
 	trial_with
 	echo off >$PROC
 	pages=$(patterns resident "$DATA/file200")
-	assert_le $((trial[cache_kib] * 90 / 100)) $((${pages% *} * 4))
+	assert_le $((trial[cache_kib] * 90 / 100)) $((${pages% *} * PAGE_KIB))
 
 	trial_with
 	echo changed | dd of="$DATA/file200" bs=1M seek=20 conv=notrunc status=none
 	printf 'amp-policy 1\nend\n' >$PROC
 	pages=$(patterns resident "$DATA/file200")
-	assert_le $((${pages% *} * 4)) $((trial[cache_kib] / 10))
+	assert_le $((${pages% *} * PAGE_KIB)) $((trial[cache_kib] / 10))
 	unmount_data
 	mount_data
 	assert_eq "$(dd if="$DATA/file200" bs=8 skip=$((20 << 17)) count=1 status=none)" changed

@@ -31,6 +31,15 @@ test_passes_backwards_and_partial_reads() {
 	assert_near_floor 35 auto backwards headers
 }
 
+workload copies like=cat programs=private_copies about='5 passes over a private mapping with copied pages'
+run_copies() { private_copies 5 file200; }
+
+test_unmapping_spares_private_copies() {
+	begin_trials copies
+	amp_trial copies auto classic
+	assert_le 1 "$(partition_sum demoted ' comm=private_copies$')" 'pages demoted'
+}
+
 test_xfs_with_large_folios() {
 	DEVICE=/dev/vdc FILE_SYSTEM=xfs assert_near_floor 25 auto cat
 	echo recount >$PROC

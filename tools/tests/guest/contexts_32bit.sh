@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-# vm: --kernel debug
+# vm: --kernel debug --arch x86_64
 # Program contexts in the one kernel that runs 32-bit programs.
 
 # shellcheck source=../support/contexts.sh

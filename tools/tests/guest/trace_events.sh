@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # What a trace holds, for work whose answers are known.
-# vm: --disk ext4 --disk xfs
+# vm: --disk ext4 --disk xfs --output build/shared
 
 # shellcheck source=../support/tracing.sh
 . "$REPO/tools/tests/support/tracing.sh"
@@ -42,6 +42,17 @@ test_accesses_on_ext4() {
 
 test_accesses_on_xfs() {
 	check_accesses /scratch2
+}
+
+test_writes_through_netfs() {
+	local file=/output/written.$RANDOM
+
+	umount /output
+	mount -t 9p -o trans=virtio,version=9p2000.L,cache=loose output /output
+	amp trace -q -e cache t -- bash -ec "dd if=/dev/zero of=$file bs=64K count=16 status=none
+		cat $file >/dev/null; rm $file"
+	assert_eq "$(tally t "${file##*/}" write)" "16 $MIB 0"
+	assert_match " $MIB 0$" "$(tally t "${file##*/}" read)"
 }
 
 test_overlay_paths_odd_names_and_tmpfs() {

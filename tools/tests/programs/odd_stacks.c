@@ -51,6 +51,17 @@ static void *map_memory(size_t size, int protection)
 
 DISTINCT static void read_with_registers(uintptr_t sp, uintptr_t bp)
 {
+#ifdef __aarch64__
+	register long result __asm__("x0") = file;
+
+	__asm__ volatile("mov x1, %[to]; mov x2, 1; mov x3, %[offset]; mov x8, %[call]\n"
+			 "mov x9, sp; mov x10, x29; mov sp, %[sp]; mov x29, %[bp]; svc 0\n"
+			 "mov sp, x9; mov x29, x10"
+			 : "+&r"(result)
+			 : [to] "r"(&byte), [offset] "r"((long)PAGE), [call] "i"(SYS_pread64),
+			   [sp] "r"(sp), [bp] "r"(bp)
+			 : "x1", "x2", "x3", "x8", "x9", "x10", "memory");
+#else
 	register long offset __asm__("r10") = PAGE;
 	long result = SYS_pread64;
 
@@ -59,6 +70,7 @@ DISTINCT static void read_with_registers(uintptr_t sp, uintptr_t bp)
 			 : "+a"(result), [sp] "+r"(sp), [bp] "+r"(bp)
 			 : "D"(file), "S"(&byte), "d"(1), "r"(offset)
 			 : "rcx", "r11", "rbp", "memory");
+#endif
 	if (result != 1)
 		errx(1, "the read gave %ld", result);
 }

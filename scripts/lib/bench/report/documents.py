@@ -9,7 +9,7 @@ from tabulate import tabulate
 from .summary import CONFIDENCE, Cell, Row, by_setting, rounded
 from .tables import Table, naming_tables, setting_tables, setting_title
 from .targets import verdicts
-from .trials import Setting
+from .trials import USUAL_TARGET, Setting
 
 LEGEND = (f"A figure with ± is the mean of n runs and its {CONFIDENCE:.0%} confidence interval; "
           "any other is one run.")
@@ -81,6 +81,8 @@ def as_markdown(rows: list[Row]) -> str:
 def setting_object(setting: Setting) -> dict[str, object]:
     fields: dict[str, object] = setting._asdict()
     core, module = fields.pop("core"), fields.pop("module")
+    fields = {key: value for key, value in fields.items()
+              if (key, value) not in USUAL_TARGET.items()}
     return fields | {"kernel": "core" if core else "stock"} if core or module else fields
 
 

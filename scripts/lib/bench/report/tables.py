@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from .summary import LRUS, Row, Sample, rounded
 from .targets import ratio
-from .trials import Setting
+from .trials import USUAL_TARGET, Setting
 
 NOTHING = "-"
 COLUMNS = {
@@ -67,6 +67,8 @@ def setting_title(setting: Setting) -> str:
         ("disk of 25 MB/s and 1,000 requests a second", setting.throttled),
         ("core kernel", setting.core),
         ("Debian's kernel with the module", setting.module),
+        (f"Linux {setting.linux}", setting.linux != USUAL_TARGET["linux"]),
+        (setting.arch, setting.arch != USUAL_TARGET["arch"]),
     ) if applies)
 
 

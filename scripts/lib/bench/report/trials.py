@@ -11,6 +11,8 @@ import pydantic
 # A workload may add numbers of its own; the end of the name gives the unit.
 UNITS = ("_kib", "_requests", "_percent")
 OTHER_NUMBERS = ("requests", "elapsed_ms", "loop_contexts")
+# Of a trial that does not say.
+USUAL_TARGET = {"linux": "6.12", "arch": "x86_64"}
 
 
 class BadTrials(Exception):
@@ -28,6 +30,8 @@ class Setting(NamedTuple):
     # The other flavours of kernel all name a context by its full stack.
     core: bool
     module: bool
+    linux: str
+    arch: str
 
 
 class Trial(pydantic.BaseModel):
@@ -39,7 +43,9 @@ class Trial(pydantic.BaseModel):
     pressure: Literal["cgroup", "parent", "global"]
     cpus: int
     throttled: bool
-    kernel: Literal["default", "plain", "debug", "core", "stock"] = "default"
+    kernel: Literal["default", "plain", "debug", "core", "fs", "stock"] = "default"
+    linux: str = USUAL_TARGET["linux"]
+    arch: str = USUAL_TARGET["arch"]
     accelerator: str | None = None
     read_kib: float
     numbers: dict[str, pydantic.FiniteFloat]
@@ -47,7 +53,7 @@ class Trial(pydantic.BaseModel):
     @property
     def setting(self) -> Setting:
         return Setting(self.cpus, self.fs, self.pressure, self.scale, self.throttled,
-                       self.kernel == "core", self.kernel == "stock")
+                       self.kernel == "core", self.kernel == "stock", self.linux, self.arch)
 
     @property
     def column(self) -> str:

@@ -17,11 +17,21 @@ relay:
 	.rept	PADDING
 	.cfi_escape 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0
 	.endr
+#ifdef __aarch64__
+	str	x30, [sp, -32]!
+	.cfi_def_cfa_offset 32
+	.cfi_offset x30, -32
+	blr	x1
+	ldr	x30, [sp], 32
+	.cfi_restore x30
+	.cfi_def_cfa_offset 0
+#else
 	sub	$24, %rsp
 	.cfi_def_cfa_offset 32
 	call	*%rsi
 	add	$24, %rsp
 	.cfi_def_cfa_offset 8
+#endif
 	ret
 	.cfi_endproc
 	.size	relay, . - relay
