@@ -27,11 +27,22 @@ format() {
 	trap unmount_data EXIT
 }
 
-mount_btrfs() { mount -o noatime "$DISK" "$DATA"; }
+# It has a window of its own, of 4 MiB.
+mount_btrfs() {
+	mount -o noatime "$DISK" "$DATA"
+	echo 128 | tee /sys/fs/btrfs/*/bdi/read_ahead_kb >/dev/null
+}
+
 mount_ocfs2() { mount -i -t ocfs2 -o noatime,heartbeat=none "$DISK" "$DATA"; }
 
-# The daemon keeps no cache of its own, so each miss reaches the disk.
-mount_fuse() { fuse2fs -o direct,kernel_cache,noatime "$DISK" "$DATA" >/dev/null; }
+# The daemon has no room to cache the disk, so each miss reaches that.
+mount_fuse() (
+	mkdir -p "$CGROUPS/daemon"
+	set_limit "$CGROUPS/daemon" 6144
+	echo "$BASHPID" >"$CGROUPS/daemon/cgroup.procs"
+	fuse2fs -o kernel_cache,noatime "$DISK" "$DATA" >/dev/null
+	mountpoint -q "$DATA"
+)
 
 # It writes the last blocks after the unmount.
 unmount_fuse() {
@@ -42,6 +53,7 @@ unmount_fuse() {
 mount_loop() {
 	mount -o noatime,noinit_itable "$DISK" $BELOW
 	mount -o loop,noatime,noinit_itable $BELOW/image "$DATA"
+	echo 128 | tee /sys/block/loop*/queue/read_ahead_kb >/dev/null
 }
 
 # The lines are what rpc.mountd would answer: this host may write, as root, to the root of NFSv4.
@@ -50,10 +62,10 @@ mount_nfs() {
 
 	mount -o noatime,noinit_itable "$DISK" $BELOW
 	[[ -e $NFSD/threads ]] || mount -t nfsd nfsd $NFSD
+	tee $NFSD/nfsv4{grace,lease}time <<<10 >/dev/null
 	echo '-3 +4' >$NFSD/versions
 	echo 'tcp 2049' >$NFSD/portlist
 	echo 4 >$NFSD/threads
-	echo Y >$NFSD/v4_end_grace
 	for channel in "auth.unix.ip:nfsd 127.0.0.1 $FOREVER local" \
 		"nfsd.export:local $BELOW $FOREVER $flags 0 0 0" \
 		"nfsd.fh:local 1 \\x00000000 $FOREVER $BELOW"; do

@@ -14,6 +14,8 @@ read -ra LRUS <<<"${TEST_LRUS:-classic mglru}"
 begin_trials() {
 	local name
 
+	# The bounds are for 6.12's windows. Those of 7.3 would fill much of these small caches.
+	tee /sys/block/vd*/queue/read_ahead_kb <<<128 >/dev/null
 	use_disk "${DEVICE:-/dev/vdb}" "${FILE_SYSTEM:-ext4}"
 	for name; do prepare_workload "$name"; done
 }

@@ -56,13 +56,19 @@ static bool is_file_data(struct folio *folio)
 	return mapping && mapping->host && S_ISREG(mapping->host->i_mode);
 }
 
+/* As by a socket that is still sending it. Trying would cost the folio its place at the tail. */
+static bool is_held(struct folio *folio)
+{
+	return folio_ref_count(folio) > folio_nr_pages(folio) + folio_test_private(folio);
+}
+
 static bool is_victim(const struct search *search, struct folio *folio)
 {
 	const u16 *tags = amp_folio_tags(&search->state->tags, folio);
 	u16 tag;
 
 	if (!tags || folio_test_anon(folio) || folio_mapped(folio) || folio_test_dirty(folio) ||
-	    folio_test_writeback(folio) || folio_test_locked(folio))
+	    folio_test_writeback(folio) || folio_test_locked(folio) || is_held(folio))
 		return false;
 
 	tag = READ_ONCE(*tags);

@@ -72,11 +72,12 @@ void *amp_alloc(enum amp_memory purpose, size_t size, gfp_t gfp)
 	if (amp_alloc_should_fail())
 		return NULL;
 
+	gfp |= __GFP_NOWARN;
 	/* A hook can run inside reclaim, whose reserves are not for us. */
-	gfp |= __GFP_NOMEMALLOC | __GFP_NOWARN;
-
+	if (!gfpflags_allow_blocking(gfp))
+		memory = kzalloc(size, gfp | __GFP_NOMEMALLOC);
 	/* kmalloc() would round a large table up to a power of two. */
-	if (size > KMALLOC_MAX_CACHE_SIZE && !is_power_of_2(size) && gfpflags_allow_blocking(gfp))
+	else if (size > KMALLOC_MAX_CACHE_SIZE && !is_power_of_2(size))
 		memory = __vmalloc(size, gfp | __GFP_ZERO);
 	else
 		memory = kvzalloc(size, gfp);

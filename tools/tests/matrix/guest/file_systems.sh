@@ -23,16 +23,28 @@ make_hot() { patterns fill $((32 * MIB)) hot; }
 
 workload passes like=cat programs='cat dd' about='6 passes over 200'
 run_passes() { for _ in {1..6}; do read_files file200; done; }
-floor_passes() { loop_floor $((200 * MIB)) 6 "${this[limit_kib]}"; }
+floor_passes() { loop_floor $((200 * MIB)) 6 "$1"; }
 
-workload scan like=passes data='hot file200' limit=100 about='32 twice, a backup of 200, and the 32 again'
+workload scan like=passes data='hot file200' about='32 twice, a backup of 200, and the 32 again'
 run_scan() { read_files hot hot && read_files file200 && read_files hot; }
 floor_scan() { echo $((232 * MIB)); }
 
-# assert_gains FILE_SYSTEM PERCENT: a loop comes that near its floor, and a backup spares a hot set.
+# A loop comes near its floor, and a backup spares a hot set.
 assert_gains() {
-	format "$1"
-	assert_near_floor "$2" auto passes
+	assert_near_floor 15 auto passes
+	assert_near_floor 5 auto scan
+}
+
+# Part of the memory holds what is on its way to the client, so there is no exact floor.
+assert_gains_through_the_kernel() {
+	local lru
+
+	begin_trials passes
+	for lru in "${LRUS[@]}"; do
+		average_trials passes auto "$lru"
+		assert_le "${mean[read_kib]}" $((6 * 200 * MIB * 7 / 10)) "$lru"
+		assert_le $((100 * MIB)) $(($(partition_sum fetched ' pattern=loop .* comm=(nfsd|kworker)') * PAGE_KIB))
+	done
 	assert_near_floor 5 auto scan
 }
 
@@ -55,18 +67,20 @@ assert_kernel_writes() {
 }
 
 test_btrfs() {
-	assert_gains btrfs 15
+	format btrfs
+	assert_gains
 	assert_writes_are_traced "$DATA"
 }
 
 test_fuse() {
-	assert_gains fuse 15
+	format fuse
+	assert_gains
 	assert_writes_are_traced "$DATA"
 }
 
-# What is on its way to the upper cache passes through the lower one, in the same memory.
 test_a_loop_device() {
-	assert_gains loop 25
+	format loop
+	assert_gains_through_the_kernel
 	assert_kernel_writes loop_ image
 }
 
@@ -74,7 +88,8 @@ test_a_loop_device() {
 test_nfsd() {
 	# shellcheck disable=SC2034 # For the trials.
 	PRESSURE=global
-	assert_gains nfs 25
+	format nfs
+	assert_gains_through_the_kernel
 	assert_kernel_writes nfsd written
 }
 
