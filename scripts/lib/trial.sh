@@ -24,6 +24,8 @@ PAGE_KIB=$(($(getconf PAGESIZE) / 1024))
 # Chooses the pages that AMP samples. The Nth of several runs has the secret N.
 : "${SECRET:=1}"
 SECRET_FILE=/sys/module/amp/parameters/secret
+# The disk's read_ahead_kb, unless the workload sets it; empty for the kernel's own.
+: "${READAHEAD:=}"
 # Whether fresh_stats runs beside a trial, without which classic LRU is noisy.
 : "${FRESH_STATS:=true}"
 declare -gA trial=() preloaded=()
@@ -224,6 +226,7 @@ start_cold() {
 	[[ ! -v this[reset] ]] || (cd "$DATA" && "${this[reset]}")
 	unmount_data
 	set_lru "$2"
+	[[ -z $READAHEAD ]] || set_readahead "$READAHEAD"
 	mount_data
 	# At the first open, ext4 notes where it is mounted, and would write that 5 s into the trial.
 	: >>"$DATA/.opened"

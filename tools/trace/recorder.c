@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 #include <poll.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "lib/alloc.h"
@@ -136,6 +137,8 @@ static int record_events(struct recorder *recorder)
 			recorder->keyboard.fd >= 0 ? "any key" : "Ctrl-C");
 	if (options->duration_ns)
 		recorder->deadline_ns = monotonic_ns() + options->duration_ns;
+	/* Or busy threads that share our CPU fill the buffer. The command is forked already. */
+	setpriority(PRIO_PROCESS, 0, PRIO_MIN / 2);
 	child_release(&recorder->child);
 
 	while (!status && !recorder->ended) {

@@ -34,13 +34,17 @@ test_garbage_stacks() {
 }
 
 test_huge_tables() {
+	local last
+
 	make_data
 	trace odd_stacks data/file load "$PROGRAMS"/relay-{huge,unindexed,endless}.so
 	accesses | awk '$1' | sed -n '1s/^1/huge/p; 2s/^1/unindexed/p; 3s/^1/endless/p' >names
 	assert_eq "$(wc -l <names)" 3 libraries
 	assert_one_name_each names
 	libdw_stacks "$PWD/data/" t.dat | awk 'NR % 2 == 0 { print NF }' >depths
-	assert_eq "$(xargs <depths)" '9 9 3' 'frames; the endless entry ends the walk'
+	# The endless entry ends the walk. On arm64, frame records lead past it.
+	[[ $(uname -m) == aarch64 ]] && last=8 || last=3
+	assert_eq "$(xargs <depths)" "9 9 $last" frames
 }
 
 test_corrupt_tables() {

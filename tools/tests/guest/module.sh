@@ -24,8 +24,12 @@ test_commands_load_it_and_off_hooks_nothing() {
 test_what_it_cannot_do_is_refused_by_name() {
 	modprobe amp
 	assert_match 'fds events need the patched kernel' "$(assert_fails amp trace -e fds t -- true 2>&1)"
+}
+
+test_it_says_when_it_cannot_hook() {
+	modprobe amp
 	echo off >$PROC
-	sysctl -q kernel.ftrace_enabled=0
+	sysctl -q kernel.ftrace_enabled=0 || skip 'this Linux cannot turn ftrace off'
 	assert_fails amp load auto 2>refusal
 	sysctl -q kernel.ftrace_enabled=1
 	assert_match 'cannot hook ' "$(<refusal)"

@@ -60,6 +60,8 @@ CONTEXT void send_all(void)
 /* patch OFFSET BYTES */
 CONTEXT void patch(void)
 {
+	/* A fault on it would cut the write short, and make it read more. */
+	memset(buffer, 0, second);
 	MUST(pwrite(file, buffer, second, first));
 }
 

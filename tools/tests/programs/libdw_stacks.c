@@ -58,6 +58,18 @@ static Dwarf_Addr function_at(Elf *elf, Dwarf_Addr address)
 	return index.p_vaddr + table[2 * (count - 1)];
 }
 
+/* Without a rule, as in some programs' _start, each address is a function of its own. */
+static bool has_rule(Dwfl_Module *module, Dwarf_Addr pc)
+{
+	Dwarf_Addr bias;
+	Dwarf_CFI *cfi = dwfl_module_eh_cfi(module, &bias);
+	Dwarf_Frame *frame = NULL;
+	bool found = dwarf_cfi_addrframe(cfi, pc - bias, &frame) == 0;
+
+	free(frame);
+	return found;
+}
+
 static bool is_new_function(struct walk *walk, Dwarf_Addr function)
 {
 	for (int i = 0; i < walk->depth; i++) {
@@ -84,7 +96,7 @@ static int print_frame(Dwfl_Frame *frame, void *data)
 	elf = dwfl_module_getelf(module, &bias);
 	if (!elf)
 		errx(1, "%s", dwfl_errmsg(-1));
-	if (!is_new_function(walk, bias + function_at(elf, pc - bias)))
+	if (!is_new_function(walk, has_rule(module, pc) ? bias + function_at(elf, pc - bias) : pc))
 		return DWARF_CB_OK;
 
 	size = dwfl_module_build_id(module, &id, &id_address);

@@ -96,14 +96,21 @@ static void read_from_garbage(void)
 /* Makes a relay that passes through @frames frames of generated code, each at a new address. */
 static relay *generate(int frames)
 {
+#ifdef __aarch64__
+	/* stp x29, x30, [sp, -16]!; mov x29, sp; bl the next one, or blr x1; ldp x29, x30; ret */
+	static const uint32_t outer[] = { 0xa9bf7bfd, 0x910003fd, 0x94000003, 0xa8c17bfd, 0xd65f03c0 };
+	static const uint32_t inner[] = { 0xa9bf7bfd, 0x910003fd, 0xd63f0020, 0xa8c17bfd, 0xd65f03c0 };
+#else
 	/* push %rbp; mov %rsp,%rbp; call the next one, or *%rsi; pop %rbp; ret */
 	static const char outer[] = "\x55\x48\x89\xe5\xe8\x03\0\0\0\x5d\xc3";
 	static const char inner[] = "\x55\x48\x89\xe5\xff\xd6\x5d\xc3";
-	char *code = map_memory(PAGE, PROT_READ | PROT_WRITE | PROT_EXEC);
+#endif
+	char *code = map_memory(frames * sizeof(outer), PROT_READ | PROT_WRITE | PROT_EXEC);
 
 	for (int i = 0; i < frames; i++)
 		memcpy(code + i * sizeof(outer), outer, sizeof(outer));
 	memcpy(code + (frames - 1) * sizeof(outer), inner, sizeof(inner));
+	__builtin___clear_cache(code, code + frames * sizeof(outer));
 	return (relay *)code;
 }
 

@@ -21,6 +21,8 @@ static void fill(int fd, long size, long piece)
 {
 	static char buffer[CHUNK];
 
+	/* A fault on it would cut the write short, and Linux would dirty the pages twice. */
+	memset(buffer, 0, sizeof(buffer));
 	for (long offset = 0; offset < size; offset += piece)
 		MUST(pwrite(fd, buffer, piece, offset));
 }

@@ -9,13 +9,14 @@ MORE_REQUESTS=10
 # TEST_LRUS narrows a run by hand to one of them.
 read -ra LRUS <<<"${TEST_LRUS:-classic mglru}"
 : "${RUNS:=2}"
+# The bounds are for the windows of 6.12. Those of 7.3 would fill much of these small caches.
+# shellcheck disable=SC2034 # For run_trial.
+READAHEAD=128
 
 # begin_trials WORKLOAD...
 begin_trials() {
 	local name
 
-	# The bounds are for 6.12's windows. Those of 7.3 would fill much of these small caches.
-	tee /sys/block/vd*/queue/read_ahead_kb <<<128 >/dev/null
 	use_disk "${DEVICE:-/dev/vdb}" "${FILE_SYSTEM:-ext4}"
 	for name; do prepare_workload "$name"; done
 }

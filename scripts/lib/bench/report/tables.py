@@ -69,6 +69,7 @@ def setting_title(setting: Setting) -> str:
         ("Debian's kernel with the module", setting.module),
         (f"Linux {setting.linux}", setting.linux != USUAL_TARGET["linux"]),
         (setting.arch, setting.arch != USUAL_TARGET["arch"]),
+        (f"read_ahead_kb {setting.readahead}", setting.readahead is not None),
     ) if applies)
 
 

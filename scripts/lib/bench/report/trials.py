@@ -11,8 +11,8 @@ import pydantic
 # A workload may add numbers of its own; the end of the name gives the unit.
 UNITS = ("_kib", "_requests", "_percent")
 OTHER_NUMBERS = ("requests", "elapsed_ms", "loop_contexts")
-# Of a trial that does not say.
-USUAL_TARGET = {"linux": "6.12", "arch": "x86_64"}
+# The settings that a report does not mention.
+USUAL_TARGET = {"linux": "6.12", "arch": "x86_64", "readahead": None}
 
 
 class BadTrials(Exception):
@@ -32,6 +32,7 @@ class Setting(NamedTuple):
     module: bool
     linux: str
     arch: str
+    readahead: int | None
 
 
 class Trial(pydantic.BaseModel):
@@ -44,8 +45,9 @@ class Trial(pydantic.BaseModel):
     cpus: int
     throttled: bool
     kernel: Literal["default", "plain", "debug", "core", "fs", "stock"] = "default"
-    linux: str = USUAL_TARGET["linux"]
-    arch: str = USUAL_TARGET["arch"]
+    linux: str = "6.12"
+    arch: str = "x86_64"
+    readahead: int | None = None
     accelerator: str | None = None
     read_kib: float
     numbers: dict[str, pydantic.FiniteFloat]
@@ -53,7 +55,8 @@ class Trial(pydantic.BaseModel):
     @property
     def setting(self) -> Setting:
         return Setting(self.cpus, self.fs, self.pressure, self.scale, self.throttled,
-                       self.kernel == "core", self.kernel == "stock", self.linux, self.arch)
+                       self.kernel == "core", self.kernel == "stock", self.linux, self.arch,
+                       self.readahead)
 
     @property
     def column(self) -> str:

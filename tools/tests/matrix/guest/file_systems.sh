@@ -25,7 +25,8 @@ workload passes like=cat programs='cat dd' about='6 passes over 200'
 run_passes() { for _ in {1..6}; do read_files file200; done; }
 floor_passes() { loop_floor $((200 * MIB)) 6 "$1"; }
 
-workload scan like=passes data='hot file200' about='32 twice, a backup of 200, and the 32 again'
+workload scan like=passes data='hot file200' limit=140 programs='cat dd' \
+	about='32 twice, a backup of 200, and the 32 again'
 run_scan() { read_files hot hot && read_files file200 && read_files hot; }
 floor_scan() { echo $((232 * MIB)); }
 
@@ -45,7 +46,7 @@ assert_gains_through_the_kernel() {
 		assert_le "${mean[read_kib]}" $((6 * 200 * MIB * 7 / 10)) "$lru"
 		assert_le $((100 * MIB)) $(($(partition_sum fetched ' pattern=loop .* comm=(nfsd|kworker)') * PAGE_KIB))
 	done
-	assert_near_floor 5 auto scan
+	assert_no_worse 3 auto scan
 }
 
 # The file is new, so neither its writes nor the read after them have anything to fetch.

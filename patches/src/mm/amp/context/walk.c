@@ -327,6 +327,12 @@ static void keep_last_word(struct amp_walk *walk, unsigned int index)
 	walk->word_count = index + 1;
 }
 
+/* On arm64 it has no rule, and its frame record leads to wherever the signal struck. */
+static bool is_signal_return(const struct place *place)
+{
+	return AMP_ARCH_HAS_LINK && place->object && place->object->naming == AMP_NAMING_VDSO;
+}
+
 static int step(struct walker *walker, struct place *place)
 {
 	int word_size = walker->request->word_size;
@@ -340,7 +346,7 @@ static int step(struct walker *walker, struct place *place)
 	unsigned long ip;
 	int error;
 
-	if (!word_size)
+	if (!word_size || (guessed && is_signal_return(place)))
 		return -ENOENT;
 	error = follow_rule(walker, guessed ? &frame_record : &place->rule, &ip) ?:
 		locate_call(walker, ip, place);

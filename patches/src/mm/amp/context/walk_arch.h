@@ -91,6 +91,7 @@ static __always_inline u64 amp_arch_digest_words(u64 digest, unsigned long sp, c
 #else /* CONFIG_ARM64 */
 
 #include <asm/pointer_auth.h>
+#include <asm/vdso.h>
 
 #define AMP_ARCH_HAS_LINK	true
 
@@ -117,7 +118,10 @@ static inline u64 amp_arch_space(struct mm_struct *mm)
 
 static inline const void *amp_arch_vdso(const struct vm_area_struct *vma, size_t *size)
 {
-	return NULL;
+	if (is_compat_task() || vma->vm_start != (unsigned long)vma->vm_mm->context.vdso)
+		return NULL;
+	*size = vdso_end - vdso_start;
+	return vdso_start;
 }
 
 static __always_inline u64 amp_arch_digest_words(u64 digest, unsigned long sp, const s32 *offsets,
