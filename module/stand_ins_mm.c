@@ -128,10 +128,16 @@ struct vm_area_struct *lock_vma_under_rcu(struct mm_struct *mm, unsigned long ad
 #endif
 
 #if AMP_LINUX_7_3
+int mem_cgroup_swappiness(struct mem_cgroup *memcg)
+{
+	return vm_swappiness;
+}
+
 static bool is_only_mapping(struct vm_area_struct *vma)
 {
 	const struct rb_node *node = &vma->shared.rb;
 
+	/* A mapping that comes just now loses only page table entries. */
 	return data_race(!rb_parent(node) && !node->rb_left && !node->rb_right);
 }
 

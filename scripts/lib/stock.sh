@@ -11,7 +11,7 @@ readonly GUEST_DRIVERS=(virtio_blk 9pnet_virtio 9p overlay ext4 xfs crc32c_gener
 # The releases that apt offers with headers, oldest first.
 stock_releases() (
 	need_programs apt-cache
-	is_default_linux || use_suite $BACKPORTS amd64
+	is_default_linux || use_suite "$BACKPORTS" amd64
 	apt-cache pkgnames "linux-headers-$LINUX." |
 		sed -nE 's/^linux-headers-([0-9.]+\+[^-]+-amd64)$/\1/p' | sort -V
 )
@@ -40,13 +40,13 @@ unpack_driver() {
 
 # unpack_tools FOLDER RELEASE: the host may be older than the Debian that a backport was built on.
 unpack_tools() (
-	local compiler packages program libraries=$AMP_CACHE/stock/$2/tools/root/usr/lib/x86_64-linux-gnu
+	local compiler names program libraries=$AMP_CACHE/stock/$2/tools/root/usr/lib/x86_64-linux-gnu
 
 	need_programs patchelf
 	compiler=$(dpkg-deb -f "$1/debs/linux-headers-$2"_*.deb Depends | grep -o 'gcc-[0-9]*')
 	use_suite "${BACKPORTS%-*}" amd64
-	mapfile -t packages < <(with_dependencies "$compiler-x86-64-linux-gnu" libelf1t64 libssl3t64)
-	unpack_packages "$1/tools" "${packages[@]}"
+	mapfile -t names < <(with_dependencies "$compiler-x86-64-linux-gnu" libelf1t64 libssl3t64)
+	unpack_packages "$1/tools" "${names[@]}"
 	rm -r "$1/tools/debs"
 	while read -r program; do
 		patchelf --print-interpreter "$program" &>/dev/null || continue
@@ -57,16 +57,16 @@ unpack_tools() (
 
 # unpack_stock RELEASE
 unpack_stock() {
-	local new=$AMP_CACHE/stock/new base=${1%-amd64} packages
+	local new=$AMP_CACHE/stock/new base=${1%-amd64} names
 
 	say "unpacking Debian's Linux $1 into $AMP_CACHE/stock"
 	need_programs apt-get dpkg-deb modinfo xz
-	packages=("linux-image-$1" "linux-headers-$1" "linux-headers-$base-common" "linux-kbuild-$base")
+	names=("linux-image-$1" "linux-headers-$1" "linux-headers-$base-common" "linux-kbuild-$base")
 	rm -rf "$new"
 	if is_default_linux; then
-		unpack_packages "$new" "${packages[@]}"
+		unpack_packages "$new" "${names[@]}"
 	else
-		(use_suite $BACKPORTS amd64 && unpack_packages "$new" "${packages[@]}" linux-{base,binary,modules}-"$1")
+		(use_suite "$BACKPORTS" amd64 && unpack_packages "$new" "${names[@]}" linux-{base,binary,modules}-"$1")
 		unpack_tools "$new" "$1"
 	fi
 	# Debian 13 keeps modules under /usr.

@@ -2,7 +2,9 @@
 # Which Linux, and for which machine. Scripts pass both on through the environment.
 
 # The first is the default, and the one that Debian's own suite has.
-readonly LINUX_VERSIONS=(6.12 7.3) BACKPORTS=trixie-backports
+readonly LINUX_VERSIONS=(6.12 7.3)
+# shellcheck disable=SC2034 # Where the others come from.
+readonly BACKPORTS=trixie-backports
 
 export LINUX=${LINUX:-${LINUX_VERSIONS[0]}}
 [[ " ${LINUX_VERSIONS[*]} " == *" $LINUX "* ]] ||

@@ -18,7 +18,7 @@ fetch_backported_source() {
 		flock 7
 		[[ ! -d $folder ]] || exit 0
 		say "fetching Linux $LINUX from Debian's $BACKPORTS into $folder"
-		use_suite $BACKPORTS amd64
+		use_suite "$BACKPORTS" amd64
 		rm -rf "$folder.new"
 		unpack_packages "$folder.new" "linux-source-$LINUX"
 		rm -r "$folder.new/debs"
@@ -135,6 +135,7 @@ apply_series() {
 # kernel_make OBJECT_FOLDER ARGUMENT...
 # Objects lie directly inside the tree, where Kbuild uses relative paths.
 # ccache, if installed, saves the time of checkouts that take turns.
+# shellcheck disable=SC2153 # target.sh sets KERNEL_ARCH.
 kernel_make() {
 	env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS -u CFLAGS -u LDFLAGS -u DESTDIR \
 		PATH="/usr/lib/ccache:$PATH" CCACHE_DIR="$AMP_CACHE/ccache" CCACHE_DEPEND=1 \

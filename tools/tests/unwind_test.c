@@ -79,8 +79,9 @@ static struct amp_unwind_rule rule_of_libdw(const struct binary *binary, u64 add
 	rule.bp = place_of(binary, frame, (int)binary->bp, &rule.bp_offset);
 	return_register = dwarf_frame_info(frame, NULL, NULL, NULL);
 	place = place_of(binary, frame, return_register, &rule.return_offset);
-	if (binary->has_link ? place != AMP_BP_AT_CFA && place != AMP_BP_SAME :
-			       place != AMP_BP_AT_CFA || rule.return_offset != -binary->parsed.word_size)
+	if (binary->has_link ?
+		    place != AMP_BP_AT_CFA && place != AMP_BP_SAME :
+		    place != AMP_BP_AT_CFA || rule.return_offset != -binary->parsed.word_size)
 		rule.cfa = AMP_CFA_END;
 	free(frame);
 	return rule;

@@ -98,8 +98,10 @@ static relay *generate(int frames)
 {
 #ifdef __aarch64__
 	/* stp x29, x30, [sp, -16]!; mov x29, sp; bl the next one, or blr x1; ldp x29, x30; ret */
-	static const uint32_t outer[] = { 0xa9bf7bfd, 0x910003fd, 0x94000003, 0xa8c17bfd, 0xd65f03c0 };
-	static const uint32_t inner[] = { 0xa9bf7bfd, 0x910003fd, 0xd63f0020, 0xa8c17bfd, 0xd65f03c0 };
+	static const uint32_t outer[] = { 0xa9bf7bfd, 0x910003fd, 0x94000003, 0xa8c17bfd,
+					  0xd65f03c0 };
+	static const uint32_t inner[] = { 0xa9bf7bfd, 0x910003fd, 0xd63f0020, 0xa8c17bfd,
+					  0xd65f03c0 };
 #else
 	/* push %rbp; mov %rsp,%rbp; call the next one, or *%rsi; pop %rbp; ret */
 	static const char outer[] = "\x55\x48\x89\xe5\xe8\x03\0\0\0\x5d\xc3";

@@ -50,14 +50,14 @@ static void claim_pages(struct amp_state *state, const struct amp_use *use, unsi
 			unsigned long end, u16 value, bool covered)
 {
 	pgoff_t base = use->folio->index, mask = BIT(state->engine->shift) - 1;
+	u16 sample_value = covered ? value | AMP_TAG_SAMPLED : value;
 
 	while (page < end) {
 		unsigned long group_end = min(end, ((base + page) | mask) + 1 - base);
-		unsigned long sample = covered ? amp_sample_near(state, use->inode, base + page) - base :
-						 end;
+		unsigned long sample = amp_sample_near(state, use->inode, base + page) - base;
 
 		for (; page < group_end; page++)
-			claim_page(state, use, page, page == sample ? value | AMP_TAG_SAMPLED : value);
+			claim_page(state, use, page, page == sample ? sample_value : value);
 	}
 }
 

@@ -10,7 +10,7 @@
 
 #include "../internal.h"
 
-#define AMP_LINUX_7_3	(LINUX_VERSION_CODE >= KERNEL_VERSION(7, 3, 0))
+#define AMP_LINUX_7_3	(LINUX_VERSION_MAJOR >= 7)
 
 #if AMP_LINUX_7_3
 
@@ -19,9 +19,8 @@
 #define amp_folio_flags(folio)	(&(folio)->flags.f)
 
 #ifdef MODULE
-#define mem_cgroup_swappiness(memcg)	amp_vm_swappiness
-extern int amp_vm_swappiness;
 #define amp_move_to_tail	deactivate_file_folio
+int mem_cgroup_swappiness(struct mem_cgroup *memcg);
 void amp_zap_file_pages(struct vm_area_struct *vma, unsigned long address, unsigned long size);
 #else
 #include <asm/tlb.h>

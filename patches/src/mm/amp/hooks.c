@@ -18,9 +18,6 @@
 #include "readahead.h"
 #include "sampler.h"
 
-DEFINE_STATIC_KEY_FALSE(amp_partitions_key);
-EXPORT_SYMBOL_GPL(amp_partitions_key);
-
 static bool take_leaving(struct folio *folio, u16 *tags)
 {
 	return amp_tags_take_leaving(tags, folio_nr_pages(folio));

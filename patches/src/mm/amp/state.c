@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Makes and frees what the partitions know between two resets. */
+#include <linux/amp.h>
 #include <linux/moduleparam.h>
 #include <linux/random.h>
 
@@ -12,6 +13,8 @@
 #define MODULE_PARAM_PREFIX "amp."
 
 struct amp_state __rcu *amp_state __read_mostly;
+DEFINE_STATIC_KEY_FALSE(amp_partitions_key);
+EXPORT_SYMBOL_GPL(amp_partitions_key);
 
 /* For tests and benchmarks: unless it is 0, every reset samples the same pages. */
 static unsigned long fixed_secret;

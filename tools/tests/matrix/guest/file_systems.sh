@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # File systems with paths of their own, and readers in the kernel.
 # vm: --kernel fs --memory 256 --disk ext4 --disk raw,size=1024
+# shellcheck disable=SC2034,SC2154 # The trials read and set these variables.
 
 SCALE=4 RUNS=1
 # shellcheck source=../../support/file_systems.sh
@@ -87,7 +88,6 @@ test_a_loop_device() {
 
 # Linux charges the pages of nfsd to no cgroup.
 test_nfsd() {
-	# shellcheck disable=SC2034 # For the trials.
 	PRESSURE=global
 	format nfs
 	assert_gains_through_the_kernel

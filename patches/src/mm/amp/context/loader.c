@@ -232,6 +232,18 @@ static u64 name_of_inode(const struct inode *inode)
 			    inode_get_mtime_sec(inode));
 }
 
+static void name_by_file(struct amp_object *object, const struct inode *inode)
+{
+	const struct amp_elf *elf = &object->elf;
+
+	object->name = elf->build_id_size ? amp_name_of_bytes(elf->build_id, elf->build_id_size) :
+					    name_of_inode(inode);
+	object->released_name = elf->id_source == AMP_ID_IN_SEGMENT ? object->name :
+								      name_of_inode(inode);
+	if (elf->id_source != AMP_ID_OF_GO)
+		bin2hex(object->build_id, elf->build_id, elf->build_id_size);
+}
+
 static enum amp_naming naming_of(const struct file *file, const struct amp_elf *elf)
 {
 	if (!file)
@@ -256,17 +268,12 @@ static int add_object(const struct source *source, const struct amp_elf *elf)
 	object->key = source->mapping.key;
 	object->elf = *elf;
 	object->naming = naming;
-	if (naming != AMP_NAMING_OFFSETS) {
-		object->name = amp_name_of_text(object->path);
-	} else if (elf->build_id_size) {
-		object->name = amp_name_of_bytes(elf->build_id, elf->build_id_size);
+	if (naming == AMP_NAMING_OFFSETS) {
+		name_by_file(object, file_inode(file));
 	} else {
-		object->name = name_of_inode(file_inode(file));
+		object->name = amp_name_of_text(object->path);
+		object->released_name = object->name;
 	}
-	if (naming == AMP_NAMING_OFFSETS && elf->id_source != AMP_ID_OF_GO)
-		bin2hex(object->build_id, elf->build_id, elf->build_id_size);
-	object->released_name = naming == AMP_NAMING_OFFSETS && elf->id_source != AMP_ID_IN_SEGMENT ?
-				name_of_inode(file_inode(file)) : object->name;
 	return amp_object_add(&amp_objects, object, source_gfp(source));
 }
 
