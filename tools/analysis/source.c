@@ -14,8 +14,9 @@ struct trace *source_open(const char *path, unsigned int classes)
 
 	if (!missing)
 		return trace;
-	failure("%s was recorded without '%s' events; 'amp trace ... -- COMMAND' records them",
-		path, names[__builtin_ctz(missing)]);
+	failure("%s was recorded without '%s' events; 'amp trace ... -- COMMAND' records them%s",
+		path, names[__builtin_ctz(missing)],
+		missing & AMP_EVENTS_CACHE ? "" : " on the patched kernel");
 	trace_close(trace);
 	return NULL;
 }

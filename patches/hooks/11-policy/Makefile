@@ -1,4 +1,4 @@
-obj-$(CONFIG_AMP_PARTITIONS) += engine/policy.o
+obj-$(CONFIG_AMP_PARTITIONS) += engine/policy.o engine/policy_parser.o
 ifdef CONFIG_AMP_PARTITIONS
 obj-$(CONFIG_AMP_KUNIT_TEST) += tests/policy_kunit.o
 endif

@@ -31,7 +31,9 @@ test_it_says_when_it_cannot_hook() {
 	echo off >$PROC
 	sysctl -q kernel.ftrace_enabled=0 || skip 'this Linux cannot turn ftrace off'
 	assert_fails amp load auto 2>refusal
+	assert_fails amp top -- true 2>top-refusal
 	sysctl -q kernel.ftrace_enabled=1
+	assert_match 'cannot start the profile: Operation not supported' "$(<top-refusal)"
 	assert_match 'cannot hook ' "$(<refusal)"
 	assert_eq "$(status_of mode)" off
 }

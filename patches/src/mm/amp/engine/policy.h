@@ -108,8 +108,10 @@ int amp_policy_feed(struct amp_policy_parser *parser, const char *text, size_t s
 /* The text has ended. Returns an error, as above, unless it was complete. */
 int amp_policy_finish(struct amp_policy_parser *parser);
 
-/* Returns NULL for a context without a rule. */
+unsigned int amp_policy_place(const struct amp_policy *policy, u64 context);
+/* These two return NULL for a context without a rule. */
 const struct amp_context_rule *amp_policy_find(const struct amp_policy *policy, u64 context);
+const struct amp_window_rule *amp_policy_find_window(const struct amp_policy *policy, u64 context);
 bool amp_policy_names(const struct amp_policy *policy, u64 context);
 struct amp_window_rule amp_policy_window(const struct amp_policy *policy, u64 context);
 /* Takes a pattern's name or a synonym, in any case. */

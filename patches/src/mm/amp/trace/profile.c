@@ -190,13 +190,16 @@ static void free_profile(struct amp_profile *profile)
 struct amp_profile *amp_profile_start(void)
 {
 	struct amp_profile *profile = amp_alloc(AMP_MEMORY_COUNTERS, sizeof(*profile), GFP_KERNEL);
+	int error = -ENOMEM;
 
 	if (!profile)
-		return NULL;
-	if (amp_page_states_init(&profile->pages, AMP_MEMORY_COUNTERS) ||
-	    amp_profile_table_init(profile) || amp_observe_start()) {
+		return ERR_PTR(error);
+	if (!amp_page_states_init(&profile->pages, AMP_MEMORY_COUNTERS) &&
+	    !amp_profile_table_init(profile))
+		error = amp_observe_start();
+	if (error) {
 		free_profile(profile);
-		return NULL;
+		return ERR_PTR(error);
 	}
 	static_branch_enable(&amp_profile_key);
 	profile->started_ns = ktime_get_ns();

@@ -43,10 +43,13 @@ static int set_hold(bool *holds, bool wanted)
 {
 	if (*holds == wanted)
 		return 0;
-	if (!profile)
-		profile = amp_profile_start();
-	if (!profile)
-		return -ENOMEM;
+	if (!profile) {
+		struct amp_profile *started = amp_profile_start();
+
+		if (IS_ERR(started))
+			return PTR_ERR(started);
+		profile = started;
+	}
 	*holds = wanted;
 	holders += wanted ? 1 : -1;
 	if (!holders) {

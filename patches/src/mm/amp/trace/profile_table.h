@@ -48,7 +48,7 @@ struct amp_profile {
 	struct amp_profiled __rcu *slots[AMP_PROFILE_CONTEXTS + 1];
 };
 
-/* profile.c. The caller keeps these apart from each other. */
+/* profile.c. The caller keeps these apart from each other. The first may give an ERR_PTR(). */
 struct amp_profile *amp_profile_start(void);
 void amp_profile_stop(struct amp_profile *profile);
 

@@ -104,12 +104,12 @@ static int find_selected(const struct amp_selection *selection, u64 context)
 	return -ENOENT;
 }
 
-/* The walks that were counted against a site may have been the new context's own. */
 bool amp_selection_has(const struct amp_selection *selection, u64 context)
 {
 	return find_selected(selection, context) >= 0;
 }
 
+/* The walks that were counted against a site may have been the new context's own. */
 static void forget_other_sites(struct amp_selection *selection)
 {
 	for (unsigned int i = 0; i < ARRAY_SIZE(selection->sites); i++) {
