@@ -34,6 +34,13 @@ static void find_rule(struct amp_image *image, const struct amp_elf *elf, u32 of
 	REQUIRE(rule->cfa <= AMP_CFA_AT_BP && rule->bp <= AMP_BP_LOST);
 }
 
+static bool same_rule(const struct amp_unwind_rule *a, const struct amp_unwind_rule *b)
+{
+	return a->function == b->function && a->cfa == b->cfa && a->cfa_offset == b->cfa_offset &&
+	       a->bp == b->bp && a->bp_offset == b->bp_offset &&
+	       a->return_offset == b->return_offset;
+}
+
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
 	struct amp_image whole = { .window = data, .length = size, .size = size, .budget = BUDGET };
@@ -51,7 +58,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 
 		find_rule(&whole, &elf, offset, &rule);
 		find_rule(&part.image, &elf, offset, &again);
-		REQUIRE(memcmp(&rule, &again, sizeof(rule)) == 0);
+		REQUIRE(same_rule(&rule, &again));
 	}
 	return 0;
 }

@@ -17,6 +17,7 @@
 #include <linux/folio_batch.h>
 
 #define amp_folio_flags(folio)	(&(folio)->flags.f)
+#define AMP_MAPS_WHOLE_FOLIOS	true
 
 #ifdef MODULE
 #define amp_move_to_tail	deactivate_file_folio
@@ -65,6 +66,7 @@ static inline void amp_read_small_folios(struct readahead_control *ractl)
 
 #define amp_folio_flags(folio)	(&(folio)->flags)
 #define amp_move_to_tail	deactivate_file_folio
+#define AMP_MAPS_WHOLE_FOLIOS	false
 #define lruvec_unlock_irq	unlock_page_lruvec_irq
 #define AMP_WB_REASON_LAPTOP	WB_REASON_LAPTOP_TIMER
 #define amp_clone_flags_t	unsigned long

@@ -86,6 +86,33 @@ static struct amp_page_range mapped_by(struct vm_fault *vmf)
 	return within_vma(vmf->vma, vmf->pgoff + nr - (vmf->address >> PAGE_SHIFT) % nr, nr);
 }
 
+/* Takes no reference: a folio that is replaced meanwhile is one window misjudged. */
+static struct amp_page_range folio_around(struct address_space *mapping, pgoff_t index)
+{
+	XA_STATE(xas, &mapping->i_pages, index);
+	unsigned long nr = 1;
+	void *entry;
+
+	guard(rcu)();
+	entry = xas_load(&xas);
+	if (entry && !xa_is_value(entry) && !xa_is_internal(entry))
+		nr <<= xas_get_order(&xas);
+	return (struct amp_page_range){ round_down(index, nr), round_down(index, nr) + nr };
+}
+
+/* From what a fault was asked to map, to what it has mapped. */
+void amp_widen_to_folios(struct vm_area_struct *vma, struct amp_page_range *range)
+{
+	struct address_space *mapping = vma->vm_file->f_mapping;
+	pgoff_t end;
+
+	if (!AMP_MAPS_WHOLE_FOLIOS || !mapping_large_folio_support(mapping) ||
+	    range->start >= range->end)
+		return;
+	end = folio_around(mapping, range->end - 1).end;
+	*range = within_vma(vma, end, end - folio_around(mapping, range->start).start);
+}
+
 /*
  * Most faults map only pages that are none of our business, and taking a reference to
  * each would cost far more than this look. A stale entry is one page misjudged.
@@ -240,14 +267,16 @@ static void unmap_leaving(struct vm_fault *vmf, const struct window *window)
 /* The sampled page so many groups from the window's. Below zero it wraps to no page. */
 static pgoff_t sample_at(struct vm_fault *vmf, const struct window *window, long groups)
 {
+	const struct amp_page_range *range = &window->range;
+	pgoff_t edge = AMP_MAPS_WHOLE_FOLIOS && groups > 0 ? range->end - 1 : range->start;
 	struct amp_state *state;
 
 	guard(rcu)();
 	state = rcu_dereference(amp_state);
 	if (!state)
-		return window->range.start;
+		return range->start;
 	return amp_sample_near(state, vmf->vma->vm_file->f_mapping->host,
-			       window->range.start + groups * BIT(state->engine->shift));
+			       edge + groups * BIT(state->engine->shift));
 }
 
 static void rearm_samples(struct vm_fault *vmf, const struct window *window)
@@ -311,6 +340,7 @@ void __amp_file_fault_done(struct vm_fault *vmf, vm_fault_t result)
 
 	window.range = mapped_by(vmf);
 	rearming = amp_readahead_faulted(vmf, &window.range);
+	amp_widen_to_folios(vmf->vma, &window.range);
 	visit_mapped(vmf->vma, window.range, use_folio, &window);
 
 	/* Whoever asked the kernel to populate a range wants it to stay mapped. */

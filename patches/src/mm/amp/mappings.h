@@ -18,6 +18,7 @@ enum amp_rearming {
 };
 
 bool amp_maps_plain_data(struct vm_area_struct *vma);
+void amp_widen_to_folios(struct vm_area_struct *vma, struct amp_page_range *range);
 void amp_unmap_record(struct vm_area_struct *vma, struct amp_page_range range);
 void amp_sweep_mapping(struct vm_area_struct *vma, pgoff_t index, unsigned long nr);
 

@@ -258,6 +258,7 @@ static noinline enum amp_rearming note_fault(struct vm_fault *vmf, struct amp_pa
 
 	if (!pmd_trans_huge(pmdp_get_lockless(vmf->pmd)))
 		narrow_range(state, trail, vmf, mapped);
+	amp_widen_to_folios(vmf->vma, mapped);
 	probe_use(trail, file, vmf->pgoff, vmf->pgoff + 1);
 	in_order = amp_span_has(amp_span_widen(trail->mapped, 0, 1), vmf->pgoff);
 	trail->mapped = (struct amp_span){ mapped->start, mapped->end };
