@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # Programs that work on the kernel's source.
 
+# That of 6.12 sorts first, so that every Linux gets the same data where both are unpacked.
 kernel_source() {
-	local trees=("$AMP_CACHE"/linux-*/src)
+	local trees=("$AMP_CACHE"/linux*/src)
 
 	[[ -d ${trees[0]-} ]] || { echo "no kernel source is unpacked; run make kernel" >&2; return 1; }
 	echo "${trees[0]}"
