@@ -62,12 +62,12 @@ AMP_ENTRY_HANDLER(on_unmap)
 }
 
 struct amp_probe * const amp_cache_probes[] = {
+	&(struct amp_probe){ AMP_ENTRY(folio_migrate_flags, on_migrated) },
 	&(struct amp_probe)AMP_TRACEPOINT(mm_filemap_add_to_page_cache, on_add),
 	&(struct amp_probe)AMP_TRACEPOINT(mm_filemap_delete_from_page_cache, on_delete),
 	&amp_read_probe,
 	&(struct amp_probe){ AMP_COPY_CALL(on_copied) },
 	&(struct amp_probe){ AMP_ENTRY(folio_end_writeback, on_cleaned) },
-	&(struct amp_probe){ AMP_ENTRY(folio_migrate_flags, on_migrated) },
 	&(struct amp_probe){ AMP_ENTRY_BY_NAME(folio_remove_rmap_ptes, on_unmap) },
 	&amp_fault_around_probe,
 	&amp_fault_probe,

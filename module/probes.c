@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Attaches and detaches lists of probes. */
 #include <linux/pagemap.h>
-#include <linux/uio.h>
 
 #include "probes.h"
 
@@ -85,9 +84,16 @@ static void detach_first(struct amp_probe * const *probes, unsigned int count)
 	tracepoint_synchronize_unregister();
 }
 
-/* In order, so a call must come before the probes that look for it. All attach, or none. */
+/*
+ * In order, so a call must come before the probes that look for it. All attach, or none.
+ *
+ * The first must be an entry, which attaches only while ftrace is on, and keeps it on.
+ * A kprobe that comes and goes while it is off leaves a stale record behind, and when
+ * ftrace finds that, it warns and shuts down until the next boot.
+ */
 int amp_probes_attach(struct amp_probe * const *probes, const char **failed)
 {
+	WARN_ON_ONCE(probes[0]->kind != AMP_PROBE_ENTRY);
 	for (unsigned int i = 0; probes[i]; i++) {
 		int error = attach(probes[i]);
 

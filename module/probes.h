@@ -6,6 +6,7 @@
 #include <linux/ftrace.h>
 #include <linux/kprobes.h>
 #include <linux/tracepoint.h>
+#include <linux/uio.h>
 
 #include "amp/compat.h"
 
@@ -119,8 +120,10 @@ struct amp_copy {
 
 #if AMP_LINUX_7_3
 #define AMP_COPY_FUNCTION	copy_folio_from_iter_atomic
+AMP_EXPECT(AMP_COPY_FUNCTION, size_t, struct folio *, size_t, size_t, struct iov_iter *);
 #else
 #define AMP_COPY_FUNCTION	copy_page_from_iter_atomic
+AMP_EXPECT(AMP_COPY_FUNCTION, size_t, struct page *, size_t, size_t, struct iov_iter *);
 #endif
 
 int amp_copy_begin(struct kretprobe_instance *call, struct pt_regs *regs);

@@ -227,6 +227,7 @@ static void on_fork(void *unused, struct task_struct *child, amp_clone_flags_t f
 }
 
 struct amp_probe * const amp_trace_probes[] = {
+	&(struct amp_probe){ AMP_ENTRY(folio_migrate_flags, on_migrated) },
 	&read, &splice, &fault, &write, &iomap_write,
 	&(struct amp_probe){ AMP_CALL(folio_wait_bit_common, u64, begin_wait),
 			     .call.handler = end_wait },
@@ -235,7 +236,6 @@ struct amp_probe * const amp_trace_probes[] = {
 	&(struct amp_probe)AMP_TRACEPOINT(task_newtask, on_fork),
 	&(struct amp_probe){ AMP_COPY_CALL(on_copied) },
 	&(struct amp_probe){ AMP_ENTRY(filemap_map_pages, on_fault_around) },
-	&(struct amp_probe){ AMP_ENTRY(folio_migrate_flags, on_migrated) },
 	&(struct amp_probe){ AMP_ENTRY_BY_NAME(set_pte_range, on_map) },
 	&(struct amp_probe){ AMP_ENTRY_BY_NAME(read_pages, on_readahead) },
 	&(struct amp_probe){ AMP_ENTRY_BY_NAME(filemap_read_folio, on_read_folio) },
