@@ -64,3 +64,12 @@ test_a_variable_for_the_guest_needs_a_value() {
 	assert_status 2 "$REPO/scripts/vm" --env NAME --kernel absent -- true 2>log
 	assert_match "NAME=VALUE, not 'NAME'" "$(<log)"
 }
+
+test_the_summary_repeats_why_a_test_failed() {
+	mkdir host
+	printf '%s\n' 'test_it() { seq 300; fail "the cause"; }' >host/case.sh
+	# The tools are built already, and other tests are using them.
+	MAKEFLAGS=--dry-run assert_fails "$REPO/scripts/run-tests" host/case.sh >out
+	assert_match 'the cause' "$(tail -n 12 out | sed -n '/^host.case.sh said:$/,$p')"
+	assert_eq "$(tail -n 1 out)" '0 passed, 1 failed'
+}
