@@ -9,6 +9,8 @@
 readonly KMEMLEAK=/sys/kernel/debug/kmemleak
 # A leak of one page in each of 200 rounds is over this.
 readonly GROWTH_KIB=512
+# In these, even a slow guest's readers get their verdicts. An odd period meets both LRUs.
+readonly LONG_ROUND_EVERY=25 LONG_ROUND_SECONDS=40
 
 # Of the memory that the module's tables come from, and that the readers leave alone.
 tables_kib() {
@@ -18,13 +20,15 @@ tables_kib() {
 test_rounds_of_load_auto_trace_and_unload() {
 	local round before
 
+	[[ ! -e $KMEMLEAK ]] || echo scan=off >$KMEMLEAK
 	reload_round 1s
 	before=$(tables_kib)
 	start_churn /dev/vdb 12
 	start_churn /dev/vdc 12
 	for ((round = 0; round < ${ROUNDS:-200}; round++)); do
 		if ((round % 2)); then echo y; else echo n; fi >/sys/kernel/mm/lru_gen/enabled
-		reload_round 1s
+		echo "<4>round $round, $demoted pages demoted" >/dev/kmsg
+		reload_round $((round % LONG_ROUND_EVERY ? 1 : LONG_ROUND_SECONDS))s
 	done
 	stop_churn
 	echo "$round rounds, $demoted pages demoted, $(wc -l <unmounts) unmounts;" \
