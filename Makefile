@@ -88,7 +88,7 @@ check-matrix:
 check-module:
 	@scripts/setup && scripts/setup optional/dkms
 	@scripts/run-tests --vm '--kernel stock' $(MODULE_GUEST_TESTS:%=tools/tests/guest/%.sh)
-	@FILE_TIMEOUT=7200 scripts/run-tests tools/tests/module/*/*.sh
+	@FILE_TIMEOUT=14400 scripts/run-tests tools/tests/module/*/*.sh
 
 ## make check-module-kasan  those reloads under KASAN, lockdep and kmemleak
 check-module-kasan:

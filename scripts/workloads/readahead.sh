@@ -71,6 +71,18 @@ run_stream() { windows mixed 1 1 file96; }
 
 # Real programs.
 
+make_cc1() { cp "$(gcc -print-prog-name=cc1)" cc1; }
+compile_a_line() { "$1" -quiet -O2 -o /dev/null <<<'int next(int *p) { return *p + 1; }'; }
+
+one_window cold-start image=compiler data=cc1 limit=48 fixed=40 programs=cat \
+	about="gcc's cc1, a program of 32, starts from the disk"
+run_cold_start() { compile_a_line ./cc1; }
+preload_cold_start() { compile_a_line "$(gcc -print-prog-name=cc1)"; }
+
+one_window cold-after-scan like=cold-start image=compiler data='cc1 file96' programs=cat \
+	about='The same in a cache that a scan has filled'
+run_cold_after_scan() { cat file96 && run_cold_start; }
+
 # python_work STEP ARGUMENT...
 python_work() { /usr/bin/python3 -I "$REPO/scripts/workloads/mapped_stores.py" "$@"; }
 

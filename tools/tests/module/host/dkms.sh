@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # The packages, in a guest with Debian's kernel and systemd. DKMS compiles the module twice,
-# which takes half an hour without KVM.
+# which takes over an hour without KVM.
 
 # The guest has the running kernel's modules, and installing all 4,000 would prove nothing.
 # So this package stands for an image, and runs the same hooks.
@@ -87,7 +87,7 @@ test_install_upgrade_and_purge() {
 	apt-get -qq -o APT::Sandbox::User=root download dkms
 	"$REPO/scripts/deb" "$PWD"
 
-	STOCK_RELEASE=$RELEASE "$REPO/scripts/vm" --kernel stock --module absent --systemd --memory 2048 --timeout 7000 -- \
+	STOCK_RELEASE=$RELEASE "$REPO/scripts/vm" --kernel stock --module absent --systemd --memory 2048 --timeout 14000 -- \
 		"set -e -o pipefail; . \"\$REPO/tools/tests/lib.sh\"
 		$(declare -f amp_files install_packages use_packages)
 		use_packages $(printf '%q ' "$PWD" "$other")"
