@@ -40,6 +40,20 @@ test_unmapping_spares_private_copies() {
 	assert_le 1 "$(partition_sum demoted ' comm=private_copies$')" 'pages demoted'
 }
 
+# Two samples are neighbours once in 128 MiB, so the file is a large hole.
+workload straddling like=cat data=hole programs=patterns limit=128 fixed=128 \
+	about='2 passes of loads that each need two pages of a mapping'
+make_hole() { truncate -s 768M hole; }
+run_straddling() { (ulimit -t 300 && patterns straddling 2 hole); }
+
+test_a_load_across_two_samples_completes() {
+	begin_trials straddling
+	run_trial straddling auto classic
+	assert_le 1 "$(partition_sum demoted ' comm=patterns$')" 'pages demoted'
+	counter "$TRIAL_CGROUP/memory.stat" pgfault
+	assert_le "$count" $((2 * 768 * 1024 / 16)) 'faults, against one in 16 KiB'
+}
+
 test_xfs_with_large_folios() {
 	DEVICE=/dev/vdc FILE_SYSTEM=xfs assert_near_floor 25 auto cat
 	echo recount >$PROC

@@ -173,6 +173,22 @@ STREAM void mapped_turning(char **arguments)
 			(void)map[pass % every ? offset : file.size - PAGE - offset];
 }
 
+/* Each load needs two pages mapped at once. The advice keeps Linux's fault-around. */
+STREAM void straddling(char **arguments)
+{
+	struct __attribute__((packed)) word {
+		uint64_t value;
+	};
+	struct file file = open_file(arguments[1], POSIX_FADV_NORMAL);
+	char *map = map_file(file);
+
+	if (madvise(map, file.size, MADV_SEQUENTIAL))
+		err(1, "madvise");
+	for (long pass = number(arguments[0]); pass; pass--)
+		for (long offset = PAGE; offset < file.size; offset += PAGE)
+			(void)((const volatile struct word *)(map + offset - 1))->value;
+}
+
 STREAM void headers(char **arguments)
 {
 	struct file file = open_file(arguments[1], POSIX_FADV_NORMAL);
@@ -306,6 +322,7 @@ static const struct pattern {
 	{ "back-and-forth", back_and_forth, 2, "PASSES FILE: every other pass backwards" },
 	{ "mapped", mapped, 2, "PASSES FILE: a loop over one mapping" },
 	{ "mapped-turning", mapped_turning, 3, "PASSES N FILE: every Nth pass backwards" },
+	{ "straddling", straddling, 2, "PASSES FILE: loads a word across each page boundary" },
 	{ "headers", headers, 2, "PASSES FILE: reads only the start of each page" },
 	{ "idle-memory", idle_memory, 3, "KIB PASSES FILE...: a loop beside unused memory" },
 	{ "beside", beside, 4,

@@ -31,6 +31,8 @@
 /* Pages unmapped for each that a stream reads again, and in one fault. */
 #define SWEEP_SPEED	16
 #define MAX_SWEPT_PAGES	(SZ_64M / PAGE_SIZE)
+/* One instruction can need two operands, each across a page boundary. */
+#define PAGES_AT_ONCE	4
 
 struct window {
 	struct amp_page_range range;
@@ -39,6 +41,13 @@ struct window {
 	bool fetched;	/* it has pages that nobody had used */
 	bool watched;	/* it has a sample, and we are demoting */
 };
+
+struct recent_faults {
+	unsigned long pages[PAGES_AT_ONCE];
+	unsigned int next;
+};
+
+static DEFINE_PER_CPU(struct recent_faults, recent_faults);
 
 static bool maps_file_otherwise(struct vm_area_struct *vma, unsigned long address)
 {
@@ -327,6 +336,25 @@ void amp_sweep_mapping(struct vm_area_struct *vma, pgoff_t index, unsigned long 
 	unmap_range(vma, start + nr, nr);
 }
 
+/*
+ * If the faults on two pages unmapped each other, a load across both would never
+ * complete. So a fault that repeats one of the last few unmaps nothing. A task that
+ * is preempted or migrates only takes a few more faults to be noticed.
+ */
+static bool repeats_recent_fault(struct vm_fault *vmf)
+{
+	unsigned long page = (vmf->address & PAGE_MASK) ^ (unsigned long)vmf->vma->vm_mm;
+	struct recent_faults *recent;
+
+	guard(preempt)();
+	recent = this_cpu_ptr(&recent_faults);
+	for (unsigned int i = 0; i < PAGES_AT_ONCE; i++)
+		if (recent->pages[i] == page)
+			return true;
+	recent->pages[recent->next++ % PAGES_AT_ONCE] = page;
+	return false;
+}
+
 void __amp_file_fault_done(struct vm_fault *vmf, vm_fault_t result)
 {
 	bool by_user = vmf->flags & FAULT_FLAG_USER;
@@ -346,8 +374,10 @@ void __amp_file_fault_done(struct vm_fault *vmf, vm_fault_t result)
 	/* Whoever asked the kernel to populate a range wants it to stay mapped. */
 	if (!by_user)
 		return;
+	if (!(window.fetched || window.watched) || repeats_recent_fault(vmf))
+		return;
 	if (window.fetched)
 		unmap_leaving(vmf, &window);
-	if ((window.fetched || window.watched) && rearming == AMP_REARM_SAMPLES)
+	if (rearming == AMP_REARM_SAMPLES)
 		rearm_samples(vmf, &window);
 }
