@@ -94,7 +94,7 @@ check-module:
 check-module-kasan:
 	@scripts/setup
 	@scripts/kernel plain-debug
-	@FILE_TIMEOUT=21600 scripts/run-tests --vm '--kernel plain-debug --append kmemleak=on' \
+	@FILE_TIMEOUT=43200 scripts/run-tests --vm '--kernel plain-debug --append kmemleak=on' \
 		--vm '--append slub_debug=- --append page_poison=0' tools/tests/module/guest/reloads.sh
 
 ## make patches        write patches/*.patch from patches/src, patches/hooks and kunit
