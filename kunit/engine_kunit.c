@@ -57,58 +57,6 @@ static void random_reads_are_no_loop(struct kunit *test)
 	KUNIT_EXPECT_LE(test, partition_of(model, LOOKUP)->counts.demoted, model->misses / 10);
 }
 
-static void even_timing_makes_no_loop_of_code_that_fetches_new_pages(struct kunit *test)
-{
-	static const u32 ages[] = { 600, 1400 };
-	struct amp_evidence evidence = {};
-
-	for (u32 now = 2000; now < 2100; now++) {
-		amp_evidence_reused(&evidence, now - ages[now % 2], now, false, CACHE);
-		amp_evidence_fetched(&evidence, now % 4, CACHE);
-		KUNIT_ASSERT_EQ(test, amp_evidence_verdict(&evidence, CACHE), AMP_PATTERN_DEFAULT);
-	}
-	for (unsigned int i = 0; i < 16; i++)
-		amp_evidence_fetched(&evidence, true, CACHE);
-	KUNIT_EXPECT_EQ(test, amp_evidence_verdict(&evidence, CACHE), AMP_PATTERN_LOOP);
-}
-
-/* Pages return in order, each after 400 ticks and @slowing more than the one before. */
-static enum amp_pattern verdict_on_returns(u32 returns, u32 slowing)
-{
-	struct amp_evidence evidence = {};
-
-	for (u32 stamp = 0; stamp < returns; stamp++) {
-		amp_evidence_reused(&evidence, stamp, stamp + 400 + stamp * slowing, false, CACHE);
-		amp_evidence_fetched(&evidence, true, CACHE);
-	}
-	return amp_evidence_verdict(&evidence, CACHE);
-}
-
-static void few_returns_in_order_must_be_evenly_timed(struct kunit *test)
-{
-	KUNIT_EXPECT_EQ(test, verdict_on_returns(4, 0), AMP_PATTERN_LOOP);
-	KUNIT_EXPECT_EQ(test, verdict_on_returns(4, 400), AMP_PATTERN_DEFAULT);
-	KUNIT_EXPECT_EQ(test, verdict_on_returns(12, 400), AMP_PATTERN_LOOP);
-}
-
-static bool lags_with_a_loss_every(unsigned int ticks)
-{
-	struct amp_cache cache = { .resident = CACHE };
-
-	for (unsigned int tick = 0; tick < 4 * CACHE; tick++) {
-		amp_cache_tick(&cache);
-		if (tick % ticks == 0)
-			amp_cache_score_reclaim(&cache, false);
-	}
-	return amp_cache_reclaim_lags(&cache);
-}
-
-static void reclaim_that_loses_little_is_left_alone(struct kunit *test)
-{
-	KUNIT_EXPECT_FALSE(test, lags_with_a_loss_every(10));
-	KUNIT_EXPECT_TRUE(test, lags_with_a_loss_every(3));
-}
-
 static void back_and_forth_is_left_alone(struct kunit *test)
 {
 	struct model *model = test->priv;
@@ -238,15 +186,6 @@ static void scan_goes_on_giving_way_once_demand_is_out_of_sight(struct kunit *te
 	KUNIT_EXPECT_TRUE(test, partition_of(model, SCAN)->demoting);
 }
 
-static void scan_gives_way_to_a_loop_that_has_had_no_hit_yet(struct kunit *test)
-{
-	struct amp_cache cache = { .clock = 1000, .resident = CACHE };
-
-	KUNIT_EXPECT_FALSE(test, amp_cache_worth_protecting(&cache, CACHE));
-	cache.last_demotion = cache.clock;
-	KUNIT_EXPECT_TRUE(test, amp_cache_worth_protecting(&cache, CACHE));
-}
-
 static void loop_that_never_comes_round_again_is_a_scan(struct kunit *test)
 {
 	struct model *model = test->priv;
@@ -254,15 +193,6 @@ static void loop_that_never_comes_round_again_is_a_scan(struct kunit *test)
 	loop(model, SCAN, 0, 400, 3);
 	loop(model, SCAN, FILE_PAGES, FILE_PAGES, 1);
 	KUNIT_EXPECT_EQ(test, partition_of(model, SCAN)->verdict, AMP_PATTERN_ONESHOT);
-}
-
-static void returns_in_reverse_do_not_bear_out_a_loop(struct kunit *test)
-{
-	struct amp_evidence evidence = {};
-
-	for (u32 i = 0; i < 16; i++)
-		amp_evidence_reused(&evidence, 100 - i, 500 + i, false, CACHE);
-	KUNIT_EXPECT_FALSE(test, amp_evidence_bears_out(&evidence, AMP_PATTERN_LOOP));
 }
 
 /* One context reads each page of a file twice, and soon @gap pages of a loop between them. */
@@ -343,9 +273,6 @@ static struct kunit_case engine_cases[] = {
 	KUNIT_CASE(loop_that_fits_is_left_alone),
 	KUNIT_CASE(shuffled_passes_are_a_loop),
 	KUNIT_CASE(random_reads_are_no_loop),
-	KUNIT_CASE(even_timing_makes_no_loop_of_code_that_fetches_new_pages),
-	KUNIT_CASE(few_returns_in_order_must_be_evenly_timed),
-	KUNIT_CASE(reclaim_that_loses_little_is_left_alone),
 	KUNIT_CASE(back_and_forth_is_left_alone),
 	KUNIT_CASE(scan_spares_a_hot_set),
 	KUNIT_CASE(scan_gives_way_early_to_pages_in_demand),
@@ -357,9 +284,7 @@ static struct kunit_case engine_cases[] = {
 	KUNIT_CASE(mapped_pages_without_a_pattern_are_left_alone),
 	KUNIT_CASE(reads_that_a_loop_makes_late_are_left_alone),
 	KUNIT_CASE(scan_goes_on_giving_way_once_demand_is_out_of_sight),
-	KUNIT_CASE(scan_gives_way_to_a_loop_that_has_had_no_hit_yet),
 	KUNIT_CASE(loop_that_never_comes_round_again_is_a_scan),
-	KUNIT_CASE(returns_in_reverse_do_not_bear_out_a_loop),
 	KUNIT_CASE(file_that_fits_outweighs_its_context),
 	KUNIT_CASE(file_that_loops_outweighs_its_context),
 	KUNIT_CASE(contexts_with_neighbouring_names_stay_apart),

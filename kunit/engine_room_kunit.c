@@ -193,28 +193,6 @@ static void reclaim_is_not_led_to_what_a_second_pass_will_need(struct kunit *tes
 	KUNIT_EXPECT_EQ(test, model->releases, 0);
 }
 
-static void swap_counts_as_room_until_it_has_failed_to_give_any(struct kunit *test)
-{
-	struct amp_cache cache = { .resident = CACHE };
-	const struct amp_sample victim = {};
-
-	amp_cache_set_contents(&cache, &(struct amp_contents){ .swappable = CACHE });
-	KUNIT_EXPECT_EQ(test, amp_cache_capacity(&cache), 2 * CACHE);
-	for (unsigned int i = 0; i < 16 * CACHE; i++)
-		amp_cache_note_eviction(&cache, NULL, &victim);
-	KUNIT_EXPECT_EQ(test, amp_cache_capacity(&cache), CACHE);
-}
-
-static void limit_that_loses_pages_while_it_has_room_yields(struct kunit *test)
-{
-	struct amp_cache cache = { .index = 1, .resident = CACHE, .below_limit = CACHE };
-	const struct amp_sample victim = {};
-
-	for (unsigned int i = 0; i < CACHE / 4; i++)
-		amp_cache_note_eviction(&cache, NULL, &victim);
-	KUNIT_EXPECT_TRUE(test, cache.yielded);
-}
-
 static struct kunit_case engine_room_cases[] = {
 	KUNIT_CASE(reclaim_that_clings_to_dead_pages_is_led_to_them),
 	KUNIT_CASE(scan_makes_room_for_its_next_file),
@@ -231,8 +209,6 @@ static struct kunit_case engine_room_cases[] = {
 	KUNIT_CASE(loop_takes_the_room_of_mapped_pages_slowly),
 	KUNIT_CASE(scan_not_yet_known_costs_the_idlest_pages),
 	KUNIT_CASE(reclaim_is_not_led_to_what_a_second_pass_will_need),
-	KUNIT_CASE(swap_counts_as_room_until_it_has_failed_to_give_any),
-	KUNIT_CASE(limit_that_loses_pages_while_it_has_room_yields),
 	{}
 };
 

@@ -220,6 +220,8 @@ static void a_scan_backwards_is_followed_too(struct kunit *test)
 	for (int round = 0; round < 4; round++)
 		window = miss_at(reader, window.pages.start - 1, false);
 	KUNIT_EXPECT_EQ(test, window.pages.end - window.pages.start, STOCK_PAGES);
+	KUNIT_EXPECT_EQ(test, miss_at(reader, window.pages.start - 1, false).kind,
+			AMP_WINDOW_SEQUEL);
 }
 
 static void an_old_window_is_named_as_spent(struct kunit *test)
@@ -277,6 +279,138 @@ static void data_that_comes_to_fit_goes_back_to_linux(struct kunit *test)
 	KUNIT_EXPECT_TRUE(test, narrows_after_filling(test, false, 1));
 }
 
+static void one_probe_makes_no_stream_and_a_stream_is_never_narrowed(struct kunit *test)
+{
+	struct reader *reader = test->priv;
+
+	show_records(reader, 1, 0, 1000);
+	expect_window(test, AMP_WINDOW_STOCK, 0, 0);
+	KUNIT_EXPECT_FALSE(test, amp_habit_narrows(&wasteful_reader(test, 0, 1000)->habit));
+}
+
+static void large_reads_of_a_stream_are_left_to_linux(struct kunit *test)
+{
+	struct reader *reader = wasteful_reader(test, 0, 1000);
+	const struct amp_miss miss = {
+		.wanted = { APART, APART + STOCK_PAGES },
+		.stock_pages = STOCK_PAGES,
+		.most_pages = MOST_PAGES,
+	};
+
+	KUNIT_EXPECT_EQ(test, amp_habit_choose(&reader->habit, &miss).kind, AMP_WINDOW_STOCK);
+}
+
+static void use_of_our_own_windows_does_not_bring_linuxs_back(struct kunit *test)
+{
+	amp_habit_account(&wasteful_reader(test, 0, 7)->habit, 100, 0);
+	expect_window(test, AMP_WINDOW_RECORD, 0, 7);
+}
+
+static bool probes_again_after(struct kunit *test, u64 behind, u64 ahead)
+{
+	struct reader *reader = wasteful_reader(test, 8, 8);
+
+	show_records(reader, 4, 8, 8);
+	amp_habit_wants_probe(&reader->habit);
+	show_records(reader, 1, behind, ahead);
+	return amp_habit_wants_probe(&reader->habit);
+}
+
+static void a_longer_record_is_news_on_either_side(struct kunit *test)
+{
+	KUNIT_EXPECT_FALSE(test, probes_again_after(test, 8, 8));
+	KUNIT_EXPECT_TRUE(test, probes_again_after(test, 8, 30));
+	KUNIT_EXPECT_TRUE(test, probes_again_after(test, 30, 8));
+}
+
+static void a_scan_takes_a_few_sequels_to_begin_and_is_soon_forgotten(struct kunit *test)
+{
+	struct reader *reader = wasteful_reader(test, 0, 0);
+	struct amp_window window = miss_at(reader, elsewhere(reader), false);
+	int sequels = 0;
+
+	KUNIT_EXPECT_FALSE(test, amp_habit_began_stream(&reader->habit));
+	while ((window = miss_at(reader, window.pages.end, false)).kind == AMP_WINDOW_SEQUEL)
+		sequels++;
+	KUNIT_EXPECT_EQ(test, sequels, 4);
+	KUNIT_EXPECT_TRUE(test, amp_habit_began_stream(&reader->habit));
+
+	/* What a scan read ahead is not spent: Linux has gone on from it. */
+	for (int miss = 0; miss < AMP_RECENT_WINDOWS; miss++)
+		window = miss_at(reader, elsewhere(reader), false);
+	KUNIT_EXPECT_EQ(test, window.spent.end, 0);
+	KUNIT_EXPECT_FALSE(test, amp_habit_began_stream(&reader->habit));
+}
+
+static void the_next_page_of_another_file_is_no_sequel(struct kunit *test)
+{
+	struct reader *reader = wasteful_reader(test, 0, 0);
+	const struct amp_miss miss = {
+		.file = FILE_KEY + 1,
+		.wanted = page_at(miss_at(reader, APART, false).pages.end),
+		.stock_pages = STOCK_PAGES,
+		.most_pages = MOST_PAGES,
+	};
+
+	KUNIT_EXPECT_EQ(test, amp_habit_choose(&reader->habit, &miss).kind, AMP_WINDOW_RECORD);
+}
+
+static void a_long_run_of_lookups_backwards_forgives_a_back_off(struct kunit *test)
+{
+	struct reader *reader = wasteful_reader(test, 0, 0);
+
+	stride_until_back_off(test, reader);
+	for (u64 index = 5000 * APART; index; index -= APART)
+		miss_at(reader, index, true);
+	KUNIT_EXPECT_EQ(test, reader->habit.backoffs, 1);
+	KUNIT_EXPECT_EQ(test, reader->habit.strikes, 0);
+}
+
+static void a_sparse_or_wasteful_part_of_a_file_is_not_filling(struct kunit *test)
+{
+	struct reader *reader = wasteful_reader(test, 0, 0);
+
+	for (int miss = 0; miss < 100; miss++)
+		miss_at(reader, elsewhere(reader), false);
+	show_records(reader, 1, 0, 0);
+	amp_habit_account(&reader->habit, 0, 1);
+	start_probe(reader);
+	amp_probe_cached(&reader->probe, amp_span_widen(page_at(reader->place), 0, 50));
+	finish_probe(reader);
+	KUNIT_EXPECT_TRUE(test, amp_habit_narrows(&reader->habit));
+}
+
+static void probes_come_soon_at_first_and_when_waste_shows(struct kunit *test)
+{
+	struct reader *reader = test->priv;
+
+	show_records(reader, 1, 0, 0);
+	amp_habit_wants_probe(&reader->habit);
+	KUNIT_EXPECT_TRUE(test, amp_habit_wants_probe(&reader->habit));
+	show_records(reader, 4, 0, 0);
+	amp_habit_wants_probe(&reader->habit);
+	amp_habit_account(&reader->habit, 0, 2);
+	KUNIT_EXPECT_TRUE(test, amp_habit_wants_probe(&reader->habit));
+}
+
+static void a_context_is_given_back_once_for_filling(struct kunit *test)
+{
+	struct reader *reader = test->priv;
+
+	narrows_after_filling(test, false, 0);
+	reader->habit.calm = U32_MAX;
+	amp_habit_learn(&reader->habit, &reader->probe);
+	KUNIT_EXPECT_EQ(test, reader->habit.backoffs, 1);
+}
+
+static void windows_from_before_a_back_off_have_no_sequel(struct kunit *test)
+{
+	struct reader *reader = wasteful_reader(test, 0, 0);
+
+	stride_until_back_off(test, reader);
+	KUNIT_EXPECT_EQ(test, miss_at(reader, reader->place + 101, true).kind, AMP_WINDOW_RECORD);
+}
+
 static struct kunit_case window_test_cases[] = {
 	KUNIT_CASE(linux_chooses_until_its_readahead_is_wasted),
 	KUNIT_CASE(waste_alone_is_not_enough),
@@ -292,6 +426,17 @@ static struct kunit_case window_test_cases[] = {
 	KUNIT_CASE(an_old_window_is_named_as_spent),
 	KUNIT_CASE(the_guard_backs_off_for_longer_each_time),
 	KUNIT_CASE(data_that_comes_to_fit_goes_back_to_linux),
+	KUNIT_CASE(one_probe_makes_no_stream_and_a_stream_is_never_narrowed),
+	KUNIT_CASE(large_reads_of_a_stream_are_left_to_linux),
+	KUNIT_CASE(use_of_our_own_windows_does_not_bring_linuxs_back),
+	KUNIT_CASE(a_longer_record_is_news_on_either_side),
+	KUNIT_CASE(a_scan_takes_a_few_sequels_to_begin_and_is_soon_forgotten),
+	KUNIT_CASE(the_next_page_of_another_file_is_no_sequel),
+	KUNIT_CASE(a_long_run_of_lookups_backwards_forgives_a_back_off),
+	KUNIT_CASE(a_sparse_or_wasteful_part_of_a_file_is_not_filling),
+	KUNIT_CASE(probes_come_soon_at_first_and_when_waste_shows),
+	KUNIT_CASE(a_context_is_given_back_once_for_filling),
+	KUNIT_CASE(windows_from_before_a_back_off_have_no_sequel),
 	{}
 };
 

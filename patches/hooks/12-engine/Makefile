@@ -7,4 +7,7 @@ obj-$(CONFIG_AMP_PARTITIONS) += engine/score.o engine/tables.o engine/worth.o
 ifdef CONFIG_AMP_PARTITIONS
 obj-$(CONFIG_AMP_KUNIT_TEST) += tests/engine_kunit.o tests/engine_cgroups_kunit.o
 obj-$(CONFIG_AMP_KUNIT_TEST) += tests/engine_cost_kunit.o tests/engine_room_kunit.o
+obj-$(CONFIG_AMP_KUNIT_TEST) += tests/engine_advice_kunit.o tests/engine_cache_kunit.o
+obj-$(CONFIG_AMP_KUNIT_TEST) += tests/engine_evidence_kunit.o tests/engine_reclaim_kunit.o
+obj-$(CONFIG_AMP_KUNIT_TEST) += tests/engine_release_kunit.o tests/engine_score_kunit.o
 endif
