@@ -65,6 +65,10 @@ test_lookups_that_turn_into_a_scan_are_followed() {
 	assert_le "${trial[requests]}" 700
 }
 
+test_what_lookups_leave_does_not_split_the_requests_of_a_scan() {
+	assert_share lookups-scans classic 40 100
+}
+
 test_the_guard_gives_a_stride_back_to_linux() {
 	begin_trials turncoat-stride
 	amp_trial turncoat-stride auto mglru

@@ -11,6 +11,7 @@
 #include "../demote.h"
 #include "../keys.h"
 #include "../readahead.h"
+#include "islands.h"
 #include "visit.h"
 
 static void demote_if_unused(struct folio *folio)
@@ -67,11 +68,28 @@ static void read_window(struct file *file, const struct amp_window *window, bool
 	amp_read_small_folios(&ractl);
 }
 
+/* What is about to be read for a scan, by us or by Linux; empty for anybody else. */
+static struct amp_span scan_window(const struct amp_visit *visit, struct folio *marked)
+{
+	struct file_ra_state *ra = &visit->file->f_ra;
+	enum amp_window_kind kind = visit->window.kind;
+	pgoff_t next = ra->start + ra->size;
+
+	if (kind == AMP_WINDOW_STREAM || kind == AMP_WINDOW_SEQUEL)
+		return visit->window.pages;
+	if (kind == AMP_WINDOW_STOCK && marked && ra_has_index(ra, marked->index))
+		return (struct amp_span){ next, next + min(2 * ra->size, ra->ra_pages) };
+	return (struct amp_span){};
+}
+
 /* Returns false if Linux is to go on. @marked is NULL for a miss, and @fpin for a read. */
 static bool carry_out(const struct amp_visit *visit, struct folio *marked, struct file **fpin)
 {
 	if (visit->swept)
 		amp_sweep_mapping(visit->vmf->vma, visit->vmf->pgoff, visit->swept);
+	if (visit->islands)
+		amp_islands_clear(visit->file->f_mapping, scan_window(visit, marked),
+				  visit->cgroup);
 	if (visit->window.kind == AMP_WINDOW_STOCK)
 		return false;
 	if (marked)

@@ -10,6 +10,7 @@
 #include "../state.h"
 
 #define AMP_TRAIL_RECORDS	4
+#define AMP_NARROWED_FILES	1024
 
 /**
  * struct amp_reader - one context in one cgroup
@@ -98,6 +99,7 @@ struct amp_readahead {
 	unsigned int mask;
 	struct amp_trail *trails;
 	struct amp_reader *readers;
+	u32 narrowed_files[AMP_NARROWED_FILES];	/* hashes; the latest takes a slot */
 	atomic_long_t retired[2] ____cacheline_aligned_in_smp;	/* @ended of replaced readers */
 	atomic_t unnamed;	/* misses without a context */
 };

@@ -5,6 +5,7 @@
 
 #include "../readahead.h"
 #include "../sampler.h"
+#include "islands.h"
 #include "trail.h"
 #include "visit.h"
 
@@ -99,7 +100,10 @@ static bool find_reader(struct amp_visit *visit, struct mem_cgroup *memcg)
 		return false;
 
 	visit->rule = amp_policy_window(&state->policy, context);
-	visit->reader = amp_reader_get(state->readahead, context, amp_memcg_id(memcg));
+	visit->cgroup = amp_memcg_id(memcg);
+	visit->reader = amp_reader_get(state->readahead, context, visit->cgroup);
+	visit->islands = may_choose(visit) &&
+			 amp_islands_expected(state->readahead, visit->miss.file, visit->cgroup);
 	return true;
 }
 
@@ -200,6 +204,8 @@ static void choose_by_habit(struct amp_visit *visit, struct amp_trail *trail,
 	const struct amp_window *window = &visit->window;
 
 	visit->window = amp_habit_choose(habit, &visit->miss);
+	if (window->kind == AMP_WINDOW_RECORD)
+		amp_islands_expect(visit->state->readahead, visit->miss.file, visit->cgroup);
 	if (!visit->vmf)
 		return;
 	if (window->kind == AMP_WINDOW_RECORD)

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Short runs of cached pages, which would split the requests of a scan. */
+#ifndef _MM_AMP_READAHEAD_ISLANDS_H
+#define _MM_AMP_READAHEAD_ISLANDS_H
+
+#include "tables.h"
+
+void amp_islands_expect(struct amp_readahead *tables, u64 file, u64 cgroup);
+bool amp_islands_expected(struct amp_readahead *tables, u64 file, u64 cgroup);
+void amp_islands_clear(struct address_space *mapping, struct amp_span window, u64 cgroup);
+
+#endif /* _MM_AMP_READAHEAD_ISLANDS_H */
