@@ -31,6 +31,25 @@ test_mapped_lookups_read_a_tenth() {
 	assert_match '^readahead: .* used, [0-9.]+ MiB wasted$' "$(amp status)"
 }
 
+# assert_near CLAIM TRUTH WHAT: to within a fifth.
+assert_near() {
+	assert_le $((4 * $2)) $((5 * $1)) "$3"
+	assert_le $((5 * $1)) $((6 * $2)) "$3"
+}
+
+test_what_windows_save_is_predicted_and_claimed() {
+	local stock_kib predicted_kib saved_kib
+
+	begin_trials lookups
+	amp_trial lookups observe classic
+	stock_kib=${trial[read_kib]} predicted_kib=${trial[saved_read_kib]}
+	amp_trial lookups auto classic
+	saved_kib=$((stock_kib - trial[read_kib]))
+	assert_near "$predicted_kib" $saved_kib predicted
+	assert_near "${trial[saved_read_kib]}" $saved_kib claimed
+	assert_near "$(partition_sum saved comm=windows)" "$(status_of saved_pages)" 'by context'
+}
+
 test_a_record_takes_one_request() {
 	# Over a quarter of the records come while the cache is filling, and are read as by stock.
 	assert_share records classic 70 70

@@ -23,6 +23,7 @@ int amp_readahead_init(struct amp_state *state);
 void amp_readahead_destroy(struct amp_state *state);
 void amp_readahead_show(struct seq_file *seq, struct amp_state *state);
 struct amp_readahead_pages amp_readahead_pages_of(u64 context);
+struct amp_read_parts amp_readahead_saved(const struct amp_state *state, u64 context, u64 cgroup);
 
 void amp_probe_read(struct amp_state *state, struct inode *inode, struct folio *folio);
 /* Narrows @mapped to what the fault has mapped. */
@@ -61,6 +62,12 @@ static inline void amp_readahead_show(struct seq_file *seq, struct amp_state *st
 static inline struct amp_readahead_pages amp_readahead_pages_of(u64 context)
 {
 	return (struct amp_readahead_pages){};
+}
+
+static inline struct amp_read_parts amp_readahead_saved(const struct amp_state *state, u64 context,
+							u64 cgroup)
+{
+	return (struct amp_read_parts){};
 }
 
 static inline enum amp_rearming amp_readahead_faulted(struct vm_fault *vmf,

@@ -22,16 +22,30 @@ static s64 in_pages(const struct amp_state *state, s64 samples)
 	return samples * (1LL << state->engine->shift);
 }
 
-static s64 in_requests(const struct amp_state *state, const struct amp_saving *saved)
+/* In pages and requests. */
+struct saved_io {
+	s64 reads;
+	s64 requests;
+	s64 writes;
+};
+
+/* Adds what windows saved to what the engine did. A @context or @cgroup of 0 stands for all. */
+static struct saved_io all_saved(const struct amp_state *state, const struct amp_saving *engine,
+				 u64 context, u64 cgroup)
 {
-	return in_pages(state, saved->request_parts) / AMP_REQUEST_PARTS;
+	struct amp_read_parts windows = amp_readahead_saved(state, context, cgroup);
+
+	return (struct saved_io){
+		.reads = in_pages(state, engine->reads) + windows.pages / AMP_REQUEST_PARTS,
+		.requests = (in_pages(state, engine->request_parts) + windows.requests) /
+			    AMP_REQUEST_PARTS,
+		.writes = in_pages(state, engine->writes),
+	};
 }
 
-static void show_saving(struct seq_file *seq, const struct amp_state *state,
-			const struct amp_saving *saved)
+static void show_saving(struct seq_file *seq, const struct saved_io *saved)
 {
-	seq_printf(seq, " saved_requests=%lld saved_writes=%lld", in_requests(state, saved),
-		   in_pages(state, saved->writes));
+	seq_printf(seq, " saved_requests=%lld saved_writes=%lld", saved->requests, saved->writes);
 }
 
 static bool is_gone(u32 handle, u64 id)
@@ -111,24 +125,26 @@ static void show_counts(struct seq_file *seq, struct amp_state *state)
 static void show_summary(struct seq_file *seq, struct amp_state *state)
 {
 	const struct amp_engine *engine = state->engine;
-	struct amp_saving saved = {};
+	struct amp_saving sum = {};
+	struct saved_io saved;
 	u64 backoffs = 0;
 
 	for (unsigned int i = 0; i < engine->nr_caches; i++) {
 		/* Three counts, which need not be of one moment. */
 		struct amp_saving more = data_race(engine->caches[i].saved);
 
-		amp_saving_add(&saved, &more);
+		amp_saving_add(&sum, &more);
 		backoffs += READ_ONCE(engine->caches[i].backoffs);
 	}
+	saved = all_saved(state, &sum, 0, 0);
 
 	seq_printf(seq, "observe: %s\n", str_yes_no(state->policy.observe));
 	seq_printf(seq, "unlisted: %s\n", amp_pattern_name(state->policy.unlisted));
 	show_scope(seq, &state->policy);
 	seq_printf(seq, "sample: %lld\n", in_pages(state, 1));
-	seq_printf(seq, "saved_pages: %lld\n", in_pages(state, saved.reads));
-	seq_printf(seq, "saved_requests: %lld\n", in_requests(state, &saved));
-	seq_printf(seq, "saved_writes: %lld\n", in_pages(state, saved.writes));
+	seq_printf(seq, "saved_pages: %lld\n", saved.reads);
+	seq_printf(seq, "saved_requests: %lld\n", saved.requests);
+	seq_printf(seq, "saved_writes: %lld\n", saved.writes);
 	seq_printf(seq, "backoffs: %llu\n", backoffs);
 	seq_printf(seq, "guard: %s\n", any_held_back(state) ? "backing off" : "watching");
 	show_counts(seq, state);
@@ -154,7 +170,10 @@ static void show_partition(struct seq_file *seq, struct amp_state *state,
 			   const struct amp_partition *partition, long pages, bool matched)
 {
 	const struct amp_partition_counts *counts = &partition->counts;
+	struct saved_io saved = {};
 
+	if (matched)
+		saved = all_saved(state, &counts->saved, partition->context, partition->cgroup);
 	seq_printf(seq, "partition %016llx pages=%ld pattern=%s source=%s matched=%s cgroup=%llu",
 		   partition->context, pages, amp_pattern_name(partition->verdict),
 		   partition->rule == AMP_PATTERN_AUTO ? "auto" : "policy", str_yes_no(matched),
@@ -164,9 +183,8 @@ static void show_partition(struct seq_file *seq, struct amp_state *state,
 		   in_pages(state, counts->far), in_pages(state, counts->returned),
 		   in_pages(state, amp_evidence_period(&partition->evidence)));
 	seq_printf(seq, " demoted=%lld saved=%lld",
-		   state->policy.observe ? 0 : in_pages(state, counts->demoted),
-		   in_pages(state, counts->saved.reads));
-	show_saving(seq, state, &counts->saved);
+		   state->policy.observe ? 0 : in_pages(state, counts->demoted), saved.reads);
+	show_saving(seq, &saved);
 	seq_puts(seq, " comm=");
 	show_word(seq, partition->comm);
 	seq_putc(seq, '\n');
@@ -202,16 +220,18 @@ static void show_partitions(struct seq_file *seq, struct amp_state *state)
 static void show_cgroups(struct seq_file *seq, struct amp_state *state)
 {
 	struct amp_cgroup cgroup;
+	struct saved_io saved;
 
 	for (unsigned int slot = 0; slot < state->engine->cgroups.size; slot++) {
 		if (!read_cgroup(state, slot, &cgroup))
 			continue;
+		saved = all_saved(state, &cgroup.saved, 0, cgroup.id);
 		seq_printf(seq, "cgroup %llu pages=%lld saved=%lld backoffs=%u guard=%s cache=%llu",
-			   cgroup.id, in_pages(state, cgroup.resident),
-			   in_pages(state, cgroup.saved.reads), cgroup.guard.backoffs,
+			   cgroup.id, in_pages(state, cgroup.resident), saved.reads,
+			   cgroup.guard.backoffs,
 			   held_back(state, &cgroup) ? "backing-off" : "watching",
 			   READ_ONCE(state->limits.slots[cgroup.cache].cgroup));
-		show_saving(seq, state, &cgroup.saved);
+		show_saving(seq, &saved);
 		seq_putc(seq, '\n');
 	}
 }

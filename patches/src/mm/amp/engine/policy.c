@@ -42,18 +42,24 @@ bool amp_policy_names(const struct amp_policy *policy, u64 context)
 }
 
 /* Without a word on readahead, only "auto" changes it, and not where a rule says "default". */
-struct amp_window_rule amp_policy_window(const struct amp_policy *policy, u64 context)
+/* What would hold if the policy did more than observe. */
+struct amp_window_rule amp_policy_stated_window(const struct amp_policy *policy, u64 context)
 {
 	const struct amp_window_rule *window = amp_policy_find_window(policy, context) ?:
 					       amp_policy_find_window(policy, 0);
 	const struct amp_context_rule *rule = amp_policy_find(policy, context);
 	struct amp_window_rule implied = { .mode = AMP_WINDOW_MODE_STOCK };
 
-	if (policy->observe)
-		return implied;
 	if (window)
 		return *window;
 	if (policy->mode == AMP_MODE_AUTO && (!rule || rule->pattern == AMP_PATTERN_AUTO))
 		implied.mode = AMP_WINDOW_MODE_AUTO;
 	return implied;
+}
+
+struct amp_window_rule amp_policy_window(const struct amp_policy *policy, u64 context)
+{
+	if (policy->observe)
+		return (struct amp_window_rule){ .mode = AMP_WINDOW_MODE_STOCK };
+	return amp_policy_stated_window(policy, context);
 }

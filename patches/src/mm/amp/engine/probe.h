@@ -33,6 +33,11 @@ struct amp_probe {
 	u16 strays;	/* uses of pages beyond its reach */
 };
 
+static inline u64 amp_span_pages(struct amp_span span)
+{
+	return span.end - span.start;
+}
+
 static inline bool amp_span_has(struct amp_span span, u64 index)
 {
 	return index >= span.start && index < span.end;

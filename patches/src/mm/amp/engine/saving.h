@@ -20,6 +20,12 @@ struct amp_saving {
 	s64 writes;
 };
 
+/* Reads that are not counted by sample. Both figures are in AMP_REQUEST_PARTS. */
+struct amp_read_parts {
+	s64 pages;
+	s64 requests;
+};
+
 /* Of moving a page that is so many parts of its request. */
 static inline u32 amp_page_cost(u32 request_parts)
 {

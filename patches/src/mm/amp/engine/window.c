@@ -235,16 +235,11 @@ static void keep_score(struct amp_habit *habit, const struct amp_miss *miss)
 		back_off(habit);
 }
 
-static u64 span_pages(struct amp_span span)
-{
-	return span.end - span.start;
-}
-
 /* Pages ahead come first, if not all fit into a request. */
 static struct amp_window around(const struct amp_miss *miss, enum amp_window_kind kind,
 				u64 behind, u64 ahead)
 {
-	u64 room = miss->most_pages - min_t(u64, miss->most_pages, span_pages(miss->wanted));
+	u64 room = miss->most_pages - min_t(u64, miss->most_pages, amp_span_pages(miss->wanted));
 
 	ahead = min(ahead, room);
 	return (struct amp_window){
@@ -261,9 +256,9 @@ static struct amp_window stream(const struct amp_miss *miss)
 {
 	u64 pages = min_t(u32, miss->stock_pages, AMP_PROBE_REACH);
 
-	if (span_pages(miss->wanted) > pages / 2 || miss->next_cached)
+	if (amp_span_pages(miss->wanted) > pages / 2 || miss->next_cached)
 		return (struct amp_window){ .kind = AMP_WINDOW_STOCK };
-	return around(miss, AMP_WINDOW_STREAM, 0, pages - span_pages(miss->wanted));
+	return around(miss, AMP_WINDOW_STREAM, 0, pages - amp_span_pages(miss->wanted));
 }
 
 /* Two records may be neighbours by chance, so the first sequel is no larger than one. */
@@ -294,7 +289,7 @@ static void remember(struct amp_habit *habit, const struct amp_miss *miss,
 	habit->past[habit->chosen++ % AMP_RECENT_WINDOWS] = (struct amp_past_window){
 		.start = window->pages.start,
 		.file = short_file(miss->file),
-		.nr = min_t(u64, span_pages(window->pages), BIT(15) - 1),
+		.nr = min_t(u64, amp_span_pages(window->pages), BIT(15) - 1),
 		.sequel = window->kind != AMP_WINDOW_RECORD,
 	};
 	if (window->kind == AMP_WINDOW_STREAM)

@@ -12,6 +12,7 @@
 #include "../keys.h"
 #include "../readahead.h"
 #include "islands.h"
+#include "savings.h"
 #include "visit.h"
 
 static void demote_if_unused(struct folio *folio)
@@ -145,6 +146,15 @@ static void tag_sample(struct amp_state *state, struct address_space *mapping, p
 		cmpxchg(tags + (index - folio->index), (u16)AMP_TAG_FRESH, value);
 }
 
+static void measure_stock(const struct amp_trail *trail, struct amp_span pages)
+{
+	struct amp_reader *reader = trail->reader.reader;
+
+	guard(spinlock)(&reader->lock);
+	if (reader->key == trail->reader.key)
+		amp_savings_stock_read(reader, pages, trail->wanted);
+}
+
 void __amp_readahead_starts(struct readahead_control *ractl)
 {
 	struct amp_span pages = { readahead_index(ractl), readahead_index(ractl) };
@@ -155,6 +165,7 @@ void __amp_readahead_starts(struct readahead_control *ractl)
 	unsigned long group;
 	u16 tag;
 
+	pages.end += readahead_count(ractl);
 	guard(rcu)();
 	state = rcu_dereference(amp_state);
 	if (!state || !ractl->file || amp_file_has_advice(ractl->file, NULL))
@@ -167,9 +178,10 @@ void __amp_readahead_starts(struct readahead_control *ractl)
 			return;
 		tag = AMP_TAG_AHEAD + (trail->reader.reader - state->readahead->readers);
 		wanted = trail->wanted;
+		if (amp_span_has(trail->stock_reach, pages.start))
+			measure_stock(trail, pages);
 	}
 
-	pages.end += readahead_count(ractl);
 	group = BIT(state->engine->shift);
 	for (pgoff_t first = round_down(pages.start, group); first < pages.end; first += group) {
 		pgoff_t index = amp_sample_near(state, inode, first);

@@ -66,6 +66,10 @@ static void replace(struct amp_readahead *tables, struct amp_reader *reader, u64
 				&tables->retired[wasted]);
 		reader->accounted[wasted] = 0;
 	}
+	atomic64_add(reader->saved.pages, &tables->retired_saved_pages);
+	atomic64_add(reader->saved.requests, &tables->retired_saved_requests);
+	reader->saved = (struct amp_read_parts){};
+	reader->stock = (struct amp_stock_reads){};
 	memset(&reader->habit, 0, sizeof(reader->habit));
 	strscpy_pad(reader->comm, current->comm);
 	reader->context = context;
@@ -106,17 +110,19 @@ void amp_reader_count(struct amp_readahead *tables, unsigned int slot, bool wast
 	atomic_long_inc(&tables->readers[slot].ended[wasted]);
 }
 
-void amp_reader_account(struct amp_reader *reader)
+/* Returns the samples that were wasted since the last call. */
+unsigned long amp_reader_account(struct amp_reader *reader)
 {
-	unsigned long used = atomic_long_read(&reader->ended[false]);
-	unsigned long wasted = atomic_long_read(&reader->ended[true]);
+	unsigned long used, wasted;
 
 	lockdep_assert_held(&reader->lock);
 
-	amp_habit_account(&reader->habit, used - reader->accounted[false],
-			  wasted - reader->accounted[true]);
-	reader->accounted[false] = used;
-	reader->accounted[true] = wasted;
+	used = atomic_long_read(&reader->ended[false]) - reader->accounted[false];
+	wasted = atomic_long_read(&reader->ended[true]) - reader->accounted[true];
+	amp_habit_account(&reader->habit, used, wasted);
+	reader->accounted[false] += used;
+	reader->accounted[true] += wasted;
+	return wasted;
 }
 
 static long ended_pages(const struct amp_state *state, const atomic_long_t *samples)

@@ -6,11 +6,19 @@
 #include <linux/sched.h>
 #include <linux/spinlock.h>
 
+#include "../engine/saving.h"
 #include "../engine/window.h"
 #include "../state.h"
 
 #define AMP_TRAIL_RECORDS	4
 #define AMP_NARROWED_FILES	1024
+
+/* What Linux's windows have lately read for a context, with memory short. */
+struct amp_stock_reads {
+	u32 misses;
+	u32 pages;
+	u32 requests;
+};
 
 /**
  * struct amp_reader - one context in one cgroup
@@ -21,6 +29,8 @@
  * @last_miss: In jiffies. Also read without the lock.
  * @comm: Of the task that came first.
  * @accounted: How much of @ended @habit has been told.
+ * @stock: The baseline for @saved.
+ * @saved: By its narrow windows, or a prediction of that (savings.c).
  * @habit: Decides.
  * @ended: Samples of its readahead that were used, and that were evicted unused.
  */
@@ -32,6 +42,8 @@ struct amp_reader {
 	unsigned long last_miss;
 	char comm[TASK_COMM_LEN];
 	unsigned long accounted[2];
+	struct amp_stock_reads stock;
+	struct amp_read_parts saved;
 	struct amp_habit habit;
 	atomic_long_t ended[2];
 };
@@ -69,6 +81,7 @@ struct amp_mapped_record {
  * @reader: Answers for what is read ahead in @file.
  * @file: Of its last miss.
  * @wanted: What that miss asked for.
+ * @stock_reach: Where Linux's window for that miss may lie; empty if it is not measured.
  * @mapped: What its last fault mapped.
  * @run_start: Where its faults began to come in order.
  * @records: The latest first.
@@ -87,6 +100,7 @@ struct amp_trail {
 	struct amp_reader_ref reader;
 	u64 file;
 	struct amp_span wanted;
+	struct amp_span stock_reach;
 	struct amp_span mapped;
 	u64 run_start;
 	struct amp_mapped_record records[AMP_TRAIL_RECORDS];
@@ -101,6 +115,8 @@ struct amp_readahead {
 	struct amp_reader *readers;
 	u32 narrowed_files[AMP_NARROWED_FILES];	/* hashes; the latest takes a slot */
 	atomic_long_t retired[2] ____cacheline_aligned_in_smp;	/* @ended of replaced readers */
+	atomic64_t retired_saved_pages;	/* and their @saved */
+	atomic64_t retired_saved_requests;
 	atomic_t unnamed;	/* misses without a context */
 };
 
@@ -111,6 +127,6 @@ static __always_inline struct amp_trail *amp_trail_slot(struct amp_readahead *ta
 
 struct amp_reader_ref amp_reader_get(struct amp_readahead *tables, u64 context, u64 cgroup);
 void amp_reader_count(struct amp_readahead *tables, unsigned int slot, bool wasted);
-void amp_reader_account(struct amp_reader *reader);
+unsigned long amp_reader_account(struct amp_reader *reader);
 
 #endif /* _MM_AMP_READAHEAD_TABLES_H */

@@ -6,6 +6,7 @@
 #include "../readahead.h"
 #include "../sampler.h"
 #include "islands.h"
+#include "savings.h"
 #include "trail.h"
 #include "visit.h"
 
@@ -219,18 +220,47 @@ static void choose_by_habit(struct amp_visit *visit, struct amp_trail *trail,
 		expect_loop(visit, trail, tight_window(visit));
 }
 
-/* Returns true if a probe is due, given that one @could_probe. */
-static bool ask_reader(struct amp_visit *visit, struct amp_trail *trail, bool could_probe)
+static void hear_of_waste(const struct amp_visit *visit, struct amp_reader *reader)
+{
+	const struct amp_state *state = visit->state;
+	unsigned long wasted = amp_reader_account(reader);
+
+	if (wasted && state->policy.observe &&
+	    amp_policy_stated_window(&state->policy, reader->context).mode == AMP_WINDOW_MODE_AUTO)
+		amp_savings_predict(reader, wasted << state->engine->shift);
+}
+
+static void count_window(const struct amp_visit *visit, struct amp_trail *trail, bool first)
+{
+	struct amp_reader *reader = trail->reader.reader;
+	struct amp_span wanted = visit->miss.wanted;
+	u32 reach = visit->miss.stock_pages;
+
+	if (visit->window.kind != AMP_WINDOW_STOCK || !may_probe(visit))
+		trail->stock_reach = (struct amp_span){};
+	else if (first)
+		trail->stock_reach = amp_span_widen(wanted, reach, reach);
+
+	if (visit->window.kind == AMP_WINDOW_RECORD)
+		amp_savings_narrowed(reader, visit->window.pages, first);
+	else if (amp_span_has(trail->stock_reach, wanted.start))
+		amp_savings_stock_missed(reader, wanted, first);
+}
+
+/* Returns true if a probe is due. Only the @first miss of a record can start one. */
+static bool ask_reader(struct amp_visit *visit, struct amp_trail *trail, bool first)
 {
 	struct amp_reader *reader = trail->reader.reader;
 	bool probe = false;
 
 	spin_lock(&reader->lock);
 	if (reader->key == trail->reader.key) {
-		amp_reader_account(reader);
+		hear_of_waste(visit, reader);
 		if (may_choose(visit))
 			choose_by_habit(visit, trail, &reader->habit);
-		probe = could_probe && visit->window.kind != AMP_WINDOW_SEQUEL &&
+		count_window(visit, trail, first);
+		probe = first && may_probe(visit) && !trail->probing &&
+			visit->window.kind != AMP_WINDOW_SEQUEL &&
 			amp_habit_wants_probe(&reader->habit);
 	}
 	spin_unlock(&reader->lock);
@@ -263,18 +293,17 @@ static void choose_window(struct amp_visit *visit, struct amp_trail *trail)
 {
 	const struct amp_miss *miss = &visit->miss;
 	const struct amp_mapped_record *record;
-	bool could_probe;
+	bool first;
 
 	spin_lock(&trail->lock);
 	amp_trail_enter(trail);
 	record = amp_trail_record(trail, miss->file, miss->wanted.start);
-	could_probe = may_probe(visit) && !trail->probing && !record &&
-		      !continues_last_miss(trail, miss);
+	first = !record && !continues_last_miss(trail, miss);
 	join_trail(visit, trail);
 
 	if (visit->rule.mode == AMP_WINDOW_MODE_PINNED)
 		pin_window(visit);
-	else if (ask_reader(visit, trail, could_probe))
+	else if (ask_reader(visit, trail, first))
 		amp_trail_start_probe(trail, visit->file->f_mapping);
 
 	/* The record began with pages that were cached. */
@@ -362,6 +391,7 @@ void amp_visit_marked(struct amp_visit *visit, struct folio *folio)
 	spin_lock(&trail->lock);
 	amp_trail_enter(trail);
 	join_trail(visit, trail);
+	trail->stock_reach = (struct amp_span){};
 	if (visit->rule.mode == AMP_WINDOW_MODE_PINNED)
 		visit->window.kind = AMP_WINDOW_NONE;
 	else if (may_choose(visit))

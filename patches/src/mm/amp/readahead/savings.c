@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The engine's model of stock has no readahead, so what narrow windows save is reckoned
+ * here, for the status alone. Linux is taken to miss as often as we do, and to read at each
+ * miss what it last did for this context. When observing, its waste is there to be counted.
+ */
+#include <linux/math64.h>
+
+#include "../readahead.h"
+#include "savings.h"
+
+/* The mean follows half to all of so many misses. */
+#define REMEMBERED_MISSES	32
+
+/* A record may take several misses, which count as one, the @first. */
+void amp_savings_stock_missed(struct amp_reader *reader, struct amp_span wanted, bool first)
+{
+	struct amp_stock_reads *stock = &reader->stock;
+
+	lockdep_assert_held(&reader->lock);
+
+	if (first && stock->misses == REMEMBERED_MISSES)
+		*stock = (struct amp_stock_reads){
+			.misses = stock->misses / 2,
+			.pages = stock->pages / 2,
+			.requests = stock->requests / 2,
+		};
+	stock->misses += first;
+	stock->pages += amp_span_pages(wanted);
+	stock->requests++;
+}
+
+/* Adds what the miss for @wanted has not counted. */
+void amp_savings_stock_read(struct amp_reader *reader, struct amp_span pages,
+			    struct amp_span wanted)
+{
+	struct amp_span both = { max(pages.start, wanted.start), min(pages.end, wanted.end) };
+
+	lockdep_assert_held(&reader->lock);
+
+	reader->stock.pages += amp_span_pages(pages);
+	if (both.start < both.end)
+		reader->stock.pages -= amp_span_pages(both);
+	else
+		reader->stock.requests++;
+}
+
+static s64 parts_per_miss(const struct amp_stock_reads *stock, u32 count)
+{
+	return div_u64((u64)count * AMP_REQUEST_PARTS, stock->misses);
+}
+
+/* A window that is larger than Linux's costs no pages: Linux would go on to read them. */
+void amp_savings_narrowed(struct amp_reader *reader, struct amp_span window, bool first)
+{
+	const struct amp_stock_reads *stock = &reader->stock;
+	struct amp_read_parts *saved = &reader->saved;
+	s64 own = amp_span_pages(window) * AMP_REQUEST_PARTS;
+
+	lockdep_assert_held(&reader->lock);
+
+	if (!stock->misses)
+		return;
+	if (first) {
+		saved->pages += max(parts_per_miss(stock, stock->pages), own) - own;
+		saved->requests += parts_per_miss(stock, stock->requests);
+	}
+	saved->requests -= AMP_REQUEST_PARTS;
+}
+
+void amp_savings_predict(struct amp_reader *reader, unsigned long wasted_pages)
+{
+	lockdep_assert_held(&reader->lock);
+
+	if (reader->habit.wasteful)
+		reader->saved.pages += (s64)wasted_pages * AMP_REQUEST_PARTS;
+}
+
+/* A @context or a @cgroup of 0 stands for all. */
+struct amp_read_parts amp_readahead_saved(const struct amp_state *state, u64 context, u64 cgroup)
+{
+	const struct amp_readahead *tables = state->readahead;
+	struct amp_read_parts sum = {};
+
+	if (!context && !cgroup) {
+		sum.pages = atomic64_read(&tables->retired_saved_pages);
+		sum.requests = atomic64_read(&tables->retired_saved_requests);
+	}
+	for (unsigned int slot = 0; slot <= tables->mask; slot++) {
+		struct amp_reader *reader = &tables->readers[slot];
+
+		/* A slot that is changing hands has next to nothing to count. */
+		if ((context && data_race(reader->context) != context) ||
+		    (cgroup && data_race(reader->cgroup) != cgroup))
+			continue;
+		guard(spinlock)(&reader->lock);
+		sum.pages += reader->saved.pages;
+		sum.requests += reader->saved.requests;
+	}
+	return sum;
+}

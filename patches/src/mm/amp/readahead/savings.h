@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What narrow windows save. All of these need the reader's lock. */
+#ifndef _MM_AMP_READAHEAD_SAVINGS_H
+#define _MM_AMP_READAHEAD_SAVINGS_H
+
+#include "tables.h"
+
+void amp_savings_stock_missed(struct amp_reader *reader, struct amp_span wanted, bool first);
+void amp_savings_stock_read(struct amp_reader *reader, struct amp_span pages,
+			    struct amp_span wanted);
+void amp_savings_narrowed(struct amp_reader *reader, struct amp_span window, bool first);
+void amp_savings_predict(struct amp_reader *reader, unsigned long wasted_pages);
+
+#endif /* _MM_AMP_READAHEAD_SAVINGS_H */
