@@ -11,6 +11,7 @@
 
 /* The mean follows half to all of so many misses. */
 #define REMEMBERED_MISSES	32
+#define PROBED_PAGES		((unsigned int)AMP_NR_SIDES * AMP_PROBE_REACH)
 
 /* A record may take several misses, which count as one, the @first. */
 void amp_savings_stock_missed(struct amp_reader *reader, struct amp_span wanted, bool first)
@@ -19,12 +20,11 @@ void amp_savings_stock_missed(struct amp_reader *reader, struct amp_span wanted,
 
 	lockdep_assert_held(&reader->lock);
 
-	if (first && stock->misses == REMEMBERED_MISSES)
-		*stock = (struct amp_stock_reads){
-			.misses = stock->misses / 2,
-			.pages = stock->pages / 2,
-			.requests = stock->requests / 2,
-		};
+	if (first && stock->misses == REMEMBERED_MISSES) {
+		stock->misses /= 2;
+		stock->pages /= 2;
+		stock->requests /= 2;
+	}
 	stock->misses += first;
 	stock->pages += amp_span_pages(wanted);
 	stock->requests++;
@@ -50,6 +50,18 @@ static s64 parts_per_miss(const struct amp_stock_reads *stock, u32 count)
 	return div_u64((u64)count * AMP_REQUEST_PARTS, stock->misses);
 }
 
+/*
+ * The mean is mostly from while the cache was filling. Once over half of a miss's
+ * neighbours are cached, Linux would skip ever more of its window.
+ */
+static s64 stock_page_parts(const struct amp_stock_reads *stock)
+{
+	s64 parts = parts_per_miss(stock, stock->pages);
+	unsigned int absent = PROBED_PAGES - stock->cached;
+
+	return div_s64(parts * min(2 * absent, PROBED_PAGES), PROBED_PAGES);
+}
+
 /* A window that is larger than Linux's costs no pages: Linux would go on to read them. */
 void amp_savings_narrowed(struct amp_reader *reader, struct amp_span window, bool first)
 {
@@ -62,7 +74,7 @@ void amp_savings_narrowed(struct amp_reader *reader, struct amp_span window, boo
 	if (!stock->misses)
 		return;
 	if (first) {
-		saved->pages += max(parts_per_miss(stock, stock->pages), own) - own;
+		saved->pages += max(stock_page_parts(stock), own) - own;
 		saved->requests += parts_per_miss(stock, stock->requests);
 	}
 	saved->requests -= AMP_REQUEST_PARTS;
@@ -90,8 +102,8 @@ struct amp_read_parts amp_readahead_saved(const struct amp_state *state, u64 con
 		struct amp_reader *reader = &tables->readers[slot];
 
 		/* A slot that is changing hands has next to nothing to count. */
-		if ((context && data_race(reader->context) != context) ||
-		    (cgroup && data_race(reader->cgroup) != cgroup))
+		if (data_race((context && reader->context != context) ||
+			      (cgroup && reader->cgroup != cgroup)))
 			continue;
 		guard(spinlock)(&reader->lock);
 		sum.pages += reader->saved.pages;

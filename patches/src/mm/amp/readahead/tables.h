@@ -18,6 +18,7 @@ struct amp_stock_reads {
 	u32 misses;
 	u32 pages;
 	u32 requests;
+	u32 cached;	/* of the pages that its latest probe covered */
 };
 
 /**

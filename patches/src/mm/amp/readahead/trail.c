@@ -71,8 +71,10 @@ static void probe_use(struct amp_trail *trail, u64 file, pgoff_t start, pgoff_t 
 
 	WRITE_ONCE(trail->probing, false);
 	spin_lock(&reader->lock);
-	if (reader->key == trail->prober.key)
+	if (reader->key == trail->prober.key) {
 		amp_habit_learn(&reader->habit, &trail->probe);
+		reader->stock.cached = trail->probe.cached;
+	}
 	spin_unlock(&reader->lock);
 }
 
