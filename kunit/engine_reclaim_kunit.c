@@ -41,12 +41,17 @@ static long victim(struct lists *lists)
 	return (amp_model_victim(&lists->model, &lists->samples) ?: lists->page) - lists->page;
 }
 
+static bool is_active(struct lists *lists, unsigned int page)
+{
+	return lists->page[page].flags & AMP_SAMPLE_ACTIVE;
+}
+
 /* Returns whether it is then active. */
 static bool refault(struct lists *lists, unsigned int page, bool written)
 {
 	amp_model_evict(&lists->model, &lists->samples, &lists->page[page]);
 	amp_model_add(&lists->model, &lists->samples, &lists->page[page], written);
-	return lists->page[page].active;
+	return is_active(lists, page);
 }
 
 static void only_classic_lru_activates_a_refault_and_only_a_read(struct kunit *test)
@@ -71,7 +76,7 @@ static void hit_saves_a_page_but_for_a_read_under_mglru(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, victim(after_a_hit(test, AMP_RECLAIM_MGLRU, 0)), 1);
 	KUNIT_EXPECT_EQ(test, victim(after_a_hit(test, AMP_RECLAIM_MGLRU, AMP_SAMPLE_MAPPED)), 2);
 	KUNIT_EXPECT_TRUE(test,
-			  after_a_hit(test, AMP_RECLAIM_CLASSIC, AMP_SAMPLE_MAPPED)->page[1].active);
+			  is_active(after_a_hit(test, AMP_RECLAIM_CLASSIC, AMP_SAMPLE_MAPPED), 1));
 }
 
 static void classic_lru_activates_a_written_page_at_its_second_read(struct kunit *test)
@@ -80,9 +85,9 @@ static void classic_lru_activates_a_written_page_at_its_second_read(struct kunit
 
 	refault(lists, 1, true);
 	hit(lists, 1, 1);
-	KUNIT_EXPECT_FALSE(test, lists->page[1].active);
+	KUNIT_EXPECT_FALSE(test, is_active(lists, 1));
 	hit(lists, 1, 1);
-	KUNIT_EXPECT_TRUE(test, lists->page[1].active);
+	KUNIT_EXPECT_TRUE(test, is_active(lists, 1));
 }
 
 static void classic_lru_balances_its_lists_whatever_the_hits(struct kunit *test)

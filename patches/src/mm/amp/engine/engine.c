@@ -76,7 +76,7 @@ static bool hit_locked(struct amp_engine *engine, struct amp_cache *cache,
 
 	amp_score_access(engine, cache, sample, NULL);
 	amp_cache_unlink(cache, &engine->samples, sample);
-	sample->flags &= AMP_SAMPLE_ANYWHERE | AMP_SAMPLE_PINNED | AMP_SAMPLE_DIRTY |
+	sample->flags &= AMP_SAMPLE_QUEUES | AMP_SAMPLE_PINNED | AMP_SAMPLE_DIRTY |
 			 AMP_SAMPLE_FLUSHED;
 	sample->flags |= AMP_SAMPLE_REUSED | (mapped ? AMP_SAMPLE_MAPPED : 0);
 	amp_orders_use(engine, cache, sample);
@@ -148,7 +148,7 @@ static bool take_sample(struct amp_fetch *fetch, struct amp_sample *known, u64 k
 			refault(fetch);
 		else
 			known->evicted_at = 0;
-		known->flags &= AMP_SAMPLE_ANYWHERE | AMP_SAMPLE_FLUSHED;
+		known->flags &= AMP_SAMPLE_QUEUES | AMP_SAMPLE_FLUSHED;
 		known->flags |= AMP_SAMPLE_REUSED;
 		return true;
 	}

@@ -14,15 +14,20 @@
 #define PROTECTED_USES	5
 #define GENERATIONS	4
 
+static bool is_active(const struct amp_sample *sample)
+{
+	return sample->flags & AMP_SAMPLE_ACTIVE;
+}
+
 static struct amp_queue *list_of(struct amp_model *model, const struct amp_sample *sample)
 {
-	return sample->active ? &model->active : &model->inactive;
+	return is_active(sample) ? &model->active : &model->inactive;
 }
 
 static void put_on(struct amp_model *model, struct amp_samples *samples, struct amp_sample *sample,
 		   bool active)
 {
-	sample->active = active;
+	sample->flags = (sample->flags & ~AMP_SAMPLE_ACTIVE) | (active ? AMP_SAMPLE_ACTIVE : 0);
 	model->age += active;
 	amp_queue_push(samples, AMP_LANE_MODEL, list_of(model, sample), sample);
 }
@@ -70,7 +75,7 @@ void amp_model_hit(struct amp_model *model, struct amp_samples *samples, struct 
 	if (model->kind == AMP_RECLAIM_PLAIN ||
 	    (model->kind == AMP_RECLAIM_MGLRU && (sample->flags & AMP_SAMPLE_MAPPED))) {
 		move_to(model, samples, sample, false);
-	} else if (model->kind == AMP_RECLAIM_CLASSIC && sample->uses && !sample->active) {
+	} else if (model->kind == AMP_RECLAIM_CLASSIC && sample->uses && !is_active(sample)) {
 		move_to(model, samples, sample, true);
 		sample->uses = 0;
 	} else if (sample->uses < PROTECTED_USES) {
@@ -82,7 +87,7 @@ void amp_model_demote(struct amp_model *model, struct amp_samples *samples,
 		      struct amp_sample *sample)
 {
 	take_off(model, samples, sample);
-	sample->active = false;
+	sample->flags &= ~AMP_SAMPLE_ACTIVE;
 	sample->uses = 0;
 	amp_queue_push_oldest(samples, AMP_LANE_MODEL, &model->inactive, sample);
 }

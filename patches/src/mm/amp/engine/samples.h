@@ -59,9 +59,12 @@ enum amp_sample_flag {
 	AMP_SAMPLE_PINNED	= 1 << 8,	/* the policy leaves its context to stock reclaim */
 	AMP_SAMPLE_IN_STOCK	= 1 << 9,	/* stock reclaim would hold it */
 	AMP_SAMPLE_WRITTEN	= 1 << 10,	/* came in by a write, and has had no hit */
+	AMP_SAMPLE_ACTIVE	= 1 << 11,	/* on the model's active list, if on any */
 };
 
 #define AMP_SAMPLE_ANYWHERE	(AMP_SAMPLE_RESIDENT | AMP_SAMPLE_IN_LRU | AMP_SAMPLE_IN_STOCK)
+/* Those that say which queues it is on. */
+#define AMP_SAMPLE_QUEUES	(AMP_SAMPLE_ANYWHERE | AMP_SAMPLE_ACTIVE)
 
 /* A sample can be on one queue in each lane. */
 enum amp_lane {
@@ -83,6 +86,7 @@ struct amp_link {
 
 #define AMP_SAMPLE_WAYS		16
 #define AMP_SAMPLE_HELD		0x8000
+#define AMP_PARTITION_BITS	13
 
 /*
  * While @holder has AMP_SAMPLE_HELD, the lock of the cache that it names covers the
@@ -101,13 +105,12 @@ struct amp_sample {
 	u32 place_low;	/* where the caller can find the page */
 	u8 place_high;
 	bool returned;	/* since the set's hand last passed; only a hint */
-	u16 partition;	/* that fetched it */
+	u16 partition:AMP_PARTITION_BITS;	/* that fetched it */
+	u16 uses:3;	/* in the model */
 	u16 file;	/* that partition's evidence for its file */
 	u16 cgroup;
 	u16 holder;	/* the cache that has it, or had it last */
 	u16 flags;
-	bool active;	/* in the model */
-	u8 uses;	/* likewise */
 };
 
 struct amp_queue {

@@ -21,6 +21,8 @@
 /* A cache line on any machine. */
 #define TABLE_ALIGNMENT		128
 
+static_assert(AMP_NO_PARTITION < 1 << AMP_PARTITION_BITS, "a sample cannot name its partition");
+
 static u32 nr_samples(u64 memory_pages)
 {
 	u32 wanted = min_t(u64, BASE_SAMPLES + (memory_pages << AMP_PAGE_ORDER) / PAGES_PER_SAMPLE,

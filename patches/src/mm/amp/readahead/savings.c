@@ -98,7 +98,7 @@ struct amp_read_parts amp_readahead_saved(const struct amp_state *state, u64 con
 		sum.pages = atomic64_read(&tables->retired_saved_pages);
 		sum.requests = atomic64_read(&tables->retired_saved_requests);
 	}
-	for (unsigned int slot = 0; slot <= tables->mask; slot++) {
+	for (unsigned int slot = 0; slot <= tables->reader_mask; slot++) {
 		struct amp_reader *reader = &tables->readers[slot];
 
 		/* A slot that is changing hands has next to nothing to count. */

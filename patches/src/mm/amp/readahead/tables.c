@@ -8,38 +8,46 @@
 #include "../memory.h"
 #include "../readahead.h"
 
-#define MIN_SLOTS	256UL
+#define MIN_READERS	256UL
+#define MIN_TRAILS	128UL
 #define PAGES_PER_SLOT	(SZ_16M / PAGE_SIZE)
 #define READER_WAYS	4
 
 static size_t trails_bytes(const struct amp_readahead *tables)
 {
-	return (tables->mask + 1) * sizeof(*tables->trails);
+	return (tables->trail_mask + 1) * sizeof(*tables->trails);
 }
 
 static size_t readers_bytes(const struct amp_readahead *tables)
 {
-	return (tables->mask + 1) * sizeof(*tables->readers);
+	return (tables->reader_mask + 1) * sizeof(*tables->readers);
+}
+
+static unsigned int table_mask(unsigned long fewest)
+{
+	unsigned long slots = clamp(totalram_pages() / PAGES_PER_SLOT, fewest, AMP_NR_READERS);
+
+	return rounddown_pow_of_two(slots) - 1;
 }
 
 int amp_readahead_init(struct amp_state *state)
 {
-	unsigned long slots = clamp(totalram_pages() / PAGES_PER_SLOT, MIN_SLOTS, AMP_NR_READERS);
 	struct amp_readahead *tables = amp_alloc(AMP_MEMORY_SAMPLES, sizeof(*tables), GFP_KERNEL);
 
 	if (!tables)
 		return -ENOMEM;
 	state->readahead = tables;
-	tables->mask = rounddown_pow_of_two(slots) - 1;
+	tables->trail_mask = table_mask(MIN_TRAILS);
+	tables->reader_mask = table_mask(MIN_READERS);
 	tables->trails = amp_alloc(AMP_MEMORY_SAMPLES, trails_bytes(tables), GFP_KERNEL);
 	tables->readers = amp_alloc(AMP_MEMORY_SAMPLES, readers_bytes(tables), GFP_KERNEL);
 	if (!tables->trails || !tables->readers)
 		return -ENOMEM;
 
-	for (unsigned int slot = 0; slot <= tables->mask; slot++) {
+	for (unsigned int slot = 0; slot <= tables->trail_mask; slot++)
 		spin_lock_init(&tables->trails[slot].lock);
+	for (unsigned int slot = 0; slot <= tables->reader_mask; slot++)
 		spin_lock_init(&tables->readers[slot].lock);
-	}
 	return 0;
 }
 
@@ -88,7 +96,7 @@ static bool is_idler(const struct amp_reader *reader, const struct amp_reader *t
 struct amp_reader_ref amp_reader_get(struct amp_readahead *tables, u64 context, u64 cgroup)
 {
 	u64 key = amp_mix(context, cgroup) | 1;
-	struct amp_reader *set = &tables->readers[(key >> 32) * READER_WAYS & tables->mask];
+	struct amp_reader *set = &tables->readers[(key >> 32) * READER_WAYS & tables->reader_mask];
 	struct amp_reader *reader, *idlest = set;
 
 	for (reader = set; reader < set + READER_WAYS && READ_ONCE(reader->key) != key; reader++)
@@ -135,7 +143,7 @@ static long all_ended_pages(const struct amp_state *state, bool wasted)
 	const struct amp_readahead *tables = state->readahead;
 	long pages = ended_pages(state, &tables->retired[wasted]);
 
-	for (unsigned int slot = 0; slot <= tables->mask; slot++)
+	for (unsigned int slot = 0; slot <= tables->reader_mask; slot++)
 		pages += ended_pages(state, &tables->readers[slot].ended[wasted]);
 	return pages;
 }
@@ -145,7 +153,7 @@ struct amp_readahead_pages amp_readahead_pages_of(u64 context)
 	const struct amp_state *state = rcu_dereference(amp_state);
 	struct amp_readahead_pages pages = {};
 
-	for (unsigned int slot = 0; state && slot <= state->readahead->mask; slot++) {
+	for (unsigned int slot = 0; state && slot <= state->readahead->reader_mask; slot++) {
 		const struct amp_reader *reader = &state->readahead->readers[slot];
 
 		/* A slot that is changing hands has next to nothing to count. */
@@ -188,7 +196,7 @@ void amp_readahead_show(struct seq_file *seq, struct amp_state *state)
 {
 	seq_printf(seq, "readahead_used_pages: %ld\n", all_ended_pages(state, false));
 	seq_printf(seq, "readahead_wasted_pages: %ld\n", all_ended_pages(state, true));
-	for (unsigned int slot = 0; slot <= state->readahead->mask; slot++) {
+	for (unsigned int slot = 0; slot <= state->readahead->reader_mask; slot++) {
 		struct amp_reader *reader = &state->readahead->readers[slot];
 
 		spin_lock(&reader->lock);

@@ -109,9 +109,10 @@ struct amp_trail {
 	struct amp_probe probe;
 } ____cacheline_aligned_in_smp;
 
-/* Both tables have @mask + 1 slots. */
+/* A mask is one less than its table has slots. */
 struct amp_readahead {
-	unsigned int mask;
+	unsigned int trail_mask;
+	unsigned int reader_mask;
 	struct amp_trail *trails;
 	struct amp_reader *readers;
 	u32 narrowed_files[AMP_NARROWED_FILES];	/* hashes; the latest takes a slot */
@@ -123,7 +124,7 @@ struct amp_readahead {
 
 static __always_inline struct amp_trail *amp_trail_slot(struct amp_readahead *tables)
 {
-	return &tables->trails[current->pid & tables->mask];
+	return &tables->trails[current->pid & tables->trail_mask];
 }
 
 struct amp_reader_ref amp_reader_get(struct amp_readahead *tables, u64 context, u64 cgroup);
