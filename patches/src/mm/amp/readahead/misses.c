@@ -150,9 +150,10 @@ static void measure_stock(const struct amp_trail *trail, struct amp_span pages)
 {
 	struct amp_reader *reader = trail->reader.reader;
 
-	guard(spinlock)(&reader->lock);
+	spin_lock(&reader->lock);
 	if (reader->key == trail->reader.key)
 		amp_savings_stock_read(reader, pages, trail->wanted);
+	spin_unlock(&reader->lock);
 }
 
 void __amp_readahead_starts(struct readahead_control *ractl)

@@ -105,9 +105,10 @@ struct amp_read_parts amp_readahead_saved(const struct amp_state *state, u64 con
 		if (data_race((context && reader->context != context) ||
 			      (cgroup && reader->cgroup != cgroup)))
 			continue;
-		guard(spinlock)(&reader->lock);
+		spin_lock(&reader->lock);
 		sum.pages += reader->saved.pages;
 		sum.requests += reader->saved.requests;
+		spin_unlock(&reader->lock);
 	}
 	return sum;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What narrow windows save. All of these need the reader's lock. */
+/* What narrow windows save. These need the reader's lock. */
 #ifndef _MM_AMP_READAHEAD_SAVINGS_H
 #define _MM_AMP_READAHEAD_SAVINGS_H
 
