@@ -131,6 +131,7 @@ int amp_selftest(const char **cause)
 		return PTR_ERR(file);
 	for (int attempt = 0; attempt < ATTEMPTS && error == -EOPNOTSUPP; attempt++)
 		error = test_mapping(file->f_mapping, cause);
-	fput(file);
+	/* A deferred release would read @no_operations after a refused module is gone. */
+	__fput_sync(file);
 	return error;
 }
