@@ -41,8 +41,10 @@ bool amp_policy_names(const struct amp_policy *policy, u64 context)
 	return amp_policy_find(policy, context) || amp_policy_find_window(policy, context);
 }
 
-/* Without a word on readahead, only "auto" changes it, and not where a rule says "default". */
-/* What would hold if the policy did more than observe. */
+/*
+ * What would hold if the policy did more than observe. Without a word on readahead,
+ * only "auto" changes it, and not where a rule says "default".
+ */
 struct amp_window_rule amp_policy_stated_window(const struct amp_policy *policy, u64 context)
 {
 	const struct amp_window_rule *window = amp_policy_find_window(policy, context) ?:

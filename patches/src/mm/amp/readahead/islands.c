@@ -25,9 +25,10 @@ static u32 *slot_of(struct amp_readahead *tables, u64 key)
 void amp_islands_expect(struct amp_readahead *tables, u64 file, u64 cgroup)
 {
 	u64 key = amp_mix(file, cgroup);
+	u32 *slot = slot_of(tables, key);
 
-	if (!amp_islands_expected(tables, file, cgroup))
-		WRITE_ONCE(*slot_of(tables, key), (u32)key);
+	if (READ_ONCE(*slot) != (u32)key)
+		WRITE_ONCE(*slot, (u32)key);
 }
 
 bool amp_islands_expected(struct amp_readahead *tables, u64 file, u64 cgroup)
@@ -97,7 +98,7 @@ void amp_islands_clear(struct address_space *mapping, struct amp_span window, u6
 
 	folio_batch_init(&victims);
 	while ((run = first_run(mapping, window)).end) {
-		if (run.end - run.start <= MAX_ISLAND_PAGES)
+		if (amp_span_pages(run) <= MAX_ISLAND_PAGES)
 			take_island(mapping, run, cgroup, &victims);
 		if (folio_batch_space(&victims) < MAX_ISLAND_PAGES) {
 			amp_reclaim_batch(&victims);

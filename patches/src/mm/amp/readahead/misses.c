@@ -56,7 +56,7 @@ static void read_window(struct file *file, const struct amp_window *window, bool
 {
 	struct file_ra_state *ra = &file->f_ra;
 	DEFINE_READAHEAD(ractl, file, ra, file->f_mapping, window->pages.start);
-	unsigned long nr = window->pages.end - window->pages.start;
+	unsigned long nr = amp_span_pages(window->pages);
 
 	demote_unused(file->f_mapping, window->spent);
 	if (window->kind == AMP_WINDOW_RECORD || window->kind == AMP_WINDOW_SEQUEL) {

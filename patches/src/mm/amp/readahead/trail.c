@@ -197,7 +197,7 @@ static bool extend_record(struct amp_mapped_record *record, u64 file, struct amp
 {
 	if (record->file != file || mapped.start > record->pages.end ||
 	    mapped.start < record->pages.start ||
-	    record->pages.end - record->pages.start >= STREAM_RECORD_PAGES)
+	    amp_span_pages(record->pages) >= STREAM_RECORD_PAGES)
 		return false;
 	record->pages.end = max_t(u64, record->pages.end, mapped.end);
 	return true;
