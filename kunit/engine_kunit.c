@@ -76,6 +76,18 @@ static void scan_spares_a_hot_set(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, loop(model, LOOKUP, 0, CACHE / 2, 1), 0);
 }
 
+static void two_scans_at_once_spare_a_hot_set(struct kunit *test)
+{
+	struct model *model = test->priv;
+
+	loop(model, LOOKUP, 0, CACHE / 4, 3);
+	for (unsigned int page = 0; page < 4 * CACHE; page++) {
+		touch(model, SCAN, FILE_PAGES + page);
+		touch(model, OTHER, CACHE + page);
+	}
+	KUNIT_EXPECT_EQ(test, loop(model, LOOKUP, 0, CACHE / 4, 1), 0);
+}
+
 static void scan_gives_way_early_to_pages_in_demand(struct kunit *test)
 {
 	struct model *model = test->priv;
@@ -149,6 +161,37 @@ static void uniform_reads_are_left_alone_once_demoting_them_has_failed(struct ku
 	demoted = partition_of(model, LOOKUP)->counts.demoted;
 	look_up(model, FILE_PAGES, 4 * FILE_PAGES);
 	KUNIT_EXPECT_LE(test, partition_of(model, LOOKUP)->counts.demoted - demoted, FILE_PAGES);
+}
+
+/* Uniform reads. Returns how many of them have been demoted so far. */
+static u64 look_up_from(struct model *model, unsigned int contexts, unsigned int count)
+{
+	u64 demoted = 0;
+
+	while (count--)
+		touch(model, LOOKUP + pick(model, contexts), FILE_PAGES + pick(model, FILE_PAGES));
+	while (contexts--)
+		demoted += partition_of(model, LOOKUP + contexts)->counts.demoted;
+	return demoted;
+}
+
+static void many_contexts_share_one_trial(struct kunit *test)
+{
+	struct model *model = test->priv;
+	u64 demoted = look_up_from(model, 16, 8 * FILE_PAGES);
+
+	KUNIT_EXPECT_GT(test, demoted, FILE_PAGES);
+	KUNIT_EXPECT_LE(test, look_up_from(model, 16, 8 * FILE_PAGES) - demoted, FILE_PAGES / 2);
+}
+
+static void new_code_gets_a_trial_after_one_has_failed(struct kunit *test)
+{
+	struct model *model = test->priv;
+
+	look_up(model, FILE_PAGES, 8 * FILE_PAGES);
+	for (unsigned int i = 0; i < 2 * FILE_PAGES; i++)
+		touch(model, OTHER, pick(model, FILE_PAGES));
+	KUNIT_EXPECT_GT(test, partition_of(model, OTHER)->counts.demoted, CACHE);
 }
 
 static void mapped_pages_without_a_pattern_are_left_alone(struct kunit *test)
@@ -275,12 +318,15 @@ static struct kunit_case engine_cases[] = {
 	KUNIT_CASE(random_reads_are_no_loop),
 	KUNIT_CASE(back_and_forth_is_left_alone),
 	KUNIT_CASE(scan_spares_a_hot_set),
+	KUNIT_CASE(two_scans_at_once_spare_a_hot_set),
 	KUNIT_CASE(scan_gives_way_early_to_pages_in_demand),
 	KUNIT_CASE(demand_that_has_ended_does_not_hurry_new_work),
 	KUNIT_CASE(second_pass_by_other_code_finds_what_the_first_left),
 	KUNIT_CASE(new_work_may_have_free_memory),
 	KUNIT_CASE(hot_pages_stay_among_cold_ones_of_their_context),
 	KUNIT_CASE(uniform_reads_are_left_alone_once_demoting_them_has_failed),
+	KUNIT_CASE(many_contexts_share_one_trial),
+	KUNIT_CASE(new_code_gets_a_trial_after_one_has_failed),
 	KUNIT_CASE(mapped_pages_without_a_pattern_are_left_alone),
 	KUNIT_CASE(reads_that_a_loop_makes_late_are_left_alone),
 	KUNIT_CASE(scan_goes_on_giving_way_once_demand_is_out_of_sight),

@@ -3,13 +3,12 @@
 #include "../portable.h"
 #include "advice.h"
 #include "room.h"
+#include "trial.h"
 
 /* A file speaks for itself from this share of the cache on. */
 #define LARGE_FILE_SHARE	4
 /* A scan that is costing hits gives way after this share of the cache. */
 #define SHORT_RUN_SHARE		12
-/* Without a pattern, demoting is worth its work while so many save a read. */
-#define DEMOTIONS_PER_HIT	32
 
 /*
  * While the oldest pages of a full cache are being asked for, each new page costs
@@ -31,18 +30,9 @@ static bool scan_costs_hits(const struct amp_fetch *fetch, const struct amp_evid
 	       amp_cache_reuse_spans(cache, fetch->partition->dry_since);
 }
 
-/* Uniform reads come back late too, and no order helps them. Two periods show which it is. */
-static bool demotion_pays(const struct amp_fetch *fetch, const struct amp_evidence *evidence)
-{
-	const struct amp_partition_counts *counts = &fetch->partition->counts;
-	s64 trial = 2LL * max(amp_evidence_period(evidence), amp_cache_capacity(fetch->cache));
-
-	return (s64)counts->demoted <= trial + counts->saved.reads * DEMOTIONS_PER_HIT;
-}
-
 /*
  * Code that mixes loops, scans and skewed reads has no pattern. Yet if its pages mostly
- * come back too late, each should have to earn its stay. Not so while other code is giving
+ * come back too late, each should have to earn its stay. Not so while a loop or scan is giving
  * way, which may be why they are late; nor in a mapping, whose timely hits we do not see.
  */
 static bool floods_itself(const struct amp_fetch *fetch, const struct amp_evidence *evidence)
@@ -50,9 +40,18 @@ static bool floods_itself(const struct amp_fetch *fetch, const struct amp_eviden
 	const struct amp_cache *cache = fetch->cache;
 
 	return amp_evidence_returns_late(evidence) && !(fetch->sample->flags & AMP_SAMPLE_MAPPED) &&
-	       demotion_pays(fetch, evidence) &&
+	       amp_trial_goes_on(fetch, evidence) &&
 	       (cache->last_demoter == fetch->partition->id ||
+		cache->last_demoter == AMP_NO_PARTITION ||
 		!amp_guard_answerable(&cache->guard, cache->clock));
+}
+
+/* By a scan, and by whatever has been fetching beside it, such as a second scan. */
+static u32 room_taken(const struct amp_fetch *fetch, const struct amp_evidence *evidence)
+{
+	if (evidence != &fetch->partition->evidence)
+		return evidence->unanswered;
+	return max_t(u32, evidence->unanswered, fetch->cache->clock - fetch->partition->dry_since);
 }
 
 /* The pattern to act on now, which may be less than the one that is expected. */
@@ -73,7 +72,7 @@ static enum amp_pattern pattern_in_force(const struct amp_fetch *fetch,
 	    (floods_itself(fetch, evidence) || scan_costs_hits(fetch, evidence)))
 		return AMP_PATTERN_ONESHOT;
 	if (pattern == AMP_PATTERN_ONESHOT &&
-	    !amp_cache_worth_protecting(fetch->cache, evidence->unanswered))
+	    !amp_cache_worth_protecting(fetch->cache, room_taken(fetch, evidence)))
 		return AMP_PATTERN_DEFAULT;
 	return pattern;
 }
@@ -116,14 +115,17 @@ static bool update_partition(struct amp_fetch *fetch)
 	bool overrides = file && file_overrides(fetch);
 	const struct amp_evidence *evidence = overrides ? &file->evidence : &partition->evidence;
 	enum amp_pattern pattern = AMP_PATTERN_DEFAULT;
-	bool demote;
+	bool demote, on_trial;
 
 	if (partition->rule == AMP_PATTERN_AUTO)
 		partition->verdict = amp_evidence_verdict(&partition->evidence,
 							  amp_cache_capacity(fetch->cache));
 	if (amp_fetch_may_act(fetch))
 		pattern = pattern_in_force(fetch, evidence);
+	on_trial = pattern == AMP_PATTERN_ONESHOT && floods_itself(fetch, evidence);
 	demote = should_demote(fetch, evidence, pattern);
+	if (demote && on_trial)
+		amp_trial_demoted(fetch);
 	partition->counts.demoted += demote;
 	if (file) {
 		WRITE_ONCE(file->demoting, demote);

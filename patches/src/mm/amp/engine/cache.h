@@ -75,8 +75,9 @@ struct amp_cache {
 	u32 lag;		/* its recent losses against that LRU, less its wins */
 	u32 demand;		/* for the pages that plain LRU is about to evict */
 	u32 loop_period;	/* of the loop that fetched last */
-	u16 last_demoter;	/* a partition's id */
+	u16 last_demoter;	/* a partition's id, or none if it had no pattern */
 	u32 unflushed;		/* written pages that wait to be demoted */
+	s64 trial_debt;		/* demotions without a pattern that no saving has paid for */
 
 	struct amp_guard guard;
 } ____cacheline_aligned_in_smp;

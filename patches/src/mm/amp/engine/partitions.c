@@ -93,6 +93,7 @@ static void start_afresh(struct amp_partition *partition, const struct amp_cache
 	partition->cache_generation = cache->generation;
 	partition->has_heir = false;
 	partition->gives_way = false;
+	partition->tried = false;
 	partition->verdict = amp_first_verdict(partition->rule);
 	memset(&partition->evidence, 0, sizeof(partition->evidence));
 	partition->worth = (struct amp_worth){};
@@ -185,6 +186,7 @@ void amp_partition_succeed(struct amp_partitions *partitions, const struct amp_c
 		heir->dry_since = orphan->dry_since;
 		heir->worth = orphan->worth;
 		heir->verdict = orphan->verdict;
+		heir->tried = orphan->tried;
 		orphan->has_heir = true;
 	}
 	WRITE_ONCE(*latest_id(partitions, cache, heir->context), heir->id);

@@ -40,6 +40,7 @@ struct amp_partition {
 	u8 verdict;	/* enum amp_pattern */
 	bool gives_way;	/* its pages stay only where room is found for them */
 	bool demoting;	/* read without the lock */
+	bool tried;	/* its pages have been demoted though they had no pattern */
 	u32 dry_since;	/* its first fetch since a reuse, on the cache's clock */
 	u32 last_fetch;	/* on the table's clock */
 	struct amp_evidence evidence;

@@ -5,6 +5,7 @@
  */
 #include "../portable.h"
 #include "score.h"
+#include "trial.h"
 
 /* A sample, and those who answer for it; @partition and @cgroup may be NULL. */
 struct lesson {
@@ -19,8 +20,10 @@ static void add_saving(const struct lesson *lesson, const struct amp_saving *sav
 	amp_saving_add(&lesson->cache->saved, saving);
 	if (lesson->cgroup)
 		amp_saving_add(&lesson->cgroup->saved, saving);
-	if (lesson->partition)
-		amp_saving_add(&lesson->partition->counts.saved, saving);
+	if (!lesson->partition)
+		return;
+	amp_saving_add(&lesson->partition->counts.saved, saving);
+	amp_trial_saved(lesson->cache, lesson->partition, saving->reads);
 }
 
 static void score_win(const struct lesson *lesson, u32 cost)
