@@ -2,9 +2,13 @@
 /* What a cache remembers of its size, of demand, and of where spent pages may lie. */
 #include "engine_stage.h"
 
-static bool lags_with_a_loss_every(unsigned int ticks)
+static bool lags_with_a_loss_every(unsigned int ticks, u32 swappable)
 {
-	struct amp_cache cache = { .resident = CACHE };
+	struct amp_cache cache = {
+		.resident = CACHE,
+		.swappable = swappable,
+		.lru.length = CACHE + swappable,
+	};
 
 	for (unsigned int tick = 0; tick < 4 * CACHE; tick++) {
 		amp_cache_tick(&cache);
@@ -16,8 +20,14 @@ static bool lags_with_a_loss_every(unsigned int ticks)
 
 static void reclaim_that_loses_little_is_left_alone(struct kunit *test)
 {
-	KUNIT_EXPECT_FALSE(test, lags_with_a_loss_every(10));
-	KUNIT_EXPECT_TRUE(test, lags_with_a_loss_every(3));
+	KUNIT_EXPECT_FALSE(test, lags_with_a_loss_every(10, 0));
+	KUNIT_EXPECT_TRUE(test, lags_with_a_loss_every(3, 0));
+}
+
+static void reclaim_is_not_judged_against_room_that_swap_has_yet_to_give(struct kunit *test)
+{
+	KUNIT_EXPECT_TRUE(test, lags_with_a_loss_every(3, 2));
+	KUNIT_EXPECT_FALSE(test, lags_with_a_loss_every(3, CACHE / 2));
 }
 
 static void scan_gives_way_to_a_loop_that_has_had_no_hit_yet(struct kunit *test)
@@ -171,6 +181,7 @@ static void writeback_makes_a_page_ready_to_leave_but_no_younger(struct kunit *t
 
 static struct kunit_case engine_cache_cases[] = {
 	KUNIT_CASE(reclaim_that_loses_little_is_left_alone),
+	KUNIT_CASE(reclaim_is_not_judged_against_room_that_swap_has_yet_to_give),
 	KUNIT_CASE(scan_gives_way_to_a_loop_that_has_had_no_hit_yet),
 	KUNIT_CASE(swap_counts_as_room_until_it_has_failed_to_give_any),
 	KUNIT_CASE(limit_that_loses_many_pages_while_it_has_room_yields),

@@ -253,6 +253,9 @@ void amp_cache_score_reclaim(struct amp_cache *cache, bool won)
 {
 	u32 capacity = amp_cache_capacity(cache);
 
+	/* Room that only swap could give makes plain LRU larger, not better. */
+	if (cache->lru.length > amp_cache_size(cache) + cache->unseen + capacity / LAG_SHARE)
+		return;
 	if (won) {
 		cache->lag -= min_t(u32, cache->lag, WIN_WEIGHT);
 	} else if (++cache->lag >= max_t(u32, capacity / LAG_SHARE, AMP_ENOUGH_SAMPLES)) {
