@@ -47,7 +47,7 @@ assert_gains_through_the_kernel() {
 		assert_le "${mean[read_kib]}" $((6 * 200 * MIB * 7 / 10)) "$lru"
 		assert_le $((100 * MIB)) $(($(partition_sum fetched ' pattern=loop .* comm=(nfsd|kworker)') * PAGE_KIB))
 	done
-	assert_no_worse 3 auto scan
+	assert_near_floor 5 auto scan
 }
 
 # The file is new, so neither its writes nor the read after them have anything to fetch.
