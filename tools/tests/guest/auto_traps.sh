@@ -8,7 +8,7 @@ SCALE=8 RUNS=5
 
 # Each bound is less than a tenth above what auto reads.
 OVER_FLOOR=([crossing]=3 [new-loop]=10 [two-loops]=10 [new-file]=20 [drifting]=10/32 [back-and-forth]=34/23
-	[idle-memory]=350/1420)
+	[idle-memory]=350/1420 [mapped-turning]=21/35)
 
 test_auto_is_no_worse_where_the_data_changes() {
 	assert_no_worse 3 auto warm-start new-loop new-file window
@@ -31,9 +31,10 @@ test_auto_is_no_worse_where_recency_is_right() {
 workload mapped-turning like=back-and-forth about='10 passes over a mapping, back and forth'
 run_mapped_turning() { patterns mapped-turning 10 2 file96; }
 
-# Reclaim evicts the samples that AMP unmaps, at the price that design.md's limits state.
-test_a_mapping_that_auto_cannot_help_costs_no_bytes() {
-	MORE_REQUESTS=100 assert_no_worse 3 auto mapped-turning
+test_auto_is_no_worse_on_a_mapping_that_it_cannot_help() {
+	# The module cannot keep reclaim from the samples that it unmaps.
+	[[ -z $(status_of module_lacks) ]] || MORE_REQUESTS=50
+	assert_no_worse 3 auto mapped-turning
 }
 
 test_a_policy_of_loops_is_no_worse_where_the_data_changes() {

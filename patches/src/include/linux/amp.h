@@ -28,6 +28,7 @@ void __amp_folio_read(struct inode *inode, struct folio *folio, size_t offset, s
 void __amp_folio_written(struct inode *inode, struct folio *folio, size_t offset, size_t bytes);
 void __amp_folio_cleaned(struct folio *folio);
 void __amp_folio_unmapped(struct folio *folio);
+int __amp_folio_referenced(struct folio *folio);
 void __amp_folio_migrated(struct folio *old, struct folio *new);
 void __amp_folio_removed(struct folio *folio, bool reclaimed);
 void __amp_file_fault_done(struct vm_fault *vmf, vm_fault_t result);
@@ -71,6 +72,12 @@ static __always_inline void amp_folio_unmapped(struct folio *folio)
 {
 	if (amp_partitions_on())
 		__amp_folio_unmapped(folio);
+}
+
+/* What folio_referenced() returns for a locked folio that is not mapped. */
+static __always_inline int amp_folio_referenced(struct folio *folio)
+{
+	return amp_partitions_on() ? __amp_folio_referenced(folio) : 0;
 }
 
 static __always_inline void amp_folio_migrated(struct folio *old, struct folio *new)

@@ -11,9 +11,9 @@
  * them with a minor fault. This is done only just after a read from disk, or
  * while we are demoting, so a mapping that fits in memory pays for it once.
  *
- * Reclaim takes such samples before their mapped neighbours. So where readahead/
- * knows how a task goes through a mapping that does not fit, it has all pages
- * unmapped behind the task, and reclaim treats them as it does those of read().
+ * Where readahead/ knows how a task goes through a mapping that does not fit, it
+ * has all pages unmapped behind the task, and reclaim treats them as it does those
+ * of read().
  */
 #include <linux/amp.h>
 #include <linux/userfaultfd_k.h>
@@ -21,6 +21,7 @@
 #include "claim.h"
 #include "compat.h"
 #include "mappings.h"
+#include "neighbours.h"
 #include "readahead.h"
 #include "sampler.h"
 
@@ -191,25 +192,6 @@ static void visit_mapped(struct vm_area_struct *vma, struct amp_page_range range
 	}
 }
 
-static bool stays_cached(struct amp_state *state, struct address_space *mapping, pgoff_t index)
-{
-	struct folio *folio = xa_load(&mapping->i_pages, index);
-	const u16 *tag = folio && !xa_is_value(folio) ? amp_tag_at(&state->tags, folio_pfn(folio)) :
-							NULL;
-
-	return tag && amp_tag_settled(READ_ONCE(*tag)) && !(READ_ONCE(*tag) & AMP_TAG_DEMOTED);
-}
-
-/* Reclaim took the sample alone, because we had unmapped it. Demoting it again frees nothing. */
-static bool fills_hole(struct amp_state *state, const struct amp_use *use)
-{
-	pgoff_t index = use->folio->index;
-
-	return !folio_test_large(use->folio) && amp_is_sampled(state, use->inode, index) &&
-	       stays_cached(state, use->inode->i_mapping, index + 1) &&
-	       stays_cached(state, use->inode->i_mapping, index - 1);
-}
-
 static void use_folio(struct amp_state *state, struct amp_use *use, void *data)
 {
 	struct window *window = data;
@@ -218,7 +200,7 @@ static void use_folio(struct amp_state *state, struct amp_use *use, void *data)
 	window->fetched |= amp_tag_is_fresh(tag) || (tag & AMP_TAG_LEAVING);
 	window->largest_folio = max_t(long, window->largest_folio, folio_nr_pages(use->folio));
 	use->kind = window->kind;
-	use->hole = amp_tag_is_fresh(tag) && fills_hole(state, use);
+	use->hole = amp_tag_is_fresh(tag) && amp_fills_hole(state, use);
 	amp_note_use(state, use);
 
 	for (unsigned long page = use->first; page < use->first + use->nr; page++)
@@ -240,7 +222,10 @@ static void find_leaving(struct amp_state *state, struct amp_use *use, void *dat
 
 static void find_sample(struct amp_state *state, struct amp_use *use, void *data)
 {
-	*(bool *)data = READ_ONCE(use->tags[use->first]) & AMP_TAG_SAMPLED;
+	if (READ_ONCE(use->tags[use->first]) & AMP_TAG_SAMPLED) {
+		folio_get(use->folio);
+		*(struct folio **)data = use->folio;
+	}
 }
 
 static void unmap_range(struct vm_area_struct *vma, pgoff_t end, unsigned long nr)
@@ -288,17 +273,29 @@ static pgoff_t sample_at(struct vm_fault *vmf, const struct window *window, long
 			       edge + groups * BIT(state->engine->shift));
 }
 
+/* Linux counts the unmapping as a use, which would activate it before its neighbours. */
+static void unmap_sample(struct vm_area_struct *vma, pgoff_t index)
+{
+	struct folio *folio = NULL;
+	bool referenced;
+
+	visit_mapped(vma, within_vma(vma, index + 1, 1), find_sample, &folio);
+	if (!folio)
+		return;
+	referenced = folio_test_clear_referenced(folio);
+	unmap_range(vma, index + 1, 1);
+	if (!referenced)
+		folio_clear_referenced(folio);
+	folio_put(folio);
+}
+
 static void rearm_samples(struct vm_fault *vmf, const struct window *window)
 {
 	for (long groups = -GROUPS_REARMED; groups <= GROUPS_REARMED; groups++) {
 		pgoff_t index = sample_at(vmf, window, groups);
-		bool mapped = false;
 
 		if (index < window->range.start || index >= window->range.end)
-			visit_mapped(vmf->vma, within_vma(vmf->vma, index + 1, 1), find_sample,
-				     &mapped);
-		if (mapped)
-			unmap_range(vmf->vma, index + 1, 1);
+			unmap_sample(vmf->vma, index);
 	}
 }
 
