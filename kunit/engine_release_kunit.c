@@ -148,6 +148,31 @@ static void reclaim_is_led_once_a_fetch_and_never_in_a_back_off(struct kunit *te
 	KUNIT_EXPECT_TRUE(test, makes_room(&stage));
 }
 
+static struct stage loss_in_a_back_off(struct kunit *test)
+{
+	struct stage stage = new_stage(test);
+
+	stage.cache->guard.resume_at = U64_MAX;
+	stage.owner->counts.demoted = stage.owner->counts.fetched;
+	stage.fetch.lost = true;
+	return stage;
+}
+
+static void back_off_gives_back_what_only_we_kept(struct kunit *test)
+{
+	struct stage stage = loss_in_a_back_off(test);
+
+	KUNIT_EXPECT_FALSE(test, makes_room(&stage));
+	stage.idle->flags &= ~AMP_SAMPLE_IN_STOCK;
+	stage.fetch.lost = false;
+	KUNIT_EXPECT_FALSE(test, makes_room(&stage));
+	stage.fetch.lost = true;
+	stage.owner->counts.demoted = 0;
+	KUNIT_EXPECT_FALSE(test, makes_room(&stage));
+	stage.owner->counts.demoted = stage.owner->counts.fetched;
+	KUNIT_EXPECT_TRUE(test, makes_room(&stage));
+}
+
 static void reclaim_is_not_led_to_a_mapped_page_nor_for_a_named_context(struct kunit *test)
 {
 	struct stage stage = reclaim_that_lags(test);
@@ -240,6 +265,7 @@ static struct kunit_case engine_release_cases[] = {
 	KUNIT_CASE(protected_pages_are_not_spent),
 	KUNIT_CASE(spent_pages_make_room_while_we_act_for_code_that_keeps_its_own),
 	KUNIT_CASE(reclaim_is_led_once_a_fetch_and_never_in_a_back_off),
+	KUNIT_CASE(back_off_gives_back_what_only_we_kept),
 	KUNIT_CASE(reclaim_is_not_led_to_a_mapped_page_nor_for_a_named_context),
 	KUNIT_CASE(only_unused_pages_of_another_scan_wait_for_a_second_pass),
 	KUNIT_CASE(hot_eviction_is_blamed_only_on_new_pages_of_a_possible_scan),

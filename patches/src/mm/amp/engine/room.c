@@ -213,6 +213,19 @@ static void take_from_loop(struct amp_fetch *fetch)
 		release(fetch, victim);
 }
 
+/*
+ * Backing off is not enough: reclaim may take what we kept for hot, and go on sparing it.
+ * So each miss that plain LRU would not have had gives back a page that only we kept.
+ */
+static void give_back(struct amp_fetch *fetch, struct amp_sample *idlest)
+{
+	if (!fetch->lost || !idlest)
+		return;
+	if (is_managed(fetch, idlest) && !(idlest->flags & AMP_SAMPLE_IN_STOCK))
+		release(fetch, idlest);
+	amp_cache_start_over(fetch->cache, &fetch->engine->samples, idlest);
+}
+
 /* For a page that stays anyway. If nothing is released, stock reclaim chooses. */
 void amp_room_make(struct amp_fetch *fetch)
 {
@@ -220,8 +233,12 @@ void amp_room_make(struct amp_fetch *fetch)
 	struct amp_sample *idlest = amp_cache_idlest(cache, &fetch->engine->samples);
 	bool answerable = amp_guard_answerable(&cache->guard, cache->clock);
 
-	if (fetch->outcome.release || !amp_fetch_may_act(fetch))
+	if (fetch->outcome.release)
 		return;
+	if (!amp_fetch_may_act(fetch)) {
+		give_back(fetch, idlest);
+		return;
+	}
 	if (answerable && !(fetch->partition && fetch->partition->gives_way) && take_spent(fetch))
 		return;
 	if (!idlest)
