@@ -54,12 +54,9 @@ static __always_inline bool is_known_hit(struct amp_state *state, struct inode *
 	       amp_report_hit(state, inode, index, false);
 }
 
-/* Its reader may never reach a folio's end. After many others, it is done with this one. */
-static void demote_later(struct amp_state *state, struct folio *unfinished)
+/* With @next, only if that is the folio which follows it in the file. */
+static void demote_unfinished(struct amp_state *state, unsigned long pfn, const struct folio *next)
 {
-	unsigned int slot = this_cpu_inc_return(state->cpus->next_unfinished) %
-			    AMP_UNFINISHED_READS;
-	unsigned long pfn = this_cpu_xchg(state->cpus->unfinished[slot], folio_pfn(unfinished));
 	const u16 *tag = amp_tag_at(&state->tags, pfn);
 	struct folio *folio;
 
@@ -69,9 +66,25 @@ static void demote_later(struct amp_state *state, struct folio *unfinished)
 	if (!folio)
 		return;
 	if (folio_test_lru(folio) && !folio_mapped(folio) && !folio_test_dirty(folio) &&
+	    (!next || (folio->mapping == next->mapping && folio_next_index(folio) == next->index)) &&
 	    take_leaving(folio, amp_folio_tags(&state->tags, folio)))
 		amp_demote(folio);
 	folio_put(folio);
+}
+
+/*
+ * Its reader may never reach a folio's end. After many others, it is done with this one.
+ * So many large folios would fill a small cache, so there the next in the file is enough.
+ */
+static void demote_later(struct amp_state *state, struct folio *unfinished)
+{
+	unsigned int count = this_cpu_inc_return(state->cpus->next_unfinished);
+	unsigned int slot = count % AMP_UNFINISHED_READS, last = (count - 1) % AMP_UNFINISHED_READS;
+
+	if (folio_test_large(unfinished))
+		demote_unfinished(state, this_cpu_read(state->cpus->unfinished[last]), unfinished);
+	demote_unfinished(state, this_cpu_xchg(state->cpus->unfinished[slot], folio_pfn(unfinished)),
+			  NULL);
 }
 
 static noinline void note_call(struct amp_state *state, struct inode *inode, struct folio *folio,
