@@ -18,6 +18,8 @@
 
 #define amp_folio_flags(folio)	(&(folio)->flags.f)
 #define AMP_MAPS_WHOLE_FOLIOS	true
+/* MMAP_LOTSAMISS, which lookups do reach, since fault-around no longer counts as hits. */
+#define AMP_READAROUND_MISSES	100
 
 #ifdef MODULE
 #define amp_move_to_tail	deactivate_file_folio
@@ -44,6 +46,8 @@ static inline void amp_zap_file_pages(struct vm_area_struct *vma, unsigned long 
 	struct zap_details details = { .skip_cows = true };
 	struct mmu_gather tlb;
 
+	/* A folio that is still in a batch could not be demoted; 6.12 drains by itself. */
+	lru_add_drain();
 	tlb_gather_mmu(&tlb, vma->vm_mm);
 	zap_vma_range_batched(&tlb, vma, address, size, &details);
 	tlb_finish_mmu(&tlb);
@@ -67,6 +71,7 @@ static inline void amp_read_small_folios(struct readahead_control *ractl)
 #define amp_folio_flags(folio)	(&(folio)->flags)
 #define amp_move_to_tail	deactivate_file_folio
 #define AMP_MAPS_WHOLE_FOLIOS	false
+#define AMP_READAROUND_MISSES	INT_MAX
 #define lruvec_unlock_irq	unlock_page_lruvec_irq
 #define AMP_WB_REASON_LAPTOP	WB_REASON_LAPTOP_TIMER
 #define amp_clone_flags_t	unsigned long

@@ -146,13 +146,17 @@ static void tag_sample(struct amp_state *state, struct address_space *mapping, p
 		cmpxchg(tags + (index - folio->index), (u16)AMP_TAG_FRESH, value);
 }
 
-static void measure_stock(const struct amp_trail *trail, struct amp_span pages)
+static void measure_stock(const struct amp_trail *trail, struct amp_span pages, bool observing)
 {
 	struct amp_reader *reader = trail->reader.reader;
 
 	spin_lock(&reader->lock);
-	if (reader->key == trail->reader.key)
-		amp_savings_stock_read(reader, pages, trail->wanted);
+	if (reader->key == trail->reader.key) {
+		if (observing)
+			amp_savings_observed_read(reader, pages);
+		else
+			amp_savings_stock_read(reader, pages, trail->wanted);
+	}
 	spin_unlock(&reader->lock);
 }
 
@@ -179,8 +183,8 @@ void __amp_readahead_starts(struct readahead_control *ractl)
 			return;
 		tag = AMP_TAG_AHEAD + (trail->reader.reader - state->readahead->readers);
 		wanted = trail->wanted;
-		if (amp_span_has(trail->stock_reach, pages.start))
-			measure_stock(trail, pages);
+		if (state->policy.observe || amp_span_has(trail->stock_reach, pages.start))
+			measure_stock(trail, pages, state->policy.observe);
 	}
 
 	group = BIT(state->engine->shift);

@@ -6,6 +6,7 @@
  */
 #include <linux/math64.h>
 
+#include "../compat.h"
 #include "../readahead.h"
 #include "savings.h"
 
@@ -80,12 +81,41 @@ void amp_savings_narrowed(struct amp_reader *reader, struct amp_span window, boo
 	saved->requests -= AMP_REQUEST_PARTS;
 }
 
-void amp_savings_predict(struct amp_reader *reader, unsigned long wasted_pages)
+/* Counts a narrowed miss in a mapping. Returns true if Linux would by now read single pages. */
+bool amp_savings_stock_gave_up(struct amp_trail *trail, struct file *file)
+{
+	if (trail->narrowed_faults < U8_MAX)
+		trail->narrowed_faults++;
+	return READ_ONCE(file->f_ra.mmap_miss) + trail->narrowed_faults > AMP_READAROUND_MISSES;
+}
+
+/* Where Linux would make a request for each page. */
+void amp_savings_gathered(struct amp_reader *reader, struct amp_span window)
 {
 	lockdep_assert_held(&reader->lock);
 
+	reader->saved.requests += (amp_span_pages(window) - 1) * AMP_REQUEST_PARTS;
+}
+
+/* When observing. What Linux reads before a context is known to waste, it would read anyway. */
+void amp_savings_observed_read(struct amp_reader *reader, struct amp_span pages)
+{
+	struct amp_stock_reads *stock = &reader->stock;
+
+	lockdep_assert_held(&reader->lock);
+
 	if (reader->habit.wasteful)
-		reader->saved.pages += (s64)wasted_pages * AMP_REQUEST_PARTS;
+		stock->avoidable = min_t(u64, stock->avoidable + amp_span_pages(pages), U32_MAX);
+}
+
+void amp_savings_predict(struct amp_reader *reader, unsigned long wasted_pages)
+{
+	u32 avoided = min_t(u64, wasted_pages, reader->stock.avoidable);
+
+	lockdep_assert_held(&reader->lock);
+
+	reader->stock.avoidable -= avoided;
+	reader->saved.pages += (s64)avoided * AMP_REQUEST_PARTS;
 }
 
 /* A @context or a @cgroup of 0 stands for all. */

@@ -15,10 +15,11 @@
 
 /* What Linux's windows have lately read for a context, with memory short. */
 struct amp_stock_reads {
-	u32 misses;
+	u16 misses;
+	u16 cached;	/* of the pages that its latest probe covered */
 	u32 pages;
 	u32 requests;
-	u32 cached;	/* of the pages that its latest probe covered */
+	u32 avoidable;	/* when observing: read since we would have stepped in, less the waste */
 };
 
 /**
@@ -77,6 +78,7 @@ struct amp_mapped_record {
  * @probing: @probe is under way, for @prober.
  * @learns: The policy lets @reader learn its window.
  * @gait: An enum amp_gait, for its faults at the stack depth of @call.
+ * @narrowed_faults: Its misses in mappings for which we chose the window; saturates.
  * @reach: Of a record, on each side of its first fault.
  * @call: See @gait.
  * @reader: Answers for what is read ahead in @file.
@@ -96,6 +98,7 @@ struct amp_trail {
 	bool probing;
 	bool learns;
 	u8 gait;
+	u8 narrowed_faults;
 	u16 reach[AMP_NR_SIDES];
 	unsigned long call;
 	struct amp_reader_ref reader;

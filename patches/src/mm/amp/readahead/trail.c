@@ -29,6 +29,7 @@ void amp_trail_enter(struct amp_trail *trail)
 	WRITE_ONCE(trail->pid, current->pid);
 	WRITE_ONCE(trail->probing, false);
 	trail->gait = AMP_GAIT_UNKNOWN;
+	trail->narrowed_faults = 0;
 	trail->reader.reader = NULL;
 	trail->mapped = (struct amp_span){};
 	memset(trail->records, 0, sizeof(trail->records));

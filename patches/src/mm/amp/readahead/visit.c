@@ -241,10 +241,14 @@ static void count_window(const struct amp_visit *visit, struct amp_trail *trail,
 	else if (first)
 		trail->stock_reach = amp_span_widen(wanted, reach, reach);
 
-	if (visit->window.kind == AMP_WINDOW_RECORD)
+	if (visit->window.kind != AMP_WINDOW_RECORD) {
+		if (amp_span_has(trail->stock_reach, wanted.start))
+			amp_savings_stock_missed(reader, wanted, first);
+	} else if (visit->vmf && amp_savings_stock_gave_up(trail, visit->file)) {
+		amp_savings_gathered(reader, visit->window.pages);
+	} else {
 		amp_savings_narrowed(reader, visit->window.pages, first);
-	else if (amp_span_has(trail->stock_reach, wanted.start))
-		amp_savings_stock_missed(reader, wanted, first);
+	}
 }
 
 /* Returns true if a probe is due. Only the @first miss of a record can start one. */
