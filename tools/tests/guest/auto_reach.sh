@@ -55,7 +55,7 @@ test_a_load_across_two_samples_completes() {
 }
 
 test_xfs_with_large_folios() {
-	DEVICE=/dev/vdc FILE_SYSTEM=xfs assert_near_floor 25 auto cat
+	DEVICE=/dev/vdc FILE_SYSTEM=xfs assert_near_floor 25 auto cat headers
 	echo recount >$PROC
 }
 

@@ -11,6 +11,8 @@ test_a_database_reads_a_fifth_of_stock_during_a_backup() {
 	local lru stock
 
 	assert_eq "$(services_ram)" 176
+	# 7.3's windows of 8 MiB would fill much of so small a machine.
+	echo 128 >/sys/block/vda/queue/read_ahead_kb
 	make_services_data
 	for lru in classic mglru; do
 		services_trial stock $lru

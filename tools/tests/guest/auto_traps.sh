@@ -16,8 +16,12 @@ test_auto_is_no_worse_where_the_data_changes() {
 	assert_no_worse 3 auto warm-start new-loop new-file window
 }
 
+# Left to the scheduler, one cat now and then gets a whole cache ahead, with AMP or without.
+workload two-in-step like=two-readers programs='cat cmp' about='Two cats of 200, which cmp keeps in step'
+run_two_in_step() { cmp <(cat file200) <(cat file200); }
+
 test_auto_is_no_worse_where_pages_are_used_again_soon() {
-	assert_no_worse 3 auto two-readers read-twice two-loops crossing
+	assert_no_worse 3 auto two-in-step read-twice two-loops crossing
 }
 
 test_auto_lets_idle_memory_be_swapped() {

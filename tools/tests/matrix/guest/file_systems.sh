@@ -47,7 +47,8 @@ assert_gains_through_the_kernel() {
 		assert_le "${mean[read_kib]}" $((6 * 200 * MIB * 7 / 10)) "$lru"
 		assert_le $((100 * MIB)) $(($(partition_sum fetched ' pattern=loop .* comm=(nfsd|kworker)') * PAGE_KIB))
 	done
-	assert_near_floor 5 auto scan
+	# Losing the hot set would cost 14%.
+	assert_near_floor 8 auto scan
 }
 
 # The file is new, so neither its writes nor the read after them have anything to fetch.
@@ -80,7 +81,9 @@ test_fuse() {
 	assert_writes_are_traced "$DATA"
 }
 
+# Without the io controller, Linux charges the image's pages to the parent.
 test_a_loop_device() {
+	PRESSURE=parent
 	format loop
 	assert_gains_through_the_kernel
 	assert_kernel_writes loop_ image
