@@ -77,7 +77,10 @@ static __always_inline void amp_folio_unmapped(struct folio *folio)
 /* What folio_referenced() returns for a locked folio that is not mapped. */
 static __always_inline int amp_folio_referenced(struct folio *folio)
 {
-	return amp_partitions_on() ? __amp_folio_referenced(folio) : 0;
+	if (amp_partitions_on() && !folio_test_anon(folio) && folio->mapping &&
+	    mapping_mapped(folio->mapping))
+		return __amp_folio_referenced(folio);
+	return 0;
 }
 
 static __always_inline void amp_folio_migrated(struct folio *old, struct folio *new)

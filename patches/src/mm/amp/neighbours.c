@@ -34,13 +34,9 @@ static enum neighbour neighbour_at(struct address_space *mapping, pgoff_t index)
 /* One of the two lies before it on the LRU list, so reclaim has just decided on that one. */
 static noinline int follow_neighbours(struct folio *folio)
 {
-	struct address_space *mapping = folio->mapping;
-	enum neighbour before, after;
+	enum neighbour before = neighbour_at(folio->mapping, folio->index - 1);
+	enum neighbour after = neighbour_at(folio->mapping, folio_next_index(folio));
 
-	if (folio_test_anon(folio) || !mapping || !mapping_mapped(mapping))
-		return 0;
-	before = neighbour_at(mapping, folio->index - 1);
-	after = neighbour_at(mapping, folio_next_index(folio));
 	if (min(before, after) == NEIGHBOUR_UNMAPPED)
 		return 0;
 
