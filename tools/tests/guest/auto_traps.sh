@@ -7,7 +7,7 @@ SCALE=8 RUNS=5
 . "$REPO/tools/tests/support/trials.sh"
 
 # Each bound is less than a tenth above what auto reads.
-OVER_FLOOR=([crossing]=3 [new-loop]=10 [two-loops]=10 [new-file]=20 [drifting]=10/32 [back-and-forth]=34/23
+OVER_FLOOR=([crossing]=3 [new-loop]=10 [two-loops]=10 [new-file]=20 [wide-drift]=8/18 [back-and-forth]=34/23
 	[idle-memory]=350/1420 [mapped-turning]=21/35)
 # Those figures are for 6.12, whose reclaim and folios differ from 7.3's.
 [[ $(uname -r) == 6.12.* ]] || OVER_FLOOR=([crossing]=3 [new-loop]=10 [two-loops]=10 [new-file]=30)
@@ -29,9 +29,21 @@ test_auto_lets_idle_memory_be_swapped() {
 }
 
 test_auto_is_no_worse_where_recency_is_right() {
-	# The first two vary by under 1% from run to run.
-	RUNS=2 assert_no_worse 3 auto zipf uniform
-	assert_no_worse 3 auto drifting back-and-forth
+	assert_no_worse 3 auto zipf uniform
+}
+
+test_auto_is_no_worse_on_passes_back_and_forth() {
+	assert_no_worse 3 auto back-and-forth
+}
+
+# With half as many samples, what auto gains under MGLRU would be left to chance.
+make_file192() { patterns fill $((192 * MIB)) file192; }
+workload wide-drift like=drifting data=file192 limit=64 about='drifting, at twice the size'
+run_wide_drift() { patterns drifting $((240000 / SCALE)) file192; }
+floor_wide_drift() { echo $((192 * MIB)); }
+
+test_auto_is_no_worse_on_a_drifting_working_set() {
+	RUNS=3 assert_no_worse 3 auto wide-drift
 }
 
 workload mapped-turning like=back-and-forth about='10 passes over a mapping, back and forth'
