@@ -66,7 +66,8 @@ static void demote_unfinished(struct amp_state *state, unsigned long pfn, const 
 	if (!folio)
 		return;
 	if (folio_test_lru(folio) && !folio_mapped(folio) && !folio_test_dirty(folio) &&
-	    (!next || (folio->mapping == next->mapping && folio_next_index(folio) == next->index)) &&
+	    (!next ||
+	     (folio->mapping == next->mapping && folio_next_index(folio) == next->index)) &&
 	    take_leaving(folio, amp_folio_tags(&state->tags, folio)))
 		amp_demote(folio);
 	folio_put(folio);
@@ -83,7 +84,8 @@ static void demote_later(struct amp_state *state, struct folio *unfinished)
 
 	if (folio_test_large(unfinished))
 		demote_unfinished(state, this_cpu_read(state->cpus->unfinished[last]), unfinished);
-	demote_unfinished(state, this_cpu_xchg(state->cpus->unfinished[slot], folio_pfn(unfinished)),
+	demote_unfinished(state,
+			  this_cpu_xchg(state->cpus->unfinished[slot], folio_pfn(unfinished)),
 			  NULL);
 }
 
