@@ -7,7 +7,9 @@ SCALE=2 RUNS=1
 . "$REPO/tools/tests/support/trials.sh"
 
 test_a_loop_reaches_its_floor_whoever_else_has_pages() {
-	assert_near_floor 10 auto machine-idle machine-jobs
+	# How reclaim splits its work between the two memcgs varies from run to run.
+	RUNS=3 assert_near_floor 10 auto machine-idle
+	assert_near_floor 10 auto machine-jobs
 }
 
 # When RAM binds, MGLRU visits the memcgs in a random order, so what stock keeps varies.

@@ -7,7 +7,7 @@ SCALE=8 RUNS=5
 . "$REPO/tools/tests/support/trials.sh"
 
 # Each bound is less than a tenth above what auto reads.
-OVER_FLOOR=([crossing]=3 [new-loop]=10 [two-loops]=10 [new-file]=20 [wide-drift]=8/18 [back-and-forth]=34/23
+OVER_FLOOR=([crossing]=3 [new-loop]=10 [two-loops]=10 [new-file]=20 [wide-drift]=8/18 [back-and-forth]=31/23
 	[idle-memory]=350/1420 [mapped-turning]=21/35)
 # Those figures are for 6.12, whose reclaim and folios differ from 7.3's.
 [[ $(uname -r) == 6.12.* ]] || OVER_FLOOR=([crossing]=3 [new-loop]=10 [two-loops]=10 [new-file]=30)
