@@ -93,7 +93,6 @@ run_uniform() { patterns uniform $((60000 / SCALE)) file48; }
 workload drifting group=patterns image=files data=file96 limit=32 \
 	about='Uniform reads of 4 KiB in a window of 24 that drifts over 96'
 run_drifting() { patterns drifting $((120000 / SCALE)) file96; }
-floor_drifting() { echo $((96 * MIB)); }
 
 workload back-and-forth group=patterns image=files data=file96 limit=64 \
 	about='10 passes over 96, every other one backwards'

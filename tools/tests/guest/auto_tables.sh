@@ -10,7 +10,7 @@ search_cold() {
 	local before
 
 	# With 7.3's larger window, the program's first fault would bring them in.
-	echo "$READAHEAD" >/sys/block/vda/queue/read_ahead_kb
+	DISK=/dev/vda set_readahead "$READAHEAD"
 	cp "$(type -P rg)" searcher
 	head -c "$1" /dev/zero | tr '\0' '\n' >data
 	sync

@@ -48,7 +48,8 @@ assert_gains_through_the_kernel() {
 		assert_le $((100 * MIB)) $(($(partition_sum fetched ' pattern=loop .* comm=(nfsd|kworker)') * PAGE_KIB))
 	done
 	# Losing the hot set would cost 14%.
-	assert_near_floor 8 auto scan
+	OVER_FLOOR=([scan]=8)
+	assert_no_worse 3 auto scan
 }
 
 # The file is new, so neither its writes nor the read after them have anything to fetch.
