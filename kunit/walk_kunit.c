@@ -6,6 +6,7 @@
 #include <linux/shmem_fs.h>
 #include <linux/sizes.h>
 
+#include "../compat.h"
 #include "../context/loader.h"
 #include "../context/walk_cache.h"
 #include "sample_elf.h"
@@ -267,7 +268,7 @@ static int create_process(struct kunit *test)
 	for (int function = FIRST; function < SAMPLE_FUNCTIONS; function++)
 		SAMPLE_PROGRAM(elf, function, SAMPLE_RESERVES_A_WORD);
 
-	process->file = shmem_file_setup("sample", PAGE_SIZE, 0);
+	process->file = shmem_file_setup("sample", PAGE_SIZE, AMP_NO_VMA_FLAGS);
 	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, process->file);
 	KUNIT_ASSERT_EQ(test, kunit_add_action_or_reset(test, put_file, process->file), 0);
 	KUNIT_ASSERT_EQ(test, kernel_write(process->file, elf, sizeof(*elf), &(loff_t){ 0 }),

@@ -144,13 +144,15 @@ kernel_make() {
 		CROSS_COMPILE="$CROSS_PREFIX" "${@:2}" 9>&- >&2
 }
 
-# seed_objects OBJECT_FOLDER: a new folder starts as a copy of the default kernel's,
+# seed_objects OBJECT_FOLDER [SEED]: a new folder starts as a copy of the default kernel's,
 # of which Kbuild keeps what the new configuration does not change.
 seed_objects() {
+	local seed=$TREE/src/${2-obj-default}
+
 	[[ ! -d $TREE/src/$1 ]] || return 0
 	rm -rf "$TREE/src/obj-seed"
-	if [[ -d $TREE/src/obj-default ]]; then
-		cp -a "$TREE/src/obj-default" "$TREE/src/obj-seed"
+	if [[ -d $seed ]]; then
+		cp -a "$seed" "$TREE/src/obj-seed"
 	else
 		mkdir "$TREE/src/obj-seed"
 	fi

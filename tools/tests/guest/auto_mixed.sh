@@ -19,10 +19,18 @@ test_a_temporary_file_is_left_to_stock() {
 }
 
 test_a_lagging_consumer_reads_from_the_cache() {
-	local lru
+	local lru stock
 
 	begin_trials lagging
 	for lru in "${LRUS[@]}"; do
+		# Under later kernels, stock itself misses nearly every page here.
+		if [[ $lru == classic ]] && ! is_linux_6_12; then
+			run_trial lagging stock classic
+			stock=${trial[read_kib]}
+			amp_trial lagging auto classic
+			assert_le "${trial[read_kib]}" "$stock" classic
+			continue
+		fi
 		amp_trial lagging auto "$lru"
 		assert_le "${trial[read_kib]}" 1024 "$lru"
 		assert_le "${trial[saved_read_kib]}" 0 "$lru"

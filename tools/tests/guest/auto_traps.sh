@@ -10,7 +10,7 @@ SCALE=8 RUNS=5
 OVER_FLOOR=([crossing]=3 [new-loop]=10 [two-loops]=10 [new-file]=20 [wide-drift]=8/18 [back-and-forth]=31/23
 	[idle-memory]=350/1420 [mapped-turning]=21/35)
 # Those figures are for 6.12, whose reclaim and folios differ from 7.3's.
-[[ $(uname -r) == 6.12.* ]] || OVER_FLOOR=([crossing]=3 [new-loop]=10 [two-loops]=10 [new-file]=20)
+is_linux_6_12 || OVER_FLOOR=([crossing]=3 [new-loop]=10 [two-loops]=10 [new-file]=20)
 
 test_auto_is_no_worse_where_the_data_changes() {
 	assert_no_worse 3 auto warm-start new-loop new-file window

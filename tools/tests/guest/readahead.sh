@@ -142,7 +142,9 @@ test_a_policy_sets_a_window_only_where_it_says_so() {
 	assert_le 80 "$(kib_per_miss 'unlisted auto' end)"
 	assert_le 80 "$(kib_per_miss "context $context default" auto)"
 	assert_le 80 "$(kib_per_miss observe auto)"
-	assert_le $((10 << 20)) "$(most_wasteful wasted_bytes)"
+	# Nearly all that was read and has left again was never used.
+	amp_trial few-lookups observe classic
+	assert_le $(((trial[read_kib] - trial[cache_kib]) << 10)) "$(most_wasteful wasted_bytes)"
 }
 
 test_top_and_report_name_the_waster() {

@@ -14,6 +14,10 @@ read -ra LRUS <<<"${TEST_LRUS:-classic mglru}"
 # shellcheck disable=SC2034 # For run_trial.
 READAHEAD=128
 
+is_linux_6_12() {
+	[[ $(uname -r) == 6.12.* ]]
+}
+
 # begin_trials WORKLOAD...
 begin_trials() {
 	local name

@@ -25,6 +25,8 @@
 #define MARGIN_GROUPS		4
 #define MARGIN_SHARE		512
 #define MAX_MARGIN_SHARE	16
+/* Bounds what fragmentation adds to it. */
+#define MAX_PIECES_SHARE	8
 /* Bounds one search for idle pages. */
 #define MAX_MEMCGS_SEARCHED	64
 
@@ -191,21 +193,27 @@ static bool has_donor(const struct amp_limit *limit)
 }
 
 static unsigned long margin_of(const struct amp_cache *cache, unsigned int shift,
-			       unsigned long readahead)
+			       unsigned long readahead, unsigned int order)
 {
 	/* An estimate will do. */
 	unsigned long pages = (unsigned long)data_race(amp_cache_capacity(cache)) << shift;
+	unsigned long margin = min(2 * readahead + (MARGIN_GROUPS << shift) + pages / MARGIN_SHARE,
+				   pages / MAX_MARGIN_SHARE);
+	unsigned long room;
 
-	return min(2 * readahead + (MARGIN_GROUPS << shift) + pages / MARGIN_SHARE,
-		   pages / MAX_MARGIN_SHARE);
+	if (cache->index || !order)
+		return margin;
+	/* A large folio that finds no free block wakes kswapd, so smaller pieces are no room. */
+	room = amp_machine_room();
+	return margin + min(room - min(room, amp_machine_blocks(order)), pages / MAX_PIECES_SHARE);
 }
 
-/* After a sampled fetch in a shared cache, from a disk that reads @readahead pages ahead. */
+/* After a sampled fetch of @folio in a shared cache, from a disk with this @readahead. */
 void amp_balance_check(struct amp_state *state, struct amp_limit *limit,
-		       const struct amp_load *load, unsigned long readahead)
+		       const struct amp_load *load, struct folio *folio, unsigned long readahead)
 {
 	unsigned int shift = state->engine->shift;
-	unsigned long margin = margin_of(limit->cache, shift, readahead);
+	unsigned long margin = margin_of(limit->cache, shift, readahead, folio_order(folio));
 	bool tight = (unsigned long)load->free << shift < margin;
 	struct amp_balance_work *request;
 

@@ -10,6 +10,6 @@ void amp_balance_stop(struct amp_state *state);
 
 void amp_balance_add_donor(struct amp_limit *limit, struct mem_cgroup *memcg);
 void amp_balance_check(struct amp_state *state, struct amp_limit *limit,
-		       const struct amp_load *load, unsigned long readahead);
+		       const struct amp_load *load, struct folio *folio, unsigned long readahead);
 
 #endif /* _MM_AMP_BALANCE_H */

@@ -63,6 +63,7 @@ static inline void amp_read_small_folios(struct readahead_control *ractl)
 
 #define AMP_WB_REASON_LAPTOP	WB_REASON_MAX
 #define amp_clone_flags_t	u64
+#define AMP_NO_VMA_FLAGS	EMPTY_VMA_FLAGS
 
 #else
 
@@ -75,6 +76,7 @@ static inline void amp_read_small_folios(struct readahead_control *ractl)
 #define lruvec_unlock_irq	unlock_page_lruvec_irq
 #define AMP_WB_REASON_LAPTOP	WB_REASON_LAPTOP_TIMER
 #define amp_clone_flags_t	unsigned long
+#define AMP_NO_VMA_FLAGS	VM_NONE
 #define FOLIO_BATCH_SIZE	PAGEVEC_SIZE
 
 static inline void amp_zap_file_pages(struct vm_area_struct *vma, unsigned long address,

@@ -17,6 +17,24 @@ unsigned long amp_machine_room(void)
 	return free - min(free, reserve);
 }
 
+/* The free pages that lie in blocks of at least @order. */
+unsigned long amp_machine_blocks(unsigned int order)
+{
+	unsigned long pages = 0;
+	int node;
+
+	for_each_node_state(node, N_MEMORY) {
+		for (int zone = 0; zone < MAX_NR_ZONES; zone++) {
+			const struct free_area *areas = NODE_DATA(node)->node_zones[zone].free_area;
+
+			for (unsigned int size = order; size < NR_PAGE_ORDERS; size++)
+				/* An estimate will do. */
+				pages += data_race(areas[size].nr_free) << size;
+		}
+	}
+	return pages;
+}
+
 /* Exact, unlike the cgroup's statistics, which can be seconds behind. */
 static unsigned long lru_pages(struct lruvec *lruvec, bool file)
 {

@@ -12,6 +12,7 @@ struct amp_memcg_pages {
 };
 
 unsigned long amp_machine_room(void);
+unsigned long amp_machine_blocks(unsigned int order);
 void amp_memcg_count(struct mem_cgroup *memcg, struct amp_memcg_pages *pages);
 
 /* As lru_gen_enabled(), whose static key is not exported. Needs rcu_read_lock(). */

@@ -83,7 +83,7 @@ static void carry_out(struct amp_state *state, const struct amp_use *use, struct
 		amp_balance_add_donor(limit, folio_memcg(use->folio));
 	if (outcome->looping)
 		WRITE_ONCE(limit->looping, true);
-	amp_balance_check(state, limit, load, inode_to_bdi(use->inode)->ra_pages);
+	amp_balance_check(state, limit, load, use->folio, inode_to_bdi(use->inode)->ra_pages);
 }
 
 static noinline void report_fetch(struct amp_state *state, const struct amp_use *use,
