@@ -6,7 +6,7 @@ SCALE=8 FRESH_STATS=false
 # shellcheck source=../support/trials.sh
 . "$REPO/tools/tests/support/trials.sh"
 
-readonly TRACING=/sys/kernel/debug/tracing
+readonly TRACING=/sys/kernel/tracing
 
 workload turning like=back-and-forth data=file48 limit=32 about='Passes back and forth, in a cache of 4'
 run_turning() { patterns back-and-forth "${PASSES:-8}" file48; }
@@ -17,6 +17,7 @@ test_a_wrong_policy_shows_each_event() {
 	begin_trials turning
 	PASSES=1 run_trial turning auto mglru
 	policy_of_all oneshot >policy
+	mount -t tracefs tracefs $TRACING
 	echo 1 >$TRACING/events/amp/enable
 	run_trial turning policy mglru
 	events=$(<$TRACING/trace)

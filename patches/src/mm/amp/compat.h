@@ -5,6 +5,7 @@
 
 #include <linux/memcontrol.h>
 #include <linux/mm_inline.h>
+#include <linux/pagemap.h>
 #include <linux/swap.h>
 #include <linux/version.h>
 
@@ -61,6 +62,14 @@ static inline void amp_read_small_folios(struct readahead_control *ractl)
 }
 #endif /* MODULE */
 
+/* The lock keeps a hole from being punched under the new folios; 6.12 takes it by itself. */
+static inline void amp_read_unbounded(struct readahead_control *ractl, unsigned long nr)
+{
+	filemap_invalidate_lock_shared(ractl->mapping);
+	page_cache_ra_unbounded(ractl, nr, 0);
+	filemap_invalidate_unlock_shared(ractl->mapping);
+}
+
 #define AMP_WB_REASON_LAPTOP	WB_REASON_MAX
 #define amp_clone_flags_t	u64
 #define AMP_NO_VMA_FLAGS	EMPTY_VMA_FLAGS
@@ -88,6 +97,7 @@ static inline void amp_zap_file_pages(struct vm_area_struct *vma, unsigned long 
 }
 
 #define amp_read_small_folios(ractl)	page_cache_ra_order(ractl, (ractl)->ra, 0)
+#define amp_read_unbounded(ractl, nr)	page_cache_ra_unbounded(ractl, nr, 0)
 
 #endif
 

@@ -21,6 +21,7 @@
 #include <linux/user_namespace.h>
 #include <linux/userfaultfd_k.h>
 
+#include "../compat.h"
 #include "../memory.h"
 #include "loader.h"
 #include "walk_arch.h"
@@ -142,8 +143,8 @@ static struct folio *read_around(struct file *file, pgoff_t index, u64 size)
 	if (!mapping->a_ops->read_folio)
 		return ERR_PTR(-ENOEXEC);
 
-	page_cache_ra_unbounded(&control, min_t(u64, READ_AROUND_PAGES,
-						DIV_ROUND_UP(size, PAGE_SIZE) - first), 0);
+	amp_read_unbounded(&control,
+			   min_t(u64, READ_AROUND_PAGES, DIV_ROUND_UP(size, PAGE_SIZE) - first));
 	filemap_invalidate_lock_shared(mapping);
 	folio = read_mapping_folio(mapping, index, file);
 	filemap_invalidate_unlock_shared(mapping);
