@@ -68,7 +68,8 @@ test_shuffled_rows_and_a_populated_model_come_near_their_floor() {
 	assert_near_floor 35 auto rows
 	# shellcheck disable=SC2034 # assert_near_floor reads it.
 	LRUS=(mglru)
-	assert_near_floor 35 auto model
+	# How the four threads take turns varies from run to run.
+	RUNS=3 assert_near_floor 35 auto model
 }
 
 workload rows-backwards like=rows about='Rows of 40 KiB, each from its end'
