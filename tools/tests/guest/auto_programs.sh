@@ -2,7 +2,7 @@
 # What auto gains on real programs.
 # vm: --disk ext4 --disk ext4
 
-SCALE=4
+: "${SCALE:=4}"
 # shellcheck source=../support/trials.sh
 . "$REPO/tools/tests/support/trials.sh"
 

@@ -87,7 +87,7 @@ STREAM void resident(char **arguments)
 		if (mincore(map, file.size, present))
 			err(1, "%s", *path);
 		for (long page = 0; page < pages; page++)
-			cached += present[page] & 1;
+			cached += present[page * PAGE / getpagesize()] & 1;
 		total += pages;
 		munmap(map, file.size);
 		free(present);
@@ -313,7 +313,7 @@ static const struct pattern {
 	const char *usage;
 } patterns[] = {
 	{ "fill", fill, 2, "KIB FILE...: writes random bytes" },
-	{ "resident", resident, 1, "FILE...: prints the pages cached, and the pages in all" },
+	{ "resident", resident, 1, "FILE...: prints the blocks of 4 KiB cached, and in all" },
 	{ "loop", loop, 2, "PASSES FILE..." },
 	{ "other-loop", other_loop, 2, "PASSES FILE...: the same from another context" },
 	{ "repeat-each", repeat_each, 2, "TIMES FILE...: reads each file several times running" },
