@@ -4,7 +4,7 @@
  * cached read, so this has only the tracepoint; reads.c says what that lacks. It has no
  * offsets within pages either, so each page counts as read to its end.
  *
- * A tracepoint runs without preemption, which holds off RCU.
+ * From 7.3 on a tracepoint can be preempted, and holds only SRCU.
  */
 #include <linux/amp.h>
 #include <trace/events/filemap.h>
@@ -25,14 +25,14 @@ static struct progress {
 /* As xa_load(), whose calls would be most of what we add to a cached read. May miss in a race. */
 static __always_inline struct folio *peek_folio(struct address_space *mapping, pgoff_t index)
 {
-	void *entry = rcu_dereference_sched(mapping->i_pages.xa_head);
+	void *entry = rcu_dereference(mapping->i_pages.xa_head);
 
 	while (xa_is_node(entry)) {
 		struct xa_node *node = xa_to_node(entry);
 
-		entry = rcu_dereference_sched(node->slots[(index >> node->shift) & XA_CHUNK_MASK]);
+		entry = rcu_dereference(node->slots[(index >> node->shift) & XA_CHUNK_MASK]);
 		if (unlikely(xa_is_sibling(entry)))
-			entry = rcu_dereference_sched(node->slots[xa_to_sibling(entry)]);
+			entry = rcu_dereference(node->slots[xa_to_sibling(entry)]);
 	}
 	return xa_is_internal(entry) || xa_is_value(entry) ? NULL : entry;
 }
@@ -40,7 +40,7 @@ static __always_inline struct folio *peek_folio(struct address_space *mapping, p
 /* Takes no reference: a folio that is replaced meanwhile costs at most one event. */
 static __always_inline u16 peek_tag(struct folio *folio, pgoff_t index)
 {
-	struct amp_state *state = rcu_dereference_sched(amp_state);
+	struct amp_state *state = rcu_dereference(amp_state);
 	const u16 *tag;
 
 	if (unlikely(!state || !folio))
@@ -128,6 +128,7 @@ static noinline void report_event(struct address_space *mapping, pgoff_t index, 
 
 static void on_read(void *unused, struct address_space *mapping, pgoff_t index, pgoff_t last)
 {
+	guard(rcu)();
 	if (index != last || !amp_tag_settled(peek_tag(peek_folio(mapping, index), index)))
 		report_event(mapping, index, last);
 }
