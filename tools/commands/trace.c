@@ -12,7 +12,7 @@
 #include "lib/kernel_compat.h"
 #include "lib/units.h"
 #include "trace/child.h"
-#include "trace/recorder.h"
+#include "record/recorder.h"
 
 #define MIB (1 << 20)
 #define DEFAULT_BUFFER (16ULL * MIB)

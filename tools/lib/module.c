@@ -2,6 +2,7 @@
 #include "lib/module.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <libkmod.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -82,4 +83,20 @@ int module_missing(const char *path, const char *option)
 		"this kernel has no AMP: %s is missing. On Debian's Linux 6.12 or 7.3, install "
 		"amp-dkms and the kernel's headers; a patched kernel needs %s",
 		path, option);
+}
+
+int kernel_file_open(const char *path, const char *option)
+{
+	int fd;
+
+	if (module_load_for(path))
+		return -1;
+	fd = open(path, O_RDWR | O_CLOEXEC | O_NONBLOCK);
+	if (fd >= 0)
+		return fd;
+	if (errno == ENOENT)
+		return module_missing(path, option);
+	if (errno == EACCES || errno == EPERM)
+		return failure("only root may use %s; try sudo", path);
+	return failure("cannot open %s: %m", path);
 }

@@ -9,4 +9,10 @@ int module_load_for(const char *path);
 /* Says that @path is missing, and how to get it; a patched kernel needs @option. Returns -1. */
 int module_missing(const char *path, const char *option);
 
+/*
+ * Loads the module if need be. Returns a descriptor, or -1 after saying what is missing:
+ * @option in the kernel, or privilege.
+ */
+int kernel_file_open(const char *path, const char *option);
+
 #endif

@@ -13,7 +13,7 @@
 #include "lib/sort.h"
 #include "lib/text.h"
 #include "lib/units.h"
-#include "trace/kernel.h"
+#include "lib/module.h"
 
 #define MAX_FRAMES 256
 /* The kernel measures a thread's age in ticks, which are at most this long. */

@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 #include "profile/profile.h"
-#include "trace/symbols.h"
+#include "lib/symbols.h"
 
 struct profile_view {
 	enum profile_order order;

@@ -2,6 +2,7 @@
 #include "trace/companions.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,6 +11,8 @@
 #include "lib/alloc.h"
 #include "lib/command.h"
 #include "lib/lines.h"
+#include "lib/output.h"
+#include "lib/symbols.h"
 #include "lib/text.h"
 #include "lib/units.h"
 
@@ -220,4 +223,45 @@ void companions_free(struct companions *companions)
 	free(companions->stacks);
 	map_free(&companions->stack_by_context);
 	pool_free(&companions->strings);
+}
+
+static int rewrite_stacks(const struct companions *companions, const char *name, uint64_t id)
+{
+	char *path = trace_member(name, ".bt");
+	struct symbols symbols = { 0 };
+	struct output output;
+	int status = output_open(&output, path, OUTPUT_PRIVATE);
+
+	free(path);
+	if (status)
+		return -1;
+	companion_print_title(output.file, STACKS_TITLE, id);
+	for (size_t i = 0; i < companions->stack_count; i++) {
+		const struct trace_stack *stack = &companions->stacks[i];
+
+		for (size_t frame = 0; frame < stack->depth; frame++)
+			symbols_name_frame(&symbols, (struct trace_frame *)&stack->frames[frame]);
+		companion_print_stack(output.file, stack);
+	}
+	symbols_free(&symbols);
+	return output_commit(&output);
+}
+
+int companions_add_symbols(const char *name)
+{
+	char *path = trace_member(name, ".dat");
+	int fd = open(path, O_RDONLY | O_CLOEXEC), status;
+	struct companions companions = { 0 };
+	struct trace_header header;
+
+	if (fd < 0 || read(fd, &header, sizeof(header)) != sizeof(header))
+		status = failure("cannot read %s again: %m", path);
+	else
+		status = companions_read(&companions, name, &header) ?:
+				 rewrite_stacks(&companions, name, header.id);
+	if (fd >= 0)
+		close(fd);
+	companions_free(&companions);
+	free(path);
+	return status;
 }

@@ -26,6 +26,8 @@ struct companions {
 int companions_read(struct companions *companions, const char *name,
 		    const struct trace_header *header);
 void companions_free(struct companions *companions);
+/* Rewrites the .bt file of a finished trace with names. A failure leaves it as it was. */
+int companions_add_symbols(const char *name);
 
 void companion_print_title(FILE *out, const char *title, uint64_t id);
 void companion_print_path(FILE *out, uint32_t file, const char *path);

@@ -17,22 +17,6 @@
 #include "lib/text.h"
 #include "lib/units.h"
 
-int kernel_file_open(const char *path, const char *option)
-{
-	int fd;
-
-	if (module_load_for(path))
-		return -1;
-	fd = open(path, O_RDWR | O_CLOEXEC | O_NONBLOCK);
-	if (fd >= 0)
-		return fd;
-	if (errno == ENOENT)
-		return module_missing(path, option);
-	if (errno == EACCES || errno == EPERM)
-		return failure("only root may use %s; try sudo", path);
-	return failure("cannot open %s: %m", path);
-}
-
 /* What follows "@key: " in the status, for the caller to free; or NULL. */
 static char *status_value(const char *key)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* Talks to the kernel's tracer and profile. Failures are reported here. */
+/* Talks to the kernel's tracer. Failures are reported here. */
 #ifndef AMP_TRACE_KERNEL_H
 #define AMP_TRACE_KERNEL_H
 
@@ -7,13 +7,7 @@
 
 #define TRACECTL_PATH "/proc/tracectl"
 
-/*
- * Loads the module if need be. Returns a descriptor, or -1 after saying what is missing:
- * @option in the kernel, or privilege.
- */
-int kernel_file_open(const char *path, const char *option);
-
-/* Also makes sure that the kernel's records are ones that we can read. */
+/* Returns a descriptor, unless the kernel's records are ones that we cannot read. */
 int tracectl_open(void);
 /* The AMP_EVENTS_* that the open tracer cannot record. */
 unsigned int tracectl_missing_classes(void);

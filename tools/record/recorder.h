@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* One run of amp trace, from the kernel's tracer to the files. */
-#ifndef AMP_TRACE_RECORDER_H
-#define AMP_TRACE_RECORDER_H
+#ifndef AMP_RECORD_RECORDER_H
+#define AMP_RECORD_RECORDER_H
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-#include "profile/hottest.h"
+#include "record/hottest.h"
 
 struct id_list {
 	uint64_t *ids;

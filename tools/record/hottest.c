@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include "profile/hottest.h"
+#include "record/hottest.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

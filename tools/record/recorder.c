@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include "trace/recorder.h"
+#include "record/recorder.h"
 
 #include <inttypes.h>
 #include <poll.h>
@@ -17,7 +17,7 @@
 #include "trace/kernel.h"
 #include "trace/keyboard.h"
 #include "trace/signals.h"
-#include "trace/symbols.h"
+#include "trace/companions.h"
 
 #define READ_SIZE (256 << 10)
 #define ROUND_MS 100
@@ -202,7 +202,7 @@ static int record(struct recorder *recorder)
 	failed |= trace_finish(recorder->intake.writer);
 	if (!failed) {
 		/* Only now, since it takes time and fills the cache that was being watched. */
-		failed = symbols_add_to_trace(options->name);
+		failed = companions_add_symbols(options->name);
 		summarize(recorder);
 	}
 	if (!failed && recorder->hottest.wanted && !recorder->hottest.picked)

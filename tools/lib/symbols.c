@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include "trace/symbols.h"
+#include "lib/symbols.h"
 
 #include <dlfcn.h>
 #include <elfutils/libdwfl.h>
@@ -11,8 +11,6 @@
 
 #include "lib/alloc.h"
 #include "lib/command.h"
-#include "lib/output.h"
-#include "trace/companions.h"
 
 #define RUST_HASH_DIGITS 16
 
@@ -170,45 +168,4 @@ void symbols_free(struct symbols *symbols)
 	free(symbols->objects);
 	pool_free(&symbols->keys);
 	pool_free(&symbols->names);
-}
-
-static int rewrite_stacks(const struct companions *companions, const char *name, uint64_t id)
-{
-	char *path = trace_member(name, ".bt");
-	struct symbols symbols = { 0 };
-	struct output output;
-	int status = output_open(&output, path, OUTPUT_PRIVATE);
-
-	free(path);
-	if (status)
-		return -1;
-	companion_print_title(output.file, STACKS_TITLE, id);
-	for (size_t i = 0; i < companions->stack_count; i++) {
-		const struct trace_stack *stack = &companions->stacks[i];
-
-		for (size_t frame = 0; frame < stack->depth; frame++)
-			symbols_name_frame(&symbols, (struct trace_frame *)&stack->frames[frame]);
-		companion_print_stack(output.file, stack);
-	}
-	symbols_free(&symbols);
-	return output_commit(&output);
-}
-
-int symbols_add_to_trace(const char *name)
-{
-	char *path = trace_member(name, ".dat");
-	int fd = open(path, O_RDONLY | O_CLOEXEC), status;
-	struct companions companions = { 0 };
-	struct trace_header header;
-
-	if (fd < 0 || read(fd, &header, sizeof(header)) != sizeof(header))
-		status = failure("cannot read %s again: %m", path);
-	else
-		status = companions_read(&companions, name, &header) ?:
-				 rewrite_stacks(&companions, name, header.id);
-	if (fd >= 0)
-		close(fd);
-	companions_free(&companions);
-	free(path);
-	return status;
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* Function names for frames, from the files of this machine and their debug files. */
-#ifndef AMP_TRACE_SYMBOLS_H
-#define AMP_TRACE_SYMBOLS_H
+#ifndef AMP_SYMBOLS_H
+#define AMP_SYMBOLS_H
 
 #include "lib/string_pool.h"
 #include "lib/trace.h"
@@ -16,8 +16,5 @@ struct symbols {
 /* Sets @frame->function, unless the object is gone, has changed or has no symbol there. */
 void symbols_name_frame(struct symbols *symbols, struct trace_frame *frame);
 void symbols_free(struct symbols *symbols);
-
-/* Rewrites the .bt file of a finished trace with names. A failure leaves it as it was. */
-int symbols_add_to_trace(const char *name);
 
 #endif

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /* Tells the tracer which contexts to trace, from what the profile knows of them. */
-#ifndef AMP_PROFILE_HOTTEST_H
-#define AMP_PROFILE_HOTTEST_H
+#ifndef AMP_RECORD_HOTTEST_H
+#define AMP_RECORD_HOTTEST_H
 
 #include "profile/profile.h"
 
