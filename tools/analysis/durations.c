@@ -4,7 +4,6 @@
 #include <math.h>
 
 #include "lib/alloc.h"
-#include "lib/json.h"
 #include "lib/kernel_compat.h"
 #include "lib/table.h"
 #include "lib/units.h"
@@ -63,26 +62,25 @@ uint64_t durations_quantile(const struct durations *durations, double share)
 	return durations->longest_ns;
 }
 
-void durations_to_json(const struct durations *durations, struct json *json, const char *key)
+void durations_to_json(const struct durations *durations, json_object *json, const char *key)
 {
-	json_begin_object(json, key);
+	json_object *histogram;
+
+	json = json_child(json, key);
 	json_uint(json, "count", durations->count);
 	json_uint(json, "median_ns", durations_quantile(durations, 0.5));
 	json_uint(json, "p90_ns", durations_quantile(durations, 0.9));
 	json_uint(json, "p99_ns", durations_quantile(durations, 0.99));
 	json_uint(json, "longest_ns", durations->longest_ns);
-	json_begin_array(json, "histogram");
+	histogram = json_array(json, "histogram");
 	for (unsigned int decade = 0; decade < DURATION_DECADES; decade++) {
-		json_begin_object(json, NULL);
-		if (decade < DURATION_DECADES - 1)
-			json_uint(json, "under_ns", bound_of(decade));
-		else
-			json_null(json, "under_ns");
-		json_uint(json, "count", durations->decades[decade]);
-		json_end_object(json);
+		json_object *bar = json_child(histogram, NULL);
+		bool is_last = decade == DURATION_DECADES - 1;
+
+		json_add(bar, "under_ns",
+			 is_last ? NULL : json_object_new_uint64(bound_of(decade)));
+		json_uint(bar, "count", durations->decades[decade]);
 	}
-	json_end_array(json);
-	json_end_object(json);
 }
 
 void durations_print(const struct durations *durations, FILE *out, const char *title)

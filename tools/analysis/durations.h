@@ -4,7 +4,8 @@
 #define AMP_DURATIONS_H
 
 #include <stdint.h>
-#include <stdio.h>
+
+#include "lib/json.h"
 
 /* Under 10 us, under 100 us, and so on; the last has no upper bound. */
 #define DURATION_DECADES 9
@@ -21,9 +22,7 @@ void durations_add(struct durations *durations, uint64_t ns);
 /* The duration that @share of them do not exceed, to about 3%. 0 if there are none. */
 uint64_t durations_quantile(const struct durations *durations, double share);
 
-struct json;
-
-void durations_to_json(const struct durations *durations, struct json *json, const char *key);
+void durations_to_json(const struct durations *durations, json_object *json, const char *key);
 /* A section with quantiles and bars; nothing if there are none. */
 void durations_print(const struct durations *durations, FILE *out, const char *title);
 

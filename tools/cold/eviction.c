@@ -14,7 +14,6 @@
 #include "cold/processes.h"
 #include "cold/residency.h"
 #include "lib/command.h"
-#include "lib/json.h"
 #include "lib/kernel_compat.h"
 #include "lib/text.h"
 #include "lib/units.h"
@@ -251,7 +250,7 @@ void eviction_print_rest(uint64_t survived, uint64_t unknown_files)
 	puts(".");
 }
 
-void eviction_to_json(const struct eviction *eviction, struct json *json)
+void eviction_to_json(const struct eviction *eviction, json_object *json)
 {
 	bool checked = eviction_is_checked(eviction);
 

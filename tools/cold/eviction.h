@@ -5,8 +5,6 @@
 
 #include "cold/mappers.h"
 
-struct json;
-
 enum survival {
 	SURVIVAL_NONE,
 	SURVIVAL_LARGE_FOLIO,
@@ -44,8 +42,8 @@ static inline bool eviction_is_checked(const struct eviction *eviction)
 
 /* One line on standard output: what is left of @path, and why. */
 void eviction_print(const struct eviction *eviction, const char *path);
-/* The same as members of the open object. */
-void eviction_to_json(const struct eviction *eviction, struct json *json);
+/* The same as members of @json. */
+void eviction_to_json(const struct eviction *eviction, json_object *json);
 /* Ends a sentence about many evictions with what they left. */
 void eviction_print_rest(uint64_t survived, uint64_t unknown_files);
 

@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #include "lib/alloc.h"
-#include "lib/json.h"
 #include "lib/kernel_compat.h"
 #include "lib/map.h"
 #include "lib/units.h"
@@ -216,20 +215,12 @@ bool parse_byte_range(const char *text, struct page_range *range)
 	return valid;
 }
 
-static void count_to_json(struct json *json, const char *name, const char *unit, uint64_t count,
-			  bool known)
+void pages_to_json(json_object *json, const char *name, uint64_t pages, bool known)
 {
 	char key[64];
 
-	snprintf(key, sizeof(key), "%s_%s", name, unit);
-	if (known)
-		json_uint(json, key, count);
-	else
-		json_null(json, key);
-}
-
-void pages_to_json(struct json *json, const char *name, uint64_t pages, bool known)
-{
-	count_to_json(json, name, "pages", pages, known);
-	count_to_json(json, name, "bytes", pages * page_bytes(), known);
+	snprintf(key, sizeof(key), "%s_pages", name);
+	json_add(json, key, known ? json_object_new_uint64(pages) : NULL);
+	snprintf(key, sizeof(key), "%s_bytes", name);
+	json_add(json, key, known ? json_object_new_uint64(pages * page_bytes()) : NULL);
 }

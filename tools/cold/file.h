@@ -3,9 +3,10 @@
 #ifndef AMP_COLD_FILE_H
 #define AMP_COLD_FILE_H
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <sys/stat.h>
+
+#include "lib/json.h"
 
 /* Where a file system keeps the pages of its files. */
 enum file_backing {
@@ -58,8 +59,7 @@ struct page_range pages_of_bytes(uint64_t start, uint64_t end);
 bool parse_byte_range(const char *text, struct page_range *range);
 
 /* Writes the members NAME_pages and NAME_bytes; both are null unless @known. */
-struct json;
-void pages_to_json(struct json *json, const char *name, uint64_t pages, bool known);
+void pages_to_json(json_object *json, const char *name, uint64_t pages, bool known);
 
 static inline uint64_t range_pages(struct page_range range)
 {

@@ -20,7 +20,7 @@
 
 /* Room for the first name of a NUL-separated list and its end. */
 #define SNIFF_BYTES (PATH_MAX + 1)
-/* A byte order mark and a brace, in UTF-16 too. */
+/* A byte order mark and a brace. */
 #define JSON_START_BYTES 4
 
 enum list_format { FORMAT_PLAIN, FORMAT_SAVED, FORMAT_STRACE, FORMAT_OPENSNOOP, FORMAT_JSON };
@@ -193,21 +193,17 @@ static int read_nul_separated(struct file_list *list, struct stream *stream)
 	return (int)size;
 }
 
+/* A stray NUL, or one on each side of a line end, is bad text, as the reader of lines will say. */
 static bool is_nul_separated(const char *start, size_t size)
 {
 	size_t nuls = 0, line_ends = 0;
 
-	if (size >= 2 && (!memcmp(start, "\xff\xfe", 2) || !memcmp(start, "\xfe\xff", 2)))
-		return false;
 	for (size_t i = 0; i < size; i++) {
 		nuls += !start[i];
 		line_ends += start[i] == '\n';
 	}
-	/* Text with a stray NUL is damaged, which the reader of lines will say. */
-	if (!nuls || (line_ends > nuls && !exists(start)))
-		return false;
-	/* Every second byte of UTF-16 text is NUL as well, nearly. */
-	return nuls <= size / 3 || (!line_ends && !memchr(start, '/', size));
+	return nuls && (line_ends <= nuls || exists(start)) && *start &&
+	       !memmem(start, size, "\0\n\0", 3);
 }
 
 static int check_not_binary(const struct stream *stream, const char *start, size_t size)
@@ -231,7 +227,7 @@ static int read_any_format(struct file_list *list, const char *path)
 		return -1;
 	size = stream_peek(stream, &start, SNIFF_BYTES);
 	if (size >= 0 && !check_not_binary(stream, start, size)) {
-		if (!is_nul_separated(start, size))
+		if (starts_with_utf16_mark(start, size) || !is_nul_separated(start, size))
 			return read_lines(
 				list, stream,
 				memchr(start, '{', min_t(size_t, size, JSON_START_BYTES)));

@@ -5,7 +5,6 @@
 
 #include "cold/list_formats.h"
 #include "lib/command.h"
-#include "lib/json.h"
 
 /* A useless list is a failure, but the other lists and paths are still seen to. */
 static int take_list(struct selection *selection, const char *path)
@@ -69,10 +68,15 @@ void selection_visit(struct selection *selection, file_visitor *visit, void *dat
 		walk_named(walk, *path);
 }
 
-void selection_to_json(const struct selection *selection, struct json *json)
+json_object *selection_total(const struct selection *selection, json_object *json, uint64_t files,
+			     uint64_t unknown_files)
 {
+	json = json_child(json, "total");
+	json_uint(json, "files", files);
+	json_uint(json, "unknown_files", unknown_files);
 	json_uint(json, "skipped_paths", selection->walk.skipped);
 	json_uint(json, "failed_paths", selection->walk.failed);
+	return json;
 }
 
 int selection_finish(struct selection *selection, int status)

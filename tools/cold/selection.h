@@ -42,9 +42,9 @@ int selection_option(struct selection *selection, int option, char **argv,
 /* Takes the operands. Returns an exit status. */
 int selection_operands(struct selection *selection, char **operands);
 void selection_visit(struct selection *selection, file_visitor *visit, void *data);
-/* The members that count what was passed over. */
-struct json;
-void selection_to_json(const struct selection *selection, struct json *json);
+/* Adds the member "total" with the counts of files and paths, and returns it. */
+json_object *selection_total(const struct selection *selection, json_object *json, uint64_t files,
+			     uint64_t unknown_files);
 /* Frees it. Returns @status, or a failure where that is 0 and a path or list was of no use. */
 int selection_finish(struct selection *selection, int status);
 

@@ -198,12 +198,10 @@ static int parse_line(struct file_list *list, const struct lines *lines, json_to
 
 int snapshot_read(struct file_list *list, struct lines *lines, char *line)
 {
-	json_tokener *tokener = json_tokener_new();
+	json_tokener *tokener = allocated(json_tokener_new());
 	bool is_open = false;
 	int result;
 
-	if (!tokener)
-		out_of_memory();
 	do
 		result = parse_line(list, lines, tokener, line, &is_open) ?:
 				 lines_next(lines, &line, NULL);

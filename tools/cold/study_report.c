@@ -3,7 +3,6 @@
 
 #include "cold/study.h"
 #include "lib/alloc.h"
-#include "lib/json.h"
 #include "lib/kernel_compat.h"
 #include "lib/sort.h"
 #include "lib/table.h"
@@ -182,73 +181,66 @@ void study_print(struct study *study, size_t top)
 	print_costliest(study, &totals, top);
 }
 
-static void runs_to_json(const struct study *study, int temperature, struct json *json)
+static void runs_to_json(const struct study *study, int temperature, json_object *json)
 {
-	if (!study->runs[temperature]) {
-		json_null(json, temperature_names[temperature]);
+	json_object *runs;
+
+	json = json_add(json, temperature_names[temperature],
+			study->runs[temperature] ? json_new() : NULL);
+	if (!json)
 		return;
-	}
-	json_begin_object(json, temperature_names[temperature]);
 	for (int cost = 0; cost < COSTS; cost++)
 		json_uint(json, cost_keys[cost], spread_of(study, temperature, cost).median);
-	json_begin_array(json, "runs");
+	runs = json_array(json, "runs");
 	for (size_t i = 0; i < study->rounds; i++) {
 		const struct run_result *run = &study->runs[temperature][i];
 
-		json_begin_object(json, NULL);
+		json = json_child(runs, NULL);
 		for (int cost = 0; cost < COSTS; cost++)
 			json_uint(json, cost_keys[cost], run->cost[cost]);
 		json_string(json, "ended_by", end_names[run->end]);
 		json_int(json, "status", run->status);
-		json_end_object(json);
 	}
-	json_end_array(json);
-	json_end_object(json);
 }
 
-static void files_to_json(const struct study *study, struct json *json)
+static json_object *file_to_json(const struct study *study, const struct studied_file *file)
 {
-	json_begin_array(json, "files");
-	for (size_t i = 0; i < study->file_count; i++) {
-		const struct studied_file *file = &study->files[i];
+	json_object *json = json_new();
 
-		json_begin_object(json, NULL);
-		json_string(json, "path", file->path);
-		json_uint(json, "size_bytes", file->status.st_size);
-		pages_to_json(json, "loaded", pages_a_run(study, file->loaded),
-			      eviction_is_checked(&file->eviction));
-		json_bool(json, "written", file->written);
-		eviction_to_json(&file->eviction, json);
-		json_end_object(json);
-	}
-	json_end_array(json);
+	json_string(json, "path", file->path);
+	json_uint(json, "size_bytes", file->status.st_size);
+	pages_to_json(json, "loaded", pages_a_run(study, file->loaded),
+		      eviction_is_checked(&file->eviction));
+	json_bool(json, "written", file->written);
+	eviction_to_json(&file->eviction, json);
+	return json;
 }
 
 void study_print_json(struct study *study)
 {
 	struct totals totals = sort_and_sum(study);
 	bool known = !study->file_count || totals.unknown_files < study->file_count;
-	struct json json = { .out = stdout };
+	struct json_stream stream = { .out = stdout };
+	json_object *json = json_new(), *command = json_array(json, "command"), *total;
 
-	json_begin_object(&json, NULL);
-	json_begin_array(&json, "command");
 	for (char **word = study->runner->argv; *word; word++)
-		json_string(&json, NULL, *word);
-	json_end_array(&json);
-	json_string(&json, "discovery", methods[study->method].key);
-	json_uint(&json, "page_size", page_bytes());
-	json_int(&json, "status", study_status(study));
-	runs_to_json(study, COLD, &json);
-	runs_to_json(study, WARM, &json);
-	files_to_json(study, &json);
+		json_string(command, NULL, *word);
+	json_string(json, "discovery", methods[study->method].key);
+	json_uint(json, "page_size", page_bytes());
+	json_int(json, "status", study_status(study));
+	runs_to_json(study, COLD, json);
+	runs_to_json(study, WARM, json);
+	json_open(&stream, json, "files");
+	for (size_t i = 0; i < study->file_count; i++)
+		json_print(&stream, file_to_json(study, &study->files[i]));
 
-	json_begin_object(&json, "total");
-	json_uint(&json, "files", study->file_count);
-	json_uint(&json, "unknown_files", totals.unknown_files);
-	json_uint(&json, "skipped_paths", study->skipped);
-	pages_to_json(&json, "loaded", pages_a_run(study, totals.loaded), known);
-	pages_to_json(&json, "evicted", totals.evicted, known);
-	pages_to_json(&json, "survived", totals.survived, known);
-	json_end_object(&json);
-	json_end_object(&json);
+	json = json_new();
+	total = json_child(json, "total");
+	json_uint(total, "files", study->file_count);
+	json_uint(total, "unknown_files", totals.unknown_files);
+	json_uint(total, "skipped_paths", study->skipped);
+	pages_to_json(total, "loaded", pages_a_run(study, totals.loaded), known);
+	pages_to_json(total, "evicted", totals.evicted, known);
+	pages_to_json(total, "survived", totals.survived, known);
+	json_close(&stream, json);
 }

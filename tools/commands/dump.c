@@ -59,7 +59,7 @@ struct row {
 struct dump {
 	struct trace *trace;
 	FILE *out;
-	struct json json;
+	struct json_stream json;
 	bool stacks;
 	struct map seen_contexts;
 	void (*print)(struct dump *dump, const struct row *row);
@@ -145,14 +145,15 @@ static void print_csv(struct dump *dump, const struct row *row)
 
 static void print_json(struct dump *dump, const struct row *row)
 {
-	json_begin_object(&dump->json, NULL);
+	json_object *event = json_new();
+
 	for (int column = 0; column < COLUMNS; column++) {
 		if (row->texts[column])
-			json_string(&dump->json, column_names[column], row->texts[column]);
+			json_string(event, column_names[column], row->texts[column]);
 		else if (has(row, column))
-			json_uint(&dump->json, column_names[column], row->numbers[column]);
+			json_uint(event, column_names[column], row->numbers[column]);
 	}
-	json_end_object(&dump->json);
+	json_print(&dump->json, event);
 }
 
 static void introduce_context(struct dump *dump, const struct row *row)
@@ -208,10 +209,11 @@ static int print_events(struct dump *dump)
 	int status = 0;
 
 	if (dump->print == print_json) {
+		json_object *head = json_new();
+
 		dump->json.out = dump->out;
-		json_begin_object(&dump->json, NULL);
-		json_uint(&dump->json, "dropped", trace_dropped(dump->trace));
-		json_begin_array(&dump->json, "events");
+		json_uint(head, "dropped", trace_dropped(dump->trace));
+		json_open(&dump->json, head, "events");
 	}
 	for (int column = 0; dump->print == print_csv && column < COLUMNS; column++)
 		fprintf(dump->out, "%s%c", column_names[column], column < COLUMNS - 1 ? ',' : '\n');
@@ -222,10 +224,8 @@ static int print_events(struct dump *dump)
 		fill_row(&row, dump->trace, &event);
 		dump->print(dump, &row);
 	}
-	if (dump->print == print_json && !status) {
-		json_end_array(&dump->json);
-		json_end_object(&dump->json);
-	}
+	if (dump->print == print_json && !status)
+		json_close(&dump->json, NULL);
 	return status < 0 ? -1 : 0;
 }
 

@@ -4,14 +4,13 @@
 #include "cold/eviction.h"
 #include "cold/selection.h"
 #include "lib/command.h"
-#include "lib/json.h"
 #include "lib/text.h"
 #include "lib/units.h"
 
 struct evict {
 	struct selection selection;
 	bool verbose, strict;
-	struct json json;
+	struct json_stream json;
 	struct evictor evictor;
 	uint64_t files, unknown_files, evicted, survived;
 	bool failed;
@@ -32,10 +31,11 @@ static void evict_and_report(const struct open_file *file, void *data)
 	evict->survived += eviction.survived;
 
 	if (evict->selection.json) {
-		json_begin_object(&evict->json, NULL);
-		json_string(&evict->json, "path", file->path);
-		eviction_to_json(&eviction, &evict->json);
-		json_end_object(&evict->json);
+		json_object *json = json_new();
+
+		json_string(json, "path", file->path);
+		eviction_to_json(&eviction, json);
+		json_print(&evict->json, json);
 	} else if (evict->verbose || eviction.cause != SURVIVAL_NONE) {
 		eviction_print(&eviction, file->path);
 	}
@@ -55,24 +55,19 @@ static void report_as_text(struct evict *evict)
 
 static void report_as_json(struct evict *evict)
 {
-	struct json *json = &evict->json;
+	json_object *json = json_new(), *total;
 	bool known;
 
-	json_begin_object(json, NULL);
 	json_uint(json, "page_size", page_bytes());
-	json_begin_array(json, "files");
+	json_open(&evict->json, json, "files");
 	selection_visit(&evict->selection, evict_and_report, evict);
-	json_end_array(json);
 
 	known = !evict->files || evict->unknown_files < evict->files;
-	json_begin_object(json, "total");
-	json_uint(json, "files", evict->files);
-	json_uint(json, "unknown_files", evict->unknown_files);
-	selection_to_json(&evict->selection, json);
-	pages_to_json(json, "evicted", evict->evicted, known);
-	pages_to_json(json, "survived", evict->survived, known);
-	json_end_object(json);
-	json_end_object(json);
+	json = json_new();
+	total = selection_total(&evict->selection, json, evict->files, evict->unknown_files);
+	pages_to_json(total, "evicted", evict->evicted, known);
+	pages_to_json(total, "survived", evict->survived, known);
+	json_close(&evict->json, json);
 }
 
 static int parse_options(struct evict *evict, int argc, char **argv)

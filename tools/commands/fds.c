@@ -114,34 +114,32 @@ static struct table *thread_table(const struct view *view)
 static void print_json(const struct view *view)
 {
 	const struct fds *fds = view->fds;
-	struct json json = { .out = stdout };
+	json_object *json = json_new(), *causes;
 
-	json_begin_object(&json, NULL);
-	json_uint(&json, "duration_ns", fds->duration_ns);
-	json_uint(&json, "dropped", trace_dropped(view->trace));
-	json_uint(&json, "opens", fds->total.opens);
-	json_double(&json, "opens_per_second", fds_per_second(fds, fds->total.opens));
-	json_uint(&json, "opens_in_busiest_second", fds->peak_opens);
-	json_uint(&json, "dups", fds->total.dups);
-	json_uint(&json, "closes", fds->total.closes);
-	json_double(&json, "closes_per_second", fds_per_second(fds, fds->total.closes));
-	json_uint(&json, "short_ns", fds->short_ns);
-	json_uint(&json, "short_lived", fds->total.short_lived);
-	json_uint(&json, "recycled", fds->total.recycled);
-	json_uint(&json, "never_closed", fds_never_closed(&fds->total));
-	json_uint(&json, "left_at_exit", fds->total.left_at_exit);
-	json_uint(&json, "still_open", fds->total.still_open);
-	json_uint(&json, "inherited_closes", fds->inherited_closes);
-	json_begin_object(&json, "closes_by_cause");
+	json_uint(json, "duration_ns", fds->duration_ns);
+	json_uint(json, "dropped", trace_dropped(view->trace));
+	json_uint(json, "opens", fds->total.opens);
+	json_double(json, "opens_per_second", fds_per_second(fds, fds->total.opens));
+	json_uint(json, "opens_in_busiest_second", fds->peak_opens);
+	json_uint(json, "dups", fds->total.dups);
+	json_uint(json, "closes", fds->total.closes);
+	json_double(json, "closes_per_second", fds_per_second(fds, fds->total.closes));
+	json_uint(json, "short_ns", fds->short_ns);
+	json_uint(json, "short_lived", fds->total.short_lived);
+	json_uint(json, "recycled", fds->total.recycled);
+	json_uint(json, "never_closed", fds_never_closed(&fds->total));
+	json_uint(json, "left_at_exit", fds->total.left_at_exit);
+	json_uint(json, "still_open", fds->total.still_open);
+	json_uint(json, "inherited_closes", fds->inherited_closes);
+	causes = json_child(json, "closes_by_cause");
 	for (uint32_t cause = 0; cause < FDS_CLOSE_CAUSES; cause++)
-		json_uint(&json, trace_cause_name(TRACE_CLOSE, cause), fds->closes_by_cause[cause]);
-	json_end_object(&json);
-	durations_to_json(&fds->ages, &json, "ages");
+		json_uint(causes, trace_cause_name(TRACE_CLOSE, cause),
+			  fds->closes_by_cause[cause]);
+	durations_to_json(&fds->ages, json, "ages");
 	for (int by = 0; by < FDS_GROUPINGS; by++)
-		table_finish_json(group_table(view, by, fds->by[by].count), &json,
-				  sections[by].key);
-	table_finish_json(thread_table(view), &json, "shared_tables");
-	json_end_object(&json);
+		table_finish_json(group_table(view, by, fds->by[by].count), json, sections[by].key);
+	table_finish_json(thread_table(view), json, "shared_tables");
+	json_print(JSON_TO(stdout), json);
 }
 
 static void print_summary(const struct fds *fds)

@@ -11,31 +11,30 @@
 
 static void write_json(const struct bps *bps, FILE *out)
 {
-	struct json json = { .out = out };
+	struct json_stream stream = { .out = out };
+	json_object *json = json_new();
 
-	json_begin_object(&json, NULL);
-	json_uint(&json, "events", bps->trace_events);
-	json_uint(&json, "dropped", bps->dropped);
-	json_begin_array(&json, "contexts");
+	json_uint(json, "events", bps->trace_events);
+	json_uint(json, "dropped", bps->dropped);
+	json_open(&stream, json, "contexts");
 	for (size_t i = 0; i < bps->count; i++) {
 		const struct bps_context *entry = &bps->contexts[i];
 
-		json_begin_object(&json, NULL);
-		json_string(&json, "context", format_context(entry->context).text);
-		json_string(&json, "pattern", amp_pattern_name(entry->pattern));
-		json_string(&json, "reason", entry->reason);
-		json_uint(&json, "accesses", entry->accesses);
-		json_uint(&json, "pages", entry->pages);
-		json_uint(&json, "files", entry->files);
-		json_uint(&json, "repeats", entry->repeats);
-		json_uint(&json, "reused", entry->reused);
-		json_uint(&json, "misses", entry->misses);
-		json_double(&json, "recency", entry->recency);
-		json_string(&json, "stack", entry->stack);
-		json_end_object(&json);
+		json = json_new();
+		json_string(json, "context", format_context(entry->context).text);
+		json_string(json, "pattern", amp_pattern_name(entry->pattern));
+		json_string(json, "reason", entry->reason);
+		json_uint(json, "accesses", entry->accesses);
+		json_uint(json, "pages", entry->pages);
+		json_uint(json, "files", entry->files);
+		json_uint(json, "repeats", entry->repeats);
+		json_uint(json, "reused", entry->reused);
+		json_uint(json, "misses", entry->misses);
+		json_double(json, "recency", entry->recency);
+		json_string(json, "stack", entry->stack);
+		json_print(&stream, json);
 	}
-	json_end_array(&json);
-	json_end_object(&json);
+	json_close(&stream, NULL);
 }
 
 static int write_patterns(struct trace *trace, const char *destination, bool json)

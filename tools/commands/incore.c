@@ -6,7 +6,6 @@
 #include "cold/residency.h"
 #include "cold/selection.h"
 #include "lib/command.h"
-#include "lib/json.h"
 #include "lib/kernel_compat.h"
 #include "lib/text.h"
 #include "lib/units.h"
@@ -23,7 +22,7 @@ struct tally {
 struct incore {
 	struct selection selection;
 	bool summary, only_resident, ranges, map;
-	struct json json;
+	struct json_stream json;
 	struct tally total;
 	uint64_t files, unknown_files;
 };
@@ -69,7 +68,7 @@ static void print_tally(const struct tally *tally)
 		    format_share(cache->resident, tally->pages).text);
 }
 
-static void tally_to_json(const struct tally *tally, struct json *json)
+static void tally_to_json(const struct tally *tally, json_object *json)
 {
 	const struct residency *cache = &tally->cache;
 
@@ -103,12 +102,13 @@ static void print_range(struct page_range range, void *unused)
 	       format_size(range_pages(range) * page_bytes()).text);
 }
 
-static void range_to_json(struct page_range range, void *json)
+static void range_to_json(struct page_range range, void *stream)
 {
-	json_begin_object(json, NULL);
+	json_object *json = json_new();
+
 	json_uint(json, "first_page", range.first);
 	json_uint(json, "pages", range_pages(range));
-	json_end_object(json);
+	json_print(stream, json);
 }
 
 static void print_file(const struct incore *incore, const struct open_file *file,
@@ -130,23 +130,23 @@ static void file_to_json(struct incore *incore, const struct open_file *file,
 			 const struct tally *tally)
 {
 	struct page_range range = open_file_clip(file, incore->selection.range);
-	struct json *json = &incore->json;
+	json_object *json = json_new();
 	char map[MAP_CELLS + 1];
 
-	json_begin_object(json, NULL);
 	json_string(json, "path", file->path);
 	json_string(json, "state", tally->cache.known ? "known" : "unknown");
 	tally_to_json(tally, json);
 	if (incore->map)
 		json_string(json, "map", tally->cache.known ? draw_map(file, range, map) : NULL);
-	if (incore->ranges && !tally->cache.known) {
-		json_null(json, "ranges");
-	} else if (incore->ranges) {
-		json_begin_array(json, "ranges");
-		residency_ranges(file, range, range_to_json, json);
-		json_end_array(json);
+	if (incore->ranges && tally->cache.known) {
+		json_open(&incore->json, json, "ranges");
+		residency_ranges(file, range, range_to_json, &incore->json);
+		json_close(&incore->json, NULL);
+		return;
 	}
-	json_end_object(json);
+	if (incore->ranges)
+		json_add(json, "ranges", NULL);
+	json_print(&incore->json, json);
 }
 
 static void add_to_total(struct incore *incore, const struct tally *tally)
@@ -206,23 +206,18 @@ static void report_as_text(struct incore *incore)
 
 static void report_as_json(struct incore *incore)
 {
-	struct json *json = &incore->json;
+	json_object *json = json_new();
 	char *directory = getcwd(NULL, 0);
 
-	json_begin_object(json, NULL);
 	json_uint(json, "page_size", page_bytes());
 	json_string(json, "directory", directory);
 	free(directory);
-	json_begin_array(json, "files");
+	json_open(&incore->json, json, "files");
 	examine_all(incore);
-	json_end_array(json);
-	json_begin_object(json, "total");
-	json_uint(json, "files", incore->files);
-	json_uint(json, "unknown_files", incore->unknown_files);
-	selection_to_json(&incore->selection, json);
-	tally_to_json(&incore->total, json);
-	json_end_object(json);
-	json_end_object(json);
+	json = json_new();
+	tally_to_json(&incore->total, selection_total(&incore->selection, json, incore->files,
+						      incore->unknown_files));
+	json_close(&incore->json, json);
 }
 
 static int parse_options(struct incore *incore, int argc, char **argv)

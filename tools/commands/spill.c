@@ -136,7 +136,7 @@ static struct table *replay_table(const struct view *view)
 	return table;
 }
 
-static void account_to_json(const struct spill_account *account, struct json *json)
+static void account_to_json(const struct spill_account *account, json_object *json)
 {
 	json_uint(json, "written_bytes", account->written_bytes);
 	json_uint(json, "written_ops", account->written_ops);
@@ -153,64 +153,60 @@ static void account_to_json(const struct spill_account *account, struct json *js
 	table_finish_json(offset_table(account), json, "offsets");
 }
 
-static void accounts_to_json(const struct view *view, const struct spill_accounts *list,
-			     struct json *json, const char *key)
+static json_object *named_account(const struct view *view, const struct spill_account *account)
 {
-	json_begin_array(json, key);
-	for (size_t i = 0; i < list->count && i < view->rows; i++) {
-		const struct spill_account *account = &list->accounts[i];
+	json_object *json = json_new();
 
-		json_begin_object(json, NULL);
-		if (account->path) {
-			json_string(json, "path", account->path);
-		} else {
-			char *stack = stack_describe(trace_stack(view->trace, account->context),
-						     STACK_WHOLE);
+	if (account->path) {
+		json_string(json, "path", account->path);
+	} else {
+		char *stack =
+			stack_describe(trace_stack(view->trace, account->context), STACK_WHOLE);
 
-			json_string(json, "context", format_context(account->context).text);
-			json_string(json, "stack", stack);
-			free(stack);
-		}
-		account_to_json(account, json);
-		json_end_object(json);
+		json_string(json, "context", format_context(account->context).text);
+		json_string(json, "stack", stack);
+		free(stack);
 	}
-	json_end_array(json);
+	account_to_json(account, json);
+	return json;
 }
 
-static void overflow_to_json(const struct spill *spill, struct json *json)
+static void overflow_to_json(const struct spill *spill, json_object *json)
 {
-	if (!spill->overflowed) {
-		json_null(json, "overflow");
+	json = json_add(json, "overflow", spill->overflowed ? json_new() : NULL);
+	if (!json)
 		return;
-	}
-	json_begin_object(json, "overflow");
 	json_uint(json, "time_ns", spill->overflow_ns);
 	json_uint(json, "written_bytes", spill->overflow.written_bytes);
 	json_uint(json, "dirty_bytes", spill->overflow.dirty_bytes);
-	json_end_object(json);
 }
 
 static void print_json(const struct view *view)
 {
 	const struct spill *spill = view->spill;
-	struct json json = { .out = stdout };
+	struct json_stream stream = { .out = stdout };
+	json_object *json = json_new(), *contexts;
 
-	json_begin_object(&json, NULL);
-	json_uint(&json, "duration_ns", trace_duration_ns(view->trace));
-	json_uint(&json, "dropped", trace_dropped(view->trace));
-	account_to_json(&spill->total, &json);
-	json_uint(&json, "earlier_bytes", spill->earlier_bytes);
-	json_uint(&json, "peak_dirty_bytes", spill->peak_dirty_bytes);
-	json_uint(&json, "peak_ns", spill->peak_ns);
-	overflow_to_json(spill, &json);
-	json_uint(&json, "enough_ram_bytes", replay_enough(spill->replay) * TRACE_PAGE_SIZE);
-	json_uint(&json, "no_overflow_ram_bytes", replay_peak(spill->replay) * TRACE_PAGE_SIZE);
-	durations_to_json(&spill->delays, &json, "delays");
-	accounts_to_json(view, &spill->files, &json, "files");
-	accounts_to_json(view, &spill->contexts, &json, "contexts");
-	table_finish_json(timeline_table(spill, SPILL_MOMENTS), &json, "timeline");
-	table_finish_json(replay_table(view), &json, "replay");
-	json_end_object(&json);
+	json_uint(json, "duration_ns", trace_duration_ns(view->trace));
+	json_uint(json, "dropped", trace_dropped(view->trace));
+	account_to_json(&spill->total, json);
+	json_uint(json, "earlier_bytes", spill->earlier_bytes);
+	json_uint(json, "peak_dirty_bytes", spill->peak_dirty_bytes);
+	json_uint(json, "peak_ns", spill->peak_ns);
+	overflow_to_json(spill, json);
+	json_uint(json, "enough_ram_bytes", replay_enough(spill->replay) * TRACE_PAGE_SIZE);
+	json_uint(json, "no_overflow_ram_bytes", replay_peak(spill->replay) * TRACE_PAGE_SIZE);
+	durations_to_json(&spill->delays, json, "delays");
+	json_open(&stream, json, "files");
+	for (size_t i = 0; i < spill->files.count && i < view->rows; i++)
+		json_print(&stream, named_account(view, &spill->files.accounts[i]));
+	json = json_new();
+	contexts = json_array(json, "contexts");
+	for (size_t i = 0; i < spill->contexts.count && i < view->rows; i++)
+		json_add(contexts, NULL, named_account(view, &spill->contexts.accounts[i]));
+	table_finish_json(timeline_table(spill, SPILL_MOMENTS), json, "timeline");
+	table_finish_json(replay_table(view), json, "replay");
+	json_close(&stream, json);
 }
 
 static void add_account(struct table *table, const struct spill_account *account)

@@ -238,7 +238,7 @@ static int64_t memory_in_use(const struct status *status)
 	return (int64_t)bytes;
 }
 
-static void summary_to_json(const struct status *status, struct json *json)
+static void summary_to_json(const struct status *status, json_object *json)
 {
 	json_string(json, "mode", status->mode);
 	json_bool(json, "observe", status->observe);
@@ -260,30 +260,28 @@ static void summary_to_json(const struct status *status, struct json *json)
 	json_string(json, "fault", status->fault);
 	json_string(json, "refusal", status->refusal);
 	json_int(json, "default_bytes", pages_to_bytes(status->default_pages));
-	json_begin_object(json, "named_by");
+	json = json_child(json, "named_by");
 	json_uint(json, "eh_frame", status->naming.eh_frame);
 	json_uint(json, "frame_pointers", status->naming.frame_pointers);
 	json_uint(json, "call_site", status->naming.call_site);
 	json_uint(json, "unknown", status->naming.unknown);
-	json_end_object(json);
 }
 
 static void print_json(const struct view *view)
 {
-	struct json json = { .out = view->out };
+	json_object *json = json_new();
 	size_t left_out;
 
-	json_begin_object(&json, NULL);
 	if (!view->request->memory) {
-		summary_to_json(&view->status, &json);
-		table_finish_json(partition_table(view, &left_out), &json, "partitions");
-		table_finish_json(unmatched_table(view), &json, "unmatched");
-		table_finish_json(cgroup_table(view), &json, "cgroups");
-		table_finish_json(reader_table(view), &json, "readahead");
+		summary_to_json(&view->status, json);
+		table_finish_json(partition_table(view, &left_out), json, "partitions");
+		table_finish_json(unmatched_table(view), json, "unmatched");
+		table_finish_json(cgroup_table(view), json, "cgroups");
+		table_finish_json(reader_table(view), json, "readahead");
 	}
-	json_int(&json, "memory_bytes", memory_in_use(&view->status));
-	table_finish_json(memory_table(&view->status), &json, "memory");
-	json_end_object(&json);
+	json_int(json, "memory_bytes", memory_in_use(&view->status));
+	table_finish_json(memory_table(&view->status), json, "memory");
+	json_print(JSON_TO(view->out), json);
 }
 
 static void print_fact(FILE *out, const char *label, const char *raw)

@@ -6,7 +6,6 @@
 #include "cold/processes.h"
 #include "cold/selection.h"
 #include "lib/command.h"
-#include "lib/json.h"
 #include "lib/kernel_compat.h"
 #include "lib/text.h"
 #include "lib/trace.h"
@@ -114,22 +113,17 @@ static void print_report(const struct warm *warm)
 static void print_json(const struct warm *warm)
 {
 	const struct plan *plan = &warm->plan;
-	struct json json = { .out = stdout };
+	json_object *json = json_new(), *total;
 
-	json_begin_object(&json, NULL);
-	json_uint(&json, "page_size", page_bytes());
-	json_bool(&json, "dry_run", warm->dry_run);
-	json_begin_object(&json, "total");
-	json_uint(&json, "files", plan->file_count);
-	json_uint(&json, "unknown_files", plan->unknown_files);
-	selection_to_json(&warm->selection, &json);
-	pages_to_json(&json, "wanted", plan->wanted, true);
-	pages_to_json(&json, "cached", plan->cached, true);
-	pages_to_json(&json, "loaded", warm->loaded, true);
-	pages_to_json(&json, "missing", warm->missing, true);
-	pages_to_json(&json, "hole", plan->holes, true);
-	json_end_object(&json);
-	json_end_object(&json);
+	json_uint(json, "page_size", page_bytes());
+	json_bool(json, "dry_run", warm->dry_run);
+	total = selection_total(&warm->selection, json, plan->file_count, plan->unknown_files);
+	pages_to_json(total, "wanted", plan->wanted, true);
+	pages_to_json(total, "cached", plan->cached, true);
+	pages_to_json(total, "loaded", warm->loaded, true);
+	pages_to_json(total, "missing", warm->missing, true);
+	pages_to_json(total, "hole", plan->holes, true);
+	json_print(JSON_TO(stdout), json);
 }
 
 static int load(struct warm *warm)

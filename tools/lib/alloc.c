@@ -14,7 +14,7 @@ void out_of_memory(void)
 	exit(EXIT_FAILURE);
 }
 
-static void *checked(void *memory)
+void *allocated(void *memory)
 {
 	if (!memory)
 		out_of_memory();
@@ -23,39 +23,45 @@ static void *checked(void *memory)
 
 void *xmalloc(size_t size)
 {
-	return checked(malloc(size ? size : 1));
+	return allocated(malloc(size ? size : 1));
 }
 
 void *xcalloc(size_t count, size_t size)
 {
-	return checked(calloc(count ? count : 1, size ? size : 1));
+	return allocated(calloc(count ? count : 1, size ? size : 1));
 }
 
 void *xreallocarray(void *array, size_t count, size_t size)
 {
-	return checked(reallocarray(array, count ? count : 1, size ? size : 1));
+	return allocated(reallocarray(array, count ? count : 1, size ? size : 1));
 }
 
 char *xstrdup(const char *text)
 {
-	return checked(strdup(text));
+	return allocated(strdup(text));
 }
 
 char *xstrndup(const char *text, size_t length)
 {
-	return checked(strndup(text, length));
+	return allocated(strndup(text, length));
+}
+
+char *xvasprintf(const char *format, va_list arguments)
+{
+	char *text;
+
+	return allocated(vasprintf(&text, format, arguments) < 0 ? NULL : text);
 }
 
 char *xasprintf(const char *format, ...)
 {
 	va_list arguments;
 	char *text;
-	int length;
 
 	va_start(arguments, format);
-	length = vasprintf(&text, format, arguments);
+	text = xvasprintf(format, arguments);
 	va_end(arguments);
-	return checked(length < 0 ? NULL : text);
+	return text;
 }
 
 void *xgrow(void *array, size_t *capacity, size_t count, size_t size)
@@ -75,11 +81,7 @@ void *xgrow(void *array, size_t *capacity, size_t count, size_t size)
 
 FILE *xmemstream(char **text, size_t *size)
 {
-	FILE *stream = open_memstream(text, size);
-
-	if (!stream)
-		out_of_memory();
-	return stream;
+	return allocated(open_memstream(text, size));
 }
 
 void xmemstream_close(FILE *stream)

@@ -3,16 +3,19 @@
 #ifndef AMP_ALLOC_H
 #define AMP_ALLOC_H
 
-#include <stddef.h>
+#include <stdarg.h>
 #include <stdio.h>
 
 void out_of_memory(void) __attribute__((noreturn));
+/* Returns @memory, which a library has just allocated, unless that failed. */
+void *allocated(void *memory) __attribute__((returns_nonnull));
 
 void *xmalloc(size_t size) __attribute__((returns_nonnull));
 void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
 void *xreallocarray(void *array, size_t count, size_t size) __attribute__((returns_nonnull));
 char *xstrdup(const char *text) __attribute__((returns_nonnull));
 char *xstrndup(const char *text, size_t length) __attribute__((returns_nonnull));
+char *xvasprintf(const char *format, va_list arguments) __attribute__((format(printf, 1, 0)));
 char *xasprintf(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
 
 /* Prints into memory: once the stream is closed, *@text is the caller's to free. */

@@ -24,11 +24,8 @@ void command_set_name(const char *name)
 static void __attribute__((format(printf, 2, 0)))
 report(const char *ending, const char *format, va_list arguments)
 {
-	char *raw, *visible;
+	char *raw = xvasprintf(format, arguments), *visible = text_escape(raw, TEXT_TERMINAL);
 
-	if (vasprintf(&raw, format, arguments) < 0)
-		out_of_memory();
-	visible = text_escape(raw, TEXT_TERMINAL);
 	fprintf(stderr, "amp: %s%s\n", visible, ending);
 	free(visible);
 	free(raw);

@@ -1,106 +1,96 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "lib/json.h"
 
-#include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
+#include "lib/alloc.h"
 #include "lib/text.h"
 
-static void new_line(struct json *json)
+#define STYLE (JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE)
+/* An item stands in an array in an object. */
+#define ITEM_INDENT 4
+#define NEW_LINE "\n        "
+
+json_object *json_new(void)
 {
-	fprintf(json->out, "\n%*s", (int)json->depth * 2, "");
+	return allocated(json_object_new_object());
 }
 
-static void begin_value(struct json *json, const char *key)
+json_object *json_add(json_object *parent, const char *key, json_object *value)
 {
-	if (json->depth) {
-		if (json->has_member)
-			fputc(',', json->out);
-		new_line(json);
+	if (key ? json_object_object_add(parent, key, value) : json_object_array_add(parent, value))
+		out_of_memory();
+	return value;
+}
+
+json_object *json_new_real(double value)
+{
+	char text[32];
+
+	snprintf(text, sizeof(text), "%.12g", value);
+	return isfinite(value) ? allocated(json_object_new_double_s(value, text)) : NULL;
+}
+
+void json_string(json_object *parent, const char *key, const char *value)
+{
+	json_add(parent, key, value ? allocated(json_object_new_string(value)) : NULL);
+}
+
+/* It lies in @object's own buffer. */
+static char *text_of(json_object *object)
+{
+	return allocated((char *)json_object_to_json_string_ext(object, STYLE));
+}
+
+static void put(const struct json_stream *stream, char *text)
+{
+	while (text) {
+		text_put(stream->out, strsep(&text, "\n"), TEXT_JSON);
+		if (text)
+			fwrite_unlocked(NEW_LINE, 1, 1 + stream->depth * ITEM_INDENT, stream->out);
 	}
-	json->has_member = true;
-	if (key) {
-		text_put(json->out, key, TEXT_JSON);
-		fputs(": ", json->out);
-	}
 }
 
-static void open_bracket(struct json *json, const char *key, char bracket)
+static void put_item(struct json_stream *stream, char *text)
 {
-	begin_value(json, key);
-	fputc(bracket, json->out);
-	json->depth++;
-	json->has_member = false;
+	if (stream->depth)
+		put(stream, (char[]){ ",\n" } + !stream->has_item);
+	put(stream, text);
 }
 
-static void close_bracket(struct json *json, char bracket)
+static void end_item(struct json_stream *stream, json_object *object)
 {
-	json->depth--;
-	if (json->has_member)
-		new_line(json);
-	fputc(bracket, json->out);
-	json->has_member = true;
-	if (!json->depth)
-		fputc('\n', json->out);
+	stream->has_item = true;
+	if (!stream->depth)
+		fputc('\n', stream->out);
+	json_object_put(object);
 }
 
-void json_begin_object(struct json *json, const char *key)
+void json_print(struct json_stream *stream, json_object *object)
 {
-	open_bracket(json, key, '{');
+	put_item(stream, text_of(object));
+	end_item(stream, object);
 }
 
-void json_end_object(struct json *json)
+void json_open(struct json_stream *stream, json_object *object, const char *key)
 {
-	close_bracket(json, '}');
+	char *text;
+
+	json_array(object, key);
+	text = text_of(object);
+	strrchr(text, '[')[1] = '\0';
+	put_item(stream, text);
+	json_object_put(object);
+	stream->depth++;
+	stream->has_item = false;
 }
 
-void json_begin_array(struct json *json, const char *key)
+void json_close(struct json_stream *stream, json_object *rest)
 {
-	open_bracket(json, key, '[');
-}
-
-void json_end_array(struct json *json)
-{
-	close_bracket(json, ']');
-}
-
-void json_string(struct json *json, const char *key, const char *value)
-{
-	begin_value(json, key);
-	if (value)
-		text_put(json->out, value, TEXT_JSON);
-	else
-		fputs("null", json->out);
-}
-
-void json_uint(struct json *json, const char *key, uint64_t value)
-{
-	begin_value(json, key);
-	fprintf(json->out, "%" PRIu64, value);
-}
-
-void json_int(struct json *json, const char *key, int64_t value)
-{
-	begin_value(json, key);
-	fprintf(json->out, "%" PRId64, value);
-}
-
-void json_double(struct json *json, const char *key, double value)
-{
-	begin_value(json, key);
-	if (isfinite(value))
-		fprintf(json->out, "%.12g", value);
-	else
-		fputs("null", json->out);
-}
-
-void json_bool(struct json *json, const char *key, bool value)
-{
-	begin_value(json, key);
-	fputs(value ? "true" : "false", json->out);
-}
-
-void json_null(struct json *json, const char *key)
-{
-	json_string(json, key, NULL);
+	stream->depth--;
+	put(stream, stream->has_item ? (char[]){ "\n  ]" } : (char[]){ "]" });
+	fputs(rest ? "," : "", stream->out);
+	put(stream, rest ? text_of(rest) + strlen("{") : (char[]){ "\n}" });
+	end_item(stream, rest);
 }

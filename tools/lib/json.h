@@ -1,33 +1,41 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/*
- * Writes nested JSON. Start from "struct json json = { .out = stdout }".
- * @key is NULL for the outermost value and inside an array.
- */
+/* Builds json-c's documents and prints them. @key is NULL where @parent is an array. */
 #ifndef AMP_JSON_H
 #define AMP_JSON_H
 
+#include <json_object.h>
 #include <stdbool.h>
-#include <stdint.h>
 #include <stdio.h>
 
-struct json {
+json_object *json_new(void);
+/* Takes over @value and returns it. NULL is null. */
+json_object *json_add(json_object *parent, const char *key, json_object *value);
+/* NULL for NaN and the infinities. */
+json_object *json_new_real(double value);
+
+#define json_child(parent, key) json_add(parent, key, json_new())
+#define json_array(parent, key) json_add(parent, key, json_object_new_array())
+#define json_uint(parent, key, value) json_add(parent, key, json_object_new_uint64(value))
+#define json_int(parent, key, value) json_add(parent, key, json_object_new_int64(value))
+#define json_bool(parent, key, value) json_add(parent, key, json_object_new_boolean(value))
+#define json_double(parent, key, value) json_add(parent, key, json_new_real(value))
+/* Takes raw bytes, or NULL. */
+void json_string(json_object *parent, const char *key, const char *value);
+
+/* Prints arrays that may not fit in memory, an item at a time. Each call frees what it prints. */
+struct json_stream {
 	FILE *out;
-	unsigned int depth;
-	bool has_member; /* the innermost open object or array */
+	int depth; /* of open arrays: 2 at most */
+	bool has_item;
 };
 
-void json_begin_object(struct json *json, const char *key);
-void json_end_object(struct json *json);
-void json_begin_array(struct json *json, const char *key);
-void json_end_array(struct json *json);
+/* Prints a whole document, or an item of the open array. */
+void json_print(struct json_stream *stream, json_object *object);
+/* The same, but @object ends in the array @key, which stays open. */
+void json_open(struct json_stream *stream, json_object *object, const char *key);
+/* Closes it, and its object after the members of @rest, which may be NULL. */
+void json_close(struct json_stream *stream, json_object *rest);
 
-/* Takes raw bytes. NULL gives null. */
-void json_string(struct json *json, const char *key, const char *value);
-void json_uint(struct json *json, const char *key, uint64_t value);
-void json_int(struct json *json, const char *key, int64_t value);
-/* NaN and the infinities give null. */
-void json_double(struct json *json, const char *key, double value);
-void json_bool(struct json *json, const char *key, bool value);
-void json_null(struct json *json, const char *key);
+#define JSON_TO(file) (&(struct json_stream){ .out = (file) })
 
 #endif

@@ -14,7 +14,6 @@
 /* Two bytes of UTF-16 become at most three of UTF-8. */
 #define WIDE_CHUNK (CHUNK / 2)
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
-#define DOS_END_OF_FILE '\x1a'
 
 struct lines {
 	struct stream *stream;
@@ -31,37 +30,21 @@ struct lines {
 	size_t wide_left;
 };
 
-static const char *wide_encoding(const unsigned char *start, size_t size)
+bool starts_with_utf16_mark(const void *start, size_t size)
 {
-	if (size >= 2 && !memcmp(start, "\xff\xfe", 2))
-		return "UTF-16LE";
-	if (size >= 2 && !memcmp(start, "\xfe\xff", 2))
-		return "UTF-16BE";
-	/* Without a mark, ASCII text shows in every second byte being zero. */
-	for (size_t side = 0; side < 2; side++) {
-		size_t i = 0;
-
-		while (i + 1 < size && !start[i + 1 - side] &&
-		       (isprint(start[i + side]) || isspace(start[i + side])))
-			i += 2;
-		if (i == size && size >= 4)
-			return side ? "UTF-16BE" : "UTF-16LE";
-	}
-	return NULL;
+	return size >= 2 && (!memcmp(start, "\xff\xfe", 2) || !memcmp(start, "\xfe\xff", 2));
 }
 
 static int choose_encoding(struct lines *lines)
 {
 	const void *start;
-	ssize_t got = stream_peek(lines->stream, &start, 8);
-	const char *encoding = got < 0 ? NULL : wide_encoding(start, got);
+	ssize_t got = stream_peek(lines->stream, &start, 2);
 
-	if (!encoding)
+	if (got < 0 || !starts_with_utf16_mark(start, got))
 		return got < 0 ? -1 : 0;
-	lines->converter = iconv_open("UTF-8", encoding);
+	lines->converter = iconv_open("UTF-8", "UTF-16");
 	if ((intptr_t)lines->converter == -1)
-		return failure("%s: cannot convert from %s: %s", lines_name(lines), encoding,
-			       strerror(errno));
+		return failure("%s: cannot convert from UTF-16: %m", lines_name(lines));
 	lines->wide = xmalloc(WIDE_CHUNK);
 	return 0;
 }
@@ -145,8 +128,6 @@ static int refill(struct lines *lines)
 	lines->start = lines->buffer;
 	lines->end = fresh + max_t(ssize_t, got, 0);
 	lines->ended = !got;
-	if (lines->ended && kept && fresh[-1] == DOS_END_OF_FILE)
-		lines->end = --fresh;
 	lines->lf = find(lines, fresh, '\n');
 	lines->cr = find(lines, fresh, '\r');
 	lines->nul = find(lines, fresh, '\0');
@@ -181,7 +162,9 @@ int lines_next(struct lines *lines, char **line, size_t *length)
 	if (stop - lines->start > lines->max_length)
 		return lines_failure(lines, "longer than %td bytes", lines->max_length);
 	if (stop < lines->end && !*stop)
-		return lines_failure(lines, "holds a NUL byte, so this is not a text file");
+		return lines_failure(
+			lines,
+			"holds a NUL byte: text must be UTF-8, or UTF-16 with a byte order mark");
 
 	*line = lines->start;
 	lines->after_cr = stop < lines->end && *stop == '\r';
@@ -211,8 +194,7 @@ int lines_failure(const struct lines *lines, const char *format, ...)
 	char *cause;
 
 	va_start(arguments, format);
-	if (vasprintf(&cause, format, arguments) < 0)
-		out_of_memory();
+	cause = xvasprintf(format, arguments);
 	va_end(arguments);
 	failure("%s: line %" PRIu64 ": %s", lines_name(lines), lines->number, cause);
 	free(cause);

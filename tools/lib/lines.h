@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
 /*
- * Reads text as people save it: UTF-8 or UTF-16, with or without a byte order
- * mark; LF, CRLF or CR; with or without a last line end; compressed or not.
+ * Reads text as people save it: UTF-8, or UTF-16 with a byte order mark;
+ * LF, CRLF or CR; with or without a last line end; compressed or not.
  */
 #ifndef AMP_LINES_H
 #define AMP_LINES_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -13,6 +14,8 @@
 
 struct lines;
 struct stream;
+
+bool starts_with_utf16_mark(const void *start, size_t size);
 
 /* "-" is standard input. Like every function here, it reports a failure itself. */
 struct lines *lines_open(const char *path);

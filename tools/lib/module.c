@@ -21,11 +21,9 @@
 /* Returns NULL unless the module is installed for the running kernel. */
 static struct kmod_module *find_module(void)
 {
-	struct kmod_ctx *context = kmod_new(NULL, NULL);
+	struct kmod_ctx *context = allocated(kmod_new(NULL, NULL));
 	struct kmod_module *module = NULL;
 
-	if (!context)
-		out_of_memory();
 	kmod_set_log_fn(context, NULL, NULL);
 	if (!kmod_module_new_from_name(context, "amp", &module) && !kmod_module_get_path(module)) {
 		kmod_module_unref(module);

@@ -138,9 +138,7 @@ int output_open(struct output *output, const char *path, mode_t mode)
 		output_discard(output);
 		return -1;
 	}
-	output->file = fdopen(fd, "w");
-	if (!output->file)
-		out_of_memory();
+	output->file = allocated(fdopen(fd, "w"));
 	return 0;
 }
 

@@ -203,9 +203,7 @@ static int choose_unpacker(struct stream *stream)
 			out_of_memory();
 		stream->unpack = unpack_gzip;
 	} else if (is_zstd(magic)) {
-		stream->zstd = ZSTD_createDCtx();
-		if (!stream->zstd)
-			out_of_memory();
+		stream->zstd = allocated(ZSTD_createDCtx());
 		/* Large traces are often packed with --long. */
 		ZSTD_DCtx_setParameter(stream->zstd, ZSTD_d_windowLogMax,
 				       ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);

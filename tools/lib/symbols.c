@@ -54,9 +54,7 @@ static void open_object(struct symbol_object *object, const struct trace_frame *
 	fd = open(frame->object, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
 	if (fd < 0)
 		return;
-	object->session = dwfl_begin(&callbacks);
-	if (!object->session)
-		out_of_memory();
+	object->session = allocated(dwfl_begin(&callbacks));
 	object->module =
 		dwfl_report_elf(object->session, frame->object, frame->object, fd, 0, true);
 	dwfl_report_end(object->session, NULL, NULL);

@@ -7,21 +7,12 @@
 #include <stdlib.h>
 
 #include "lib/alloc.h"
-#include "lib/json.h"
 #include "lib/text.h"
 #include "lib/units.h"
 
-enum cell_type { CELL_NONE, CELL_TEXT, CELL_BOOL, CELL_UNSIGNED, CELL_SIGNED, CELL_REAL };
-
 struct cell {
-	enum cell_type type;
 	char *shown;
-	union {
-		char *raw;
-		uint64_t natural;
-		int64_t integer;
-		double real;
-	};
+	json_object *value;
 };
 
 struct table {
@@ -45,66 +36,61 @@ void table_free(struct table *table)
 	if (!table)
 		return;
 	for (size_t i = 0; i < table->count; i++) {
-		if (table->cells[i].type == CELL_TEXT)
-			free(table->cells[i].raw);
+		json_object_put(table->cells[i].value);
 		free(table->cells[i].shown);
 	}
 	free(table->cells);
 	free(table);
 }
 
-/* Takes over @shown. */
-static struct cell *add(struct table *table, enum cell_type type, char *shown)
+/* Takes over both. */
+static void add(struct table *table, char *shown, json_object *value)
 {
-	struct cell *cell = ARRAY_APPEND(table->cells, table->count, table->capacity);
-
-	cell->type = type;
-	cell->shown = shown;
-	return cell;
+	*ARRAY_APPEND(table->cells, table->count, table->capacity) = (struct cell){ shown, value };
 }
 
 void table_none(struct table *table)
 {
-	add(table, CELL_NONE, xstrdup("-"));
+	add(table, xstrdup("-"), NULL);
 }
 
 void table_text(struct table *table, const char *raw)
 {
 	if (raw)
-		add(table, CELL_TEXT, text_escape(raw, TEXT_TERMINAL))->raw = xstrdup(raw);
+		add(table, text_escape(raw, TEXT_TERMINAL), json_object_new_string(raw));
 	else
 		table_none(table);
 }
 
 void table_count(struct table *table, uint64_t count)
 {
-	add(table, CELL_UNSIGNED, xasprintf("%" PRIu64, count))->natural = count;
+	add(table, xasprintf("%" PRIu64, count), json_object_new_uint64(count));
 }
 
 void table_signed(struct table *table, int64_t count)
 {
-	add(table, CELL_SIGNED, xasprintf("%" PRId64, count))->integer = count;
+	add(table, xasprintf("%" PRId64, count), json_object_new_int64(count));
 }
 
 void table_size(struct table *table, uint64_t bytes)
 {
-	add(table, CELL_UNSIGNED, xstrdup(format_size(bytes).text))->natural = bytes;
+	add(table, xstrdup(format_size(bytes).text), json_object_new_uint64(bytes));
 }
 
 void table_signed_size(struct table *table, int64_t bytes)
 {
-	add(table, CELL_SIGNED, xstrdup(format_signed_size(bytes).text))->integer = bytes;
+	add(table, xstrdup(format_signed_size(bytes).text), json_object_new_int64(bytes));
 }
 
 void table_duration(struct table *table, uint64_t ns)
 {
-	add(table, CELL_UNSIGNED, xstrdup(format_duration(ns).text))->natural = ns;
+	add(table, xstrdup(format_duration(ns).text), json_object_new_uint64(ns));
 }
 
 void table_real(struct table *table, double value, int decimals)
 {
 	if (isfinite(value))
-		add(table, CELL_REAL, xasprintf("%.*f", decimals, value))->real = value;
+		add(table, xasprintf("%.*f", decimals, value), json_new_real(value));
 	else
 		table_none(table);
 }
@@ -112,14 +98,14 @@ void table_real(struct table *table, double value, int decimals)
 void table_percent(struct table *table, double ratio)
 {
 	if (isfinite(ratio))
-		add(table, CELL_REAL, xasprintf("%.1f%%", 100 * ratio))->real = ratio;
+		add(table, xasprintf("%.1f%%", 100 * ratio), json_new_real(ratio));
 	else
 		table_none(table);
 }
 
 void table_bool(struct table *table, bool value)
 {
-	add(table, CELL_BOOL, xstrdup(value ? "yes" : "no"))->natural = value;
+	add(table, xstrdup(value ? "yes" : "no"), json_object_new_boolean(value));
 }
 
 void table_bar(struct table *table, double ratio)
@@ -127,7 +113,7 @@ void table_bar(struct table *table, double ratio)
 	static const char bar[] = "########################################";
 	double length = ratio > 0 ? ceil(fmin(ratio, 1) * (sizeof(bar) - 1)) : 0;
 
-	add(table, CELL_NONE, xstrndup(bar, (size_t)length));
+	add(table, xstrndup(bar, (size_t)length), NULL);
 }
 
 size_t table_rows(const struct table *table)
@@ -138,7 +124,8 @@ size_t table_rows(const struct table *table)
 static bool holds_numbers(const struct table *table, size_t column)
 {
 	for (size_t i = column; i < table->count; i += table->width)
-		if (table->cells[i].type >= CELL_UNSIGNED)
+		if (json_object_is_type(table->cells[i].value, json_type_int) ||
+		    json_object_is_type(table->cells[i].value, json_type_double))
 			return true;
 	return false;
 }
@@ -156,10 +143,8 @@ static void add_line(struct libscols_table *layout, const struct table *table, s
 
 void table_print(const struct table *table, FILE *out)
 {
-	struct libscols_table *layout = scols_new_table();
+	struct libscols_table *layout = allocated(scols_new_table());
 
-	if (!layout)
-		out_of_memory();
 	scols_table_set_stream(layout, out);
 	/* Cells are escaped already, and none may be cut to fit a window. */
 	scols_table_enable_noencoding(layout, 1);
@@ -205,45 +190,6 @@ void table_print_html(const struct table *table, FILE *out)
 	fputs("</table>\n", out);
 }
 
-static void cell_to_json(const struct cell *cell, struct json *json, const char *key)
-{
-	switch (cell->type) {
-	case CELL_NONE:
-		json_null(json, key);
-		break;
-	case CELL_TEXT:
-		json_string(json, key, cell->raw);
-		break;
-	case CELL_BOOL:
-		json_bool(json, key, cell->natural);
-		break;
-	case CELL_UNSIGNED:
-		json_uint(json, key, cell->natural);
-		break;
-	case CELL_SIGNED:
-		json_int(json, key, cell->integer);
-		break;
-	case CELL_REAL:
-		json_double(json, key, cell->real);
-		break;
-	}
-}
-
-void table_to_json(const struct table *table, struct json *json, const char *key)
-{
-	json_begin_array(json, key);
-	for (size_t row = 0; row < table_rows(table); row++) {
-		const struct cell *cells = &table->cells[row * table->width];
-
-		json_begin_object(json, NULL);
-		for (size_t i = 0; i < table->width; i++)
-			if (table->columns[i].key)
-				cell_to_json(&cells[i], json, table->columns[i].key);
-		json_end_object(json);
-	}
-	json_end_array(json);
-}
-
 void table_finish_section(struct table *table, FILE *out, const char *title)
 {
 	if (table_rows(table)) {
@@ -253,9 +199,18 @@ void table_finish_section(struct table *table, FILE *out, const char *title)
 	table_free(table);
 }
 
-void table_finish_json(struct table *table, struct json *json, const char *key)
+void table_finish_json(struct table *table, json_object *json, const char *key)
 {
-	table_to_json(table, json, key);
+	json_object *rows = json_array(json, key), *row = NULL;
+
+	for (size_t i = 0; i < table->count; i++) {
+		const char *name = table->columns[i % table->width].key;
+
+		if (i % table->width == 0)
+			row = json_child(rows, NULL);
+		if (name)
+			json_add(row, name, json_object_get(table->cells[i].value));
+	}
 	table_free(table);
 }
 

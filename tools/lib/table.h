@@ -6,17 +6,15 @@
 #ifndef AMP_TABLE_H
 #define AMP_TABLE_H
 
-#include <stdbool.h>
-#include <stddef.h>
 #include <stdint.h>
-#include <stdio.h>
+
+#include "lib/json.h"
 
 struct table_column {
 	const char *heading; /* "DISK"; NULL for a column that only JSON has */
 	const char *key; /* "disk_bytes"; NULL for a column that JSON lacks */
 };
 
-struct json;
 struct table;
 
 /* @columns must outlive the table. Columns of numbers are aligned right. */
@@ -38,12 +36,11 @@ void table_none(struct table *table); /* "-", in JSON null */
 size_t table_rows(const struct table *table);
 void table_print(const struct table *table, FILE *out);
 void table_print_html(const struct table *table, FILE *out);
-/* An array of one object a row, as a member of a larger document. */
-void table_to_json(const struct table *table, struct json *json, const char *key);
 
 /* For output of several tables. Both free @table; a section without rows is left out. */
 void table_finish_section(struct table *table, FILE *out, const char *title);
-void table_finish_json(struct table *table, struct json *json, const char *key);
+/* An array of one object a row. */
+void table_finish_json(struct table *table, json_object *json, const char *key);
 /* Says how many of @count rows a --rows @limit has left out, if any. */
 void table_print_rest(FILE *out, uint64_t count, uint64_t limit);
 

@@ -69,10 +69,8 @@ static const char *replacement(uint32_t code, enum text_style style, bool at_edg
 
 	if (style == TEXT_XML)
 		return xml_entity(code);
-	if (code == '\\' && (reversible || style == TEXT_JSON))
+	if (code == '\\' && reversible)
 		return "\\\\";
-	if (code == '"' && style == TEXT_JSON)
-		return "\\\"";
 	if (code == '"' && style == TEXT_CSV)
 		return "\"\"";
 	if (code == ' ' && (style == TEXT_WORD || (reversible && at_edge)))
@@ -101,23 +99,26 @@ static void put_characters(FILE *out, const char *raw, enum text_style style)
 		const char *instead;
 		uint32_t code;
 
+		length = 1;
+		if (style == TEXT_JSON && *at >= ' ' && *at <= '~')
+			continue;
 		length = decode(at, &code);
 		instead = replacement(code, style, at == raw || !at[length]);
 		if (!instead && is_visible(code))
 			continue;
-		fwrite(pending, 1, at - pending, out);
+		fwrite_unlocked(pending, 1, at - pending, out);
 		pending = at + length;
 		if (instead)
 			fputs(instead, out);
 		else
 			put_invisible(out, at, length, code, style == TEXT_JSON);
 	}
-	fwrite(pending, 1, at - pending, out);
+	fwrite_unlocked(pending, 1, at - pending, out);
 }
 
 void text_put(FILE *out, const char *raw, enum text_style style)
 {
-	bool quoted = style == TEXT_JSON || (style == TEXT_CSV && strpbrk(raw, "\",; "));
+	bool quoted = style == TEXT_CSV && strpbrk(raw, "\",; ");
 	char first = raw[strspn(raw, " ")];
 
 	if (quoted)

@@ -9,7 +9,7 @@
 enum text_style {
 	/* Control characters, direction overrides and bytes that are not UTF-8 become \xNN. */
 	TEXT_TERMINAL,
-	/* A string with its quotes. Bytes that are not UTF-8 become the text \xNN. */
+	/* A line from json-c: such characters become \uNNNN, and such bytes the text \xNN. */
 	TEXT_JSON,
 	/* A field, quoted if need be, that no spreadsheet takes for a formula. */
 	TEXT_CSV,

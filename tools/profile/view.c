@@ -130,19 +130,18 @@ static void print_text(const struct profile_view *view, const struct profile *pr
 	free(text);
 }
 
-static void print_json(const struct profile *profile, const struct table *table, FILE *out)
+/* Frees @table. */
+static void print_json(const struct profile *profile, struct table *table, FILE *out)
 {
-	struct json json = { .out = out };
+	json_object *json = json_new(), *sampled;
 
-	json_begin_object(&json, NULL);
-	json_uint(&json, "interval_ns", profile->span_ns);
-	json_uint(&json, "sample_period", profile->sample_period);
-	json_begin_array(&json, "sampled");
-	json_string(&json, NULL, "accesses");
-	json_string(&json, NULL, "hits");
-	json_end_array(&json);
-	table_to_json(table, &json, "contexts");
-	json_end_object(&json);
+	json_uint(json, "interval_ns", profile->span_ns);
+	json_uint(json, "sample_period", profile->sample_period);
+	sampled = json_array(json, "sampled");
+	json_string(sampled, NULL, "accesses");
+	json_string(sampled, NULL, "hits");
+	table_finish_json(table, json, "contexts");
+	json_print(JSON_TO(out), json);
 }
 
 static size_t row_limit(const struct profile_view *view, bool two_lines)
@@ -177,14 +176,15 @@ void profile_print(struct profile_view *view, struct profile *profile, FILE *out
 			table_text(table, stacks[rows]);
 		rows++;
 	}
-	if (view->json)
+	if (view->json) {
 		print_json(profile, table, out);
-	else
+	} else {
 		print_text(view, profile, table, two_lines ? stacks : NULL, out);
+		table_free(table);
+	}
 
 	while (rows)
 		free(stacks[--rows]);
 	free(stacks);
 	free(program);
-	table_free(table);
 }

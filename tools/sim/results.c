@@ -203,60 +203,59 @@ void results_print_csv(const struct simulation *simulation, const struct input *
 	}
 }
 
-static void add_counts(struct json *json, uint64_t accesses, uint64_t misses)
+static void add_counts(json_object *json, uint64_t accesses, uint64_t misses)
 {
 	json_uint(json, "accesses", accesses);
 	json_uint(json, "misses", misses);
 	json_double(json, "miss_ratio", ratio(misses, accesses));
 }
 
-static void add_contexts(struct json *json, const struct simulation *simulation,
-			 const struct input *input, const uint64_t *misses)
+static void print_json_result(struct json_stream *stream, const struct simulation *simulation,
+			      const struct input *input, size_t policy, size_t size)
 {
-	json_begin_array(json, "contexts");
+	json_object *json = json_new();
+
+	json_string(json, "policy", simulation->policies[policy]->name);
+	json_uint(json, "cache_pages", simulation->sizes[size]);
+	add_counts(json, simulation->workload->accesses,
+		   simulation_misses(simulation, policy, size));
+	json_uint(json, "read_misses", simulation_read_misses(simulation, policy, size));
+	if (!simulation->by_context) {
+		json_print(stream, json);
+		return;
+	}
+	json_open(stream, json, "contexts");
 	for (uint32_t context = 0; context < simulation->workload->contexts; context++) {
 		uint64_t id = simulation->workload->context_ids[context];
 		char *stack = input_describe(input, id);
 
-		json_begin_object(json, NULL);
+		json = json_new();
 		json_string(json, "context", format_context(id).text);
 		json_string(json, "stack", stack);
-		add_counts(json, simulation->context_accesses[context], misses[context]);
-		json_end_object(json);
+		add_counts(json, simulation->context_accesses[context],
+			   simulation_context_misses(simulation, policy, size)[context]);
+		json_print(stream, json);
 		free(stack);
 	}
-	json_end_array(json);
+	json_close(stream, NULL);
 }
 
 void results_print_json(const struct simulation *simulation, const struct input *input, FILE *out)
 {
-	struct json json = { .out = out };
+	struct json_stream stream = { .out = out };
+	json_object *json = json_new();
 
-	json_begin_object(&json, NULL);
-	json_uint(&json, "version", JSON_VERSION);
-	json_string(&json, "trace", input->name);
-	json_string(&json, "format", input_format_name(input->format));
-	json_uint(&json, "accesses", simulation->workload->accesses);
-	json_uint(&json, "pages", simulation->workload->pages);
-	json_uint(&json, "page_size", input->page_size);
-	json_uint(&json, "contexts", input->has_contexts ? simulation->workload->contexts : 0);
-	json_uint(&json, "seed", simulation->seed);
-	json_begin_array(&json, "results");
-	for (size_t policy = 0; policy < simulation->policy_count; policy++) {
-		for (size_t size = 0; size < simulation->size_count; size++) {
-			json_begin_object(&json, NULL);
-			json_string(&json, "policy", simulation->policies[policy]->name);
-			json_uint(&json, "cache_pages", simulation->sizes[size]);
-			add_counts(&json, simulation->workload->accesses,
-				   simulation_misses(simulation, policy, size));
-			json_uint(&json, "read_misses",
-				  simulation_read_misses(simulation, policy, size));
-			if (simulation->by_context)
-				add_contexts(&json, simulation, input,
-					     simulation_context_misses(simulation, policy, size));
-			json_end_object(&json);
-		}
-	}
-	json_end_array(&json);
-	json_end_object(&json);
+	json_uint(json, "version", JSON_VERSION);
+	json_string(json, "trace", input->name);
+	json_string(json, "format", input_format_name(input->format));
+	json_uint(json, "accesses", simulation->workload->accesses);
+	json_uint(json, "pages", simulation->workload->pages);
+	json_uint(json, "page_size", input->page_size);
+	json_uint(json, "contexts", input->has_contexts ? simulation->workload->contexts : 0);
+	json_uint(json, "seed", simulation->seed);
+	json_open(&stream, json, "results");
+	for (size_t policy = 0; policy < simulation->policy_count; policy++)
+		for (size_t size = 0; size < simulation->size_count; size++)
+			print_json_result(&stream, simulation, input, policy, size);
+	json_close(&stream, NULL);
 }

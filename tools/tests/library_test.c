@@ -77,7 +77,7 @@ static void names_stay_text(void **state)
 	(void)state;
 	assert_text(text_escape("\x1b[2J\xc3\xa9\xff", TEXT_TERMINAL), "\\x1b[2J\xc3\xa9\\xff");
 	assert_text(text_escape("<b>&", TEXT_XML), "&lt;b&gt;&amp;");
-	assert_text(text_escape("a\"\xff", TEXT_JSON), "\"a\\\"\\\\xff\"");
+	assert_text(text_escape("\"\xc2\x9b\xff\"", TEXT_JSON), "\"\\u009b\\\\xff\"");
 }
 
 static void units_are_read_and_shown(void **state)

@@ -75,14 +75,12 @@ int tracectl_send(int fd, const char *format, ...)
 {
 	char *command, *refusal;
 	va_list arguments;
-	int length, error;
+	int error;
 
 	va_start(arguments, format);
-	length = vasprintf(&command, format, arguments);
+	command = xvasprintf(format, arguments);
 	va_end(arguments);
-	if (length < 0)
-		out_of_memory();
-	error = write(fd, command, length) == length ? 0 : errno;
+	error = write(fd, command, strlen(command)) == (ssize_t)strlen(command) ? 0 : errno;
 	free(command);
 	if (!error)
 		return 0;

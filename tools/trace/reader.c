@@ -111,9 +111,7 @@ struct trace *trace_open(const char *path)
 	struct trace *trace = xcalloc(1, sizeof(*trace));
 
 	trace->path = data_path(path);
-	trace->zstd = ZSTD_createDCtx();
-	if (!trace->zstd)
-		out_of_memory();
+	trace->zstd = allocated(ZSTD_createDCtx());
 	ZSTD_DCtx_setParameter(trace->zstd, ZSTD_d_windowLogMax, TRACE_WINDOW_LOG);
 	if (read_header(trace) || companions_read(&trace->companions, path, &trace->header)) {
 		trace_close(trace);

@@ -162,9 +162,7 @@ struct trace_writer *trace_create(const char *name, unsigned int classes)
 	/* The ID only has to differ between traces, so it need not wait for entropy. */
 	if (getrandom(&header->id, sizeof(header->id), GRND_INSECURE) < 0)
 		header->id = hash_u64(getpid());
-	writer->zstd = ZSTD_createCCtx();
-	if (!writer->zstd)
-		out_of_memory();
+	writer->zstd = allocated(ZSTD_createCCtx());
 	ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
 	ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_checksumFlag, 1);
 	if (!create_members(writer, name))
