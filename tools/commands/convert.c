@@ -12,12 +12,12 @@
 static const char help[] =
 	"Usage: amp convert [OPTION...] TRACE [OUTPUT]\n"
 	"\n"
-	"Writes a trace for other cache simulators, with one record for each access to\n"
-	"a page. TRACE is anything that 'amp sim' reads.\n"
+	"Writes a trace for other cache simulators, or for fio to replay on a disk.\n"
+	"TRACE is anything that 'amp sim' reads.\n"
 	"\n"
 	"  -o, --output FILE  in place of OUTPUT (default: standard output)\n"
-	"  --to NAME          oracleGeneral or csv (default: csv for a file named *.csv\n"
-	"                     and for standard output, else oracleGeneral)\n"
+	"  --to NAME          oracleGeneral, csv or fio (default: csv for a file named\n"
+	"                     *.csv and for standard output, else oracleGeneral)\n"
 	"  -format NAME       the format of TRACE, as for 'amp sim' (default: detect)\n"
 	"  --columns LIST     its CSV columns, as for 'amp sim'\n"
 	"  --reads-only       leave out writes\n"
@@ -39,7 +39,7 @@ static const struct option options[] = {
 struct job {
 	const char *trace_path, *output_path;
 	struct input_options reading;
-	enum input_format to;
+	int (*export)(struct input *input, FILE *out);
 };
 
 static int take_option(struct job *job, int option, char **argv)
@@ -49,9 +49,12 @@ static int take_option(struct job *job, int option, char **argv)
 		job->output_path = optarg;
 		return EXIT_OK;
 	case 't':
-		job->to = strcasecmp(optarg, "csv") ? FORMAT_ORACLE : FORMAT_CSV;
-		if (strcasecmp(optarg, input_format_name(job->to)) != 0)
-			return usage_error("--to takes oracleGeneral or csv, not '%s'", optarg);
+		job->export = !strcasecmp(optarg, "csv") ? export_csv :
+			      !strcasecmp(optarg, "fio") ? export_fio :
+							   export_oracle;
+		if (job->export == export_oracle && strcasecmp(optarg, "oracleGeneral") != 0)
+			return usage_error("--to takes oracleGeneral, csv or fio, not '%s'",
+					   optarg);
 		return EXIT_OK;
 	case 'f':
 		return input_choose_format(&job->reading, optarg);
@@ -87,9 +90,9 @@ static int parse_arguments(struct job *job, int argc, char **argv)
 
 	to_stdout = !job->output_path || !strcmp(job->output_path, "-");
 	ending = to_stdout ? ".csv" : strrchr(job->output_path, '.');
-	if (job->to == FORMAT_DETECT)
-		job->to = ending && !strcasecmp(ending, ".csv") ? FORMAT_CSV : FORMAT_ORACLE;
-	if (to_stdout && job->to == FORMAT_ORACLE && isatty(STDOUT_FILENO))
+	if (!job->export)
+		job->export = ending && !strcasecmp(ending, ".csv") ? export_csv : export_oracle;
+	if (to_stdout && job->export == export_oracle && isatty(STDOUT_FILENO))
 		return usage_error("oracleGeneral is binary: name a file for it");
 	return source_is_output(job->trace_path, job->output_path) ? EXIT_USAGE : EXIT_OK;
 }
@@ -100,7 +103,7 @@ static int convert(struct input *input, const struct job *job)
 
 	if (output_open(&output, job->output_path, OUTPUT_SHARED))
 		return -1;
-	if (!(job->to == FORMAT_CSV ? export_csv : export_oracle)(input, output.file))
+	if (!job->export(input, output.file))
 		return output_commit(&output);
 	output_discard(&output);
 	return -1;
@@ -122,7 +125,7 @@ static int run(int argc, char **argv)
 
 static const struct command command = {
 	.name = "convert",
-	.summary = "Write a trace as oracleGeneral or CSV",
+	.summary = "Write a trace as oracleGeneral, CSV or fio's iolog",
 	.help = help,
 	.run = run,
 };

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-3-Clause */
-/* Writes a trace for other simulators, one record for each access to a page. */
+/* Writes a trace for other programs. Each reports a failure and returns -1. */
 #ifndef AMP_SIM_EXPORT_H
 #define AMP_SIM_EXPORT_H
 
@@ -7,8 +7,10 @@
 
 #include "sim/input.h"
 
-/* Pages get ids from 1, in order of first use. Both report a failure and return -1. */
+/* One record for each access to a page. Pages get ids from 1, in order of first use. */
 int export_oracle(struct input *input, FILE *out);
 int export_csv(struct input *input, FILE *out);
+/* One line for each request. */
+int export_fio(struct input *input, FILE *out);
 
 #endif

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "sim/input.h"
 
+#include <inttypes.h>
+
 #include "lib/command.h"
 #include "lib/kernel_compat.h"
+#include "lib/text.h"
 #include "sim/progress.h"
 
 #define REQUEST_BATCH 256
@@ -22,6 +25,13 @@ static const char *const format_names[FORMATS] = {
 	[FORMAT_CLOUDPHYSICS] = "cloudphysics",
 	[FORMAT_FIU] = "fiu",
 	[FORMAT_TENCENT] = "tencent",
+	[FORMAT_BIOSNOOP] = "biosnoop",
+	[FORMAT_IOSNOOP] = "iosnoop",
+	[FORMAT_FIO] = "fio",
+	[FORMAT_FIO_LOG] = "fio-log",
+	[FORMAT_TWITTER] = "twitter",
+	[FORMAT_LCS] = "lcs",
+	[FORMAT_VSCSI] = "vscsi",
 };
 
 const char *input_format_name(enum input_format format)
@@ -71,6 +81,9 @@ int input_each(struct input *input,
 	progress_clear();
 	if (got)
 		return -1;
+	if (input->skipped)
+		warning("%s: skipped %" PRIu64 " request%s that neither read nor wrote",
+			input->name, input->skipped, plural(input->skipped));
 	if (!taken)
 		return failure("%s: the trace is empty: it holds no %s", input->name,
 			       batches ? "reads" : "accesses");

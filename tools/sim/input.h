@@ -21,6 +21,13 @@ enum input_format {
 	FORMAT_CLOUDPHYSICS,
 	FORMAT_FIU,
 	FORMAT_TENCENT,
+	FORMAT_BIOSNOOP,
+	FORMAT_IOSNOOP,
+	FORMAT_FIO,
+	FORMAT_FIO_LOG,
+	FORMAT_TWITTER,
+	FORMAT_LCS,
+	FORMAT_VSCSI,
 	FORMATS,
 };
 
@@ -36,6 +43,7 @@ struct input {
 	char *(*describe)(const struct input *input, uint64_t context);
 	void (*close)(struct input *input);
 	uint64_t done, total; /* in any one unit; a total of 0 is unknown */
+	uint64_t skipped; /* requests that neither read nor write */
 	bool reads_only;
 };
 

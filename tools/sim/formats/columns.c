@@ -7,14 +7,10 @@
 #include "lib/text.h"
 #include "lib/units.h"
 
-#define MAX_HEADINGS 10
-#define MAX_COLUMN 65536
-
-/* The first is the role's name, and earlier ones win. */
-static const char *const headings[ROLES][MAX_HEADINGS] = {
+const char *const role_headings[ROLES][MAX_HEADINGS] = {
 	[ROLE_PAGE] = { "page", "pageid", "pagenumber", "pageno", "block", "blockid", "blocknumber",
 			"blockno" },
-	[ROLE_OFFSET] = { "offset", "byteoffset", "offsetbytes", "iooffset" },
+	[ROLE_OFFSET] = { "offset", "byteoffset", "offsetbytes", "iooffset", "fileoffset" },
 	[ROLE_SECTOR] = { "sector", "lba", "lbn" },
 	[ROLE_KEY] = { "key", "objid", "objectid", "object", "obj", "id" },
 	[ROLE_PAGES] = { "pages", "blocks" },
@@ -25,16 +21,12 @@ static const char *const headings[ROLES][MAX_HEADINGS] = {
 	[ROLE_VOLUME] = { "volume", "volumeid", "disk", "disknumber", "device", "deviceid", "dev",
 			  "asu", "lun" },
 	[ROLE_FILE] = { "file", "fileid", "inode", "path", "filename" },
-	[ROLE_OP] = { "op", "operation", "opcode", "rw", "iotype", "type" },
+	[ROLE_OP] = { "op", "operation", "opcode", "rw", "iotype", "optype", "opname", "type" },
+	[ROLE_REPEATS] = { "repeats", "opcount" },
 	[ROLE_CONTEXT] = { "context", "contextid", "ctx", "pc" },
 	[ROLE_PID] = { "pid", "process" },
 	[ROLE_TIME] = { "time_ns" },
 };
-
-const char *role_name(enum role role)
-{
-	return headings[role][0];
-}
 
 static const char *skip_punctuation(const char *text)
 {
@@ -54,11 +46,11 @@ bool same_heading(const char *one, const char *other)
 	}
 }
 
-static enum role role_named(const char *name)
+enum role role_named(const char *heading)
 {
 	for (enum role role = 0; role < ROLES; role++)
-		for (size_t i = 0; i < MAX_HEADINGS && headings[role][i]; i++)
-			if (same_heading(name, headings[role][i]))
+		for (const char *const *known = role_headings[role]; *known; known++)
+			if (same_heading(heading, *known))
 				return role;
 	return ROLES;
 }
@@ -68,13 +60,28 @@ static int choose_column(struct column_choice *choice, char *item)
 	char *name = text_trim(strsep(&item, "="));
 	enum role role = role_named(name);
 	uint64_t number;
+	size_t count = 0;
 
 	if (!item || !*(item = text_trim(item)))
 		return usage_error("--columns takes ROLE=COLUMN, as in page=2, not '%s'", name);
+	if (!strcasecmp(name, "read")) {
+		choice->notations = NOTATION_DIGIT | (*item == '1' ? NOTATION_ONE_READS : 0);
+		return parse_count(item, &number) && number <= 1 && !item[1] ?
+			       EXIT_OK :
+			       usage_error("--columns takes read=0 or read=1");
+	}
+	if (!strcasecmp(name, "ignore")) {
+		while (choice->ignored[count])
+			count++;
+		if (count == MAX_IGNORED)
+			return usage_error("--columns can ignore %d columns", MAX_IGNORED);
+		choice->ignored[count] = item;
+		return EXIT_OK;
+	}
 	if (role == ROLES)
 		return usage_error("--columns: unknown role '%s'; there are page, pages, offset, "
-				   "sector, size, sectors, key, file, volume, host, op, context, "
-				   "pid and time_ns",
+				   "sector, size, sectors, key, file, volume, host, op, repeats, "
+				   "context, pid, time_ns, read and ignore",
 				   name);
 	if (parse_count(item, &number) && (!number || number > MAX_COLUMN))
 		return usage_error("--columns: %s=%s: columns count from 1 to %d", name, item,
@@ -115,10 +122,18 @@ bool column_choice_names_any(const struct column_choice *choice)
 	for (enum role role = 0; role < ROLES; role++)
 		if (choice->wanted[role])
 			return true;
-	return false;
+	return choice->ignored[0];
 }
 
-static size_t find_heading(const struct row *header, const char *heading)
+enum role column_choice_start(const struct column_choice *choice)
+{
+	for (enum role role = 0; role <= ROLE_KEY; role++)
+		if (choice->wanted[role])
+			return role;
+	return ROLES;
+}
+
+size_t find_heading(const struct row *header, const char *heading)
 {
 	for (size_t i = 0; header && i < header->count; i++)
 		if (same_heading(header->fields[i], heading))
@@ -126,102 +141,9 @@ static size_t find_heading(const struct row *header, const char *heading)
 	return 0;
 }
 
-static bool is_taken(const struct layout *layout, size_t column)
+bool layout_apply_choice(struct layout *layout, const struct column_choice *choice)
 {
-	for (enum role role = 0; role < ROLES; role++)
-		if (layout->column[role] == column)
-			return true;
-	return false;
-}
-
-static void add_known_headings(struct layout *layout, const struct row *header,
-			       const struct column_choice *choice)
-{
-	for (enum role role = 0; role < ROLES; role++) {
-		if (choice->unwanted[role])
-			continue;
-		for (size_t i = 0; i < MAX_HEADINGS && headings[role][i]; i++) {
-			size_t column = find_heading(header, headings[role][i]);
-
-			if (column && !layout->column[role] && !is_taken(layout, column))
-				layout->column[role] = column;
-		}
-	}
-}
-
-/* A chosen start wins, then a whole range of bytes, then the first in the order of the roles. */
-static enum role choose_start(const struct layout *layout, const struct column_choice *choice)
-{
-	enum role role;
-
-	for (role = 0; role <= ROLE_KEY; role++)
-		if (choice->wanted[role])
-			return role;
-	if (layout->column[ROLE_OFFSET] && layout->column[ROLE_SIZE])
-		return ROLE_OFFSET;
-	for (role = 0; role <= ROLE_KEY && !layout->column[role];)
-		role++;
-	return role;
-}
-
-/* Leaves one column for the length of a request, in a unit that suits its @start. */
-static void choose_length(struct layout *layout, enum role start,
-			  const struct column_choice *choice)
-{
-	size_t *column = layout->column;
-
-	/* Beside a sector, "blocks" can only be sectors. */
-	if (start == ROLE_SECTOR && !column[ROLE_SECTORS] && !choice->unwanted[ROLE_SECTORS] &&
-	    !choice->wanted[ROLE_PAGES])
-		column[ROLE_SECTORS] = column[ROLE_PAGES];
-	if (start != ROLE_PAGE)
-		column[ROLE_PAGES] = 0;
-	if (start == ROLE_PAGE || start == ROLE_KEY)
-		column[ROLE_SIZE] = column[ROLE_SECTORS] = 0;
-	if (choice->wanted[ROLE_SECTORS])
-		column[ROLE_SIZE] = 0;
-	if (column[ROLE_SIZE])
-		column[ROLE_SECTORS] = 0;
-}
-
-char *layout_from_header(struct layout *layout, const struct row *header,
-			 const struct column_choice *choice)
-{
-	enum role start;
-
-	*layout = (struct layout){
-		.format = FORMAT_CSV,
-		.max_fields = SIZE_MAX,
-		.time_unit_ns = 1,
-		.notations = NOTATION_DIGIT | NOTATION_SCSI,
-	};
-	for (enum role role = 0; role < ROLES; role++) {
-		const char *wanted = choice->wanted[role];
-		uint64_t column;
-
-		if (!wanted)
-			continue;
-		if (!parse_count(wanted, &column))
-			column = find_heading(header, wanted);
-		if (!column)
-			return xasprintf("no header has a column named '%s'", wanted);
-		layout->column[role] = column;
-	}
-	add_known_headings(layout, header, choice);
-	start = choose_start(layout, choice);
-	if (start > ROLE_KEY)
-		return xstrdup("no column is headed page, offset, sector or key; name one, as in "
-			       "--columns page=2");
-	for (enum role role = 0; role <= ROLE_KEY; role++)
-		if (role != start)
-			layout->column[role] = 0;
-	choose_length(layout, start, choice);
-	layout->min_fields = layout->column[start];
-	return NULL;
-}
-
-bool layout_drop_unwanted(struct layout *layout, const struct column_choice *choice)
-{
+	layout->notations |= choice->notations;
 	for (enum role role = 0; role < ROLES; role++) {
 		if (!choice->unwanted[role])
 			continue;

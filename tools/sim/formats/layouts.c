@@ -5,11 +5,6 @@
 #include "sim/formats/blkparse.h"
 
 #define ANY_MORE SIZE_MAX
-/* Tencent recorded the first ten days of October 2018; this is a day more on either side. */
-#define TENCENT_FROM_S 1538236800
-#define TENCENT_UNTIL_S 1539302400
-/* 2001, in microseconds: no latency or sequence number is as large. */
-#define ALIBABA_FROM_US 1e15
 
 /* clang-format off */
 static const struct layout layouts[FORMATS] = {
@@ -63,6 +58,48 @@ static const struct layout layouts[FORMATS] = {
 		.min_fields = 5, .max_fields = 5, .time_unit_ns = 1e9, .notations = NOTATION_DIGIT,
 		.numbers_disks = true,
 	},
+	[FORMAT_TWITTER] = {
+		FORMAT_TWITTER, { [ROLE_TIME] = 1, [ROLE_KEY] = 2, [ROLE_OP] = 6 },
+		.min_fields = 7, .max_fields = 7, .time_unit_ns = 1e9,
+	},
+	[FORMAT_FIO_LOG] = {
+		FORMAT_FIO_LOG, { [ROLE_TIME] = 1, [ROLE_OP] = 3, [ROLE_SIZE] = 4,
+				  [ROLE_OFFSET] = 5 },
+		.min_fields = 5, .max_fields = 7, .time_unit_ns = 1e6,
+		.notations = NOTATION_DIGIT | NOTATION_TWO_TRIMS,
+	},
+	/* These two as their tools print them by default, for rows that have lost their header. */
+	[FORMAT_BIOSNOOP] = {
+		FORMAT_BIOSNOOP, { [ROLE_TIME] = 1, [ROLE_PID] = 3, [ROLE_VOLUME] = 4,
+				   [ROLE_OP] = 5, [ROLE_SECTOR] = 6, [ROLE_SIZE] = 7 },
+		.max_fields = 8, .wide = 2, .time_unit_ns = 1e9, .notations = NOTATION_RWBS,
+	},
+	[FORMAT_IOSNOOP] = {
+		FORMAT_IOSNOOP, { [ROLE_PID] = 2, [ROLE_OP] = 3, [ROLE_VOLUME] = 4,
+				  [ROLE_SECTOR] = 5, [ROLE_SIZE] = 6 },
+		.max_fields = 7, .wide = 1, .notations = NOTATION_RWBS,
+	},
+};
+
+static const struct dialect dialects[] = {
+	{ FORMAT_TENCENT, { "Timestamp", "Offset", "Size", "IOType", "VolumeID" },
+	  { [ROLE_TIME] = "Timestamp", [ROLE_SECTOR] = "Offset", [ROLE_SECTORS] = "Size" },
+	  .time_unit_ns = 1e9, .notations = NOTATION_DIGIT },
+	{ FORMAT_BIOSNOOP, { "COMM", "DISK", "T", "SECTOR", "BYTES" },
+	  { [ROLE_TIME] = "TIME(s)", [ROLE_OP] = "T" }, { "P" },
+	  .wide = "COMM", .time_unit_ns = 1e9, .notations = NOTATION_RWBS },
+	{ FORMAT_IOSNOOP, { "COMM", "TYPE", "DEV", "BLOCK", "BYTES" },
+	  { [ROLE_TIME] = "STARTs", [ROLE_SECTOR] = "BLOCK" }, { "ENDs" },
+	  .wide = "COMM", .time_unit_ns = 1e9, .notations = NOTATION_RWBS },
+	/* Meta's. As in CacheLib, a block's shards are apart, and all hosts share one cache. */
+	{ FORMAT_CSV, { "block_id", "io_offset", "io_size", "op_name" },
+	  { [ROLE_TIME] = "op_time", [ROLE_FILE] = "block_id", [ROLE_VOLUME] = "rs_shard_id" },
+	  { "block_id_size", "host_name", "user_name", "user_namespace" }, .time_unit_ns = 1e9 },
+	{ FORMAT_CSV, { "op_time", "key", "op_count" }, { [ROLE_TIME] = "op_time" },
+	  .time_unit_ns = 1e9 },
+	/* That of amp convert, whose id only numbers the pages. */
+	{ FORMAT_CSV, { "time_ns", "id", "file", "page" }, .ignored = { "id" }, .time_unit_ns = 1 },
+	{ FORMAT_CSV, .time_unit_ns = 1, .notations = NOTATION_SCSI },
 };
 /* clang-format on */
 
@@ -71,75 +108,14 @@ const struct layout *layout_of_format(enum input_format format)
 	return layouts[format].format ? &layouts[format] : NULL;
 }
 
-static bool transfers(const char *field, enum notation notation)
+const struct dialect *dialect_of_header(const struct row *header)
 {
-	enum operation operation = operation_parse(field, notation);
+	for (const struct dialect *dialect = dialects;; dialect++) {
+		const char *const *heading = dialect->signature;
 
-	return operation == OPERATION_READ || operation == OPERATION_WRITE;
-}
-
-/*
- * A letter a field: c for a count, r for a real number, . for anything, and for
- * an operation w as a word and d as a digit.
- */
-static bool starts_like(const struct row *row, const char *shape)
-{
-	for (size_t i = 0; shape[i]; i++) {
-		const char *field = row_field(row, i);
-		uint64_t count;
-		double real;
-
-		if ((shape[i] == 'c' && !field_to_count(field, &count)) ||
-		    (shape[i] == 'r' && !field_to_real(field, &real)) ||
-		    (shape[i] == 'w' && !transfers(field, NOTATION_WORD)) ||
-		    (shape[i] == 'd' && !transfers(field, NOTATION_DIGIT)))
-			return false;
+		while (*heading && find_heading(header, *heading))
+			heading++;
+		if (!*heading)
+			return dialect;
 	}
-	return true;
-}
-
-static bool looks_like(const struct row *row, const char *shape)
-{
-	return row->count == strlen(shape) && starts_like(row, shape);
-}
-
-static bool is_between(const char *field, double low, double high)
-{
-	double value;
-
-	return field_to_real(field, &value) && value >= low && value < high;
-}
-
-const struct layout *layout_of_row(const struct row *row, char separator)
-{
-	if (looks_like(row, "c"))
-		return &layouts[FORMAT_LIRS];
-	/* With commas, four numbers are as likely to be a time, an object and two more. */
-	if (isblank(separator) && looks_like(row, "cccc"))
-		return &layouts[FORMAT_ARC];
-	if (looks_like(row, "r.cwcc."))
-		return &layouts[FORMAT_MSR];
-	if (starts_like(row, "cccwr"))
-		return &layouts[FORMAT_SPC];
-	if (starts_like(row, "rc.ccwcc"))
-		return &layouts[FORMAT_FIU];
-	/* Many traces have five such fields, in other units. Only the time tells these two. */
-	if (looks_like(row, "cwccr") && is_between(row->fields[4], ALIBABA_FROM_US, 1e16))
-		return &layouts[FORMAT_ALIBABA];
-	if (looks_like(row, "cccdc") && is_between(row->fields[0], TENCENT_FROM_S, TENCENT_UNTIL_S))
-		return &layouts[FORMAT_TENCENT];
-	return NULL;
-}
-
-const struct layout *layout_of_header(const struct row *header)
-{
-	static const char *const tencent[] = { "Timestamp", "Offset", "Size", "IOType",
-					       "VolumeID" };
-
-	if (header->count != ARRAY_SIZE(tencent))
-		return NULL;
-	for (size_t i = 0; i < ARRAY_SIZE(tencent); i++)
-		if (!same_heading(header->fields[i], tencent[i]))
-			return NULL;
-	return &layouts[FORMAT_TENCENT];
 }

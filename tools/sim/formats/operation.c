@@ -5,33 +5,51 @@
 #include "lib/units.h"
 #include "sim/formats/row.h"
 
-static enum operation parse_word(const char *field)
+static bool is_one_of(const char *field, const char *const *words)
 {
-	static const char *const reads[] = { "r", "read", "rs", "get", "fault", "splice" };
-	static const char *const writes[] = { "w", "write", "ws", "set", "put" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(reads); i++)
-		if (!strcasecmp(field, reads[i]))
-			return OPERATION_READ;
-	for (size_t i = 0; i < ARRAY_SIZE(writes); i++)
-		if (!strcasecmp(field, writes[i]))
-			return OPERATION_WRITE;
-	return OPERATION_UNKNOWN;
+	for (; *words; words++)
+		if ((*field | ' ') == **words && !strcasecmp(field, *words))
+			return true;
+	return false;
 }
 
-static enum operation parse_digit(const char *field)
+static enum operation parse_word(const char *field)
+{
+	/* clang-format off */
+	static const char *const reads[] = { "r", "read", "rs", "get", "gets", "get_lease",
+		"fault", "splice", NULL };
+	static const char *const writes[] = { "w", "write", "ws", "set", "set_lease", "put", "add",
+		"replace", "cas", "append", "prepend", "incr", "decr", "update", NULL };
+	static const char *const others[] = { "delete", "trim", "discard", "flush", "sync",
+		"datasync", "sync_file_range", "wait", NULL };
+	/* clang-format on */
+
+	if (isdigit((unsigned char)*field))
+		return OPERATION_UNKNOWN;
+	if (is_one_of(field, reads))
+		return OPERATION_READ;
+	if (is_one_of(field, writes) || !strncasecmp(field, "putChunk", strlen("putChunk")))
+		return OPERATION_WRITE;
+	if (!strncasecmp(field, "getChunk", strlen("getChunk")))
+		return OPERATION_READ;
+	return is_one_of(field, others) ? OPERATION_OTHER : OPERATION_UNKNOWN;
+}
+
+static enum operation parse_digit(const char *field, unsigned int notations)
 {
 	uint64_t digit;
 
 	/* "0.0" is one, but "00" is an opcode. */
-	if (!*field || isalnum((unsigned char)field[1]) || !field_to_count(field, &digit) ||
-	    digit > 1)
+	if (!*field || isalnum((unsigned char)field[1]) || !field_to_count(field, &digit))
 		return OPERATION_UNKNOWN;
-	return digit ? OPERATION_WRITE : OPERATION_READ;
+	if (digit > 1)
+		return digit == 2 && notations & NOTATION_TWO_TRIMS ? OPERATION_OTHER :
+								      OPERATION_UNKNOWN;
+	return digit == !!(notations & NOTATION_ONE_READS) ? OPERATION_READ : OPERATION_WRITE;
 }
 
 /* Only the commands that disks commonly get, so that other numbers are refused. */
-static enum operation parse_scsi(const char *field)
+enum operation operation_of_opcode(uint64_t opcode)
 {
 	static const enum operation by_opcode[] = {
 		[0x08] = OPERATION_READ, /* READ (6) */
@@ -60,17 +78,14 @@ static enum operation parse_scsi(const char *field)
 		[0x42] = OPERATION_OTHER, /* UNMAP */
 		[0xa0] = OPERATION_OTHER, /* REPORT LUNS */
 	};
-	uint64_t opcode;
 
-	if (!parse_context(field, &opcode) || opcode >= ARRAY_SIZE(by_opcode))
-		return OPERATION_UNKNOWN;
-	return by_opcode[opcode];
+	return opcode < ARRAY_SIZE(by_opcode) ? by_opcode[opcode] : OPERATION_UNKNOWN;
 }
 
 /* An F for a flush may come before the letter of the operation, and flags follow it. */
 static enum operation parse_rwbs(const char *field)
 {
-	if (!*field || !isalpha((unsigned char)*field))
+	if (!*field || field[strspn(field, "RWDEFNASMUBPZrwdefnasmubpz")])
 		return OPERATION_UNKNOWN;
 	if (strpbrk(field, "Dd"))
 		return OPERATION_OTHER;
@@ -82,14 +97,15 @@ static enum operation parse_rwbs(const char *field)
 enum operation operation_parse(const char *field, unsigned int notations)
 {
 	enum operation operation = OPERATION_UNKNOWN;
+	uint64_t opcode;
 
 	if (notations & NOTATION_RWBS)
 		return parse_rwbs(field);
 	if (notations & NOTATION_WORD)
 		operation = parse_word(field);
 	if (!operation && notations & NOTATION_DIGIT)
-		operation = parse_digit(field);
-	if (!operation && notations & NOTATION_SCSI)
-		operation = parse_scsi(field);
+		operation = parse_digit(field, notations);
+	if (!operation && notations & NOTATION_SCSI && parse_context(field, &opcode))
+		operation = operation_of_opcode(opcode);
 	return operation;
 }

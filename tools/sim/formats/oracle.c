@@ -1,102 +1,82 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* An object is one page, and the recorded future is not trusted. */
-#include "sim/formats/oracle.h"
-
-#include <inttypes.h>
-
-#include "lib/alloc.h"
+/* libCacheSim's formats. An object is one page, and the recorded future is not trusted. */
 #include "lib/clock.h"
-#include "lib/command.h"
 #include "lib/kernel_compat.h"
-#include "lib/trace.h"
+#include "sim/formats/records.h"
 #include "sim/oracle_record.h"
 
-#define BUFFERED_RECORDS 4096
-/* Text, in UTF-16 too, reads as a larger place than this. */
+/* Text reads as a larger place than this. */
 #define PLAUSIBLE_PLACES (1LL << 40)
+#define LCS_MAGIC 0x123456789abcdef0
+#define LCS_HEADER 8192
 
-struct oracle {
-	struct input input;
-	struct stream *stream;
-	uint64_t records_read;
-	size_t used, count;
-	struct oracle_record records[BUFFERED_RECORDS];
-};
-
-bool oracle_recognize(const void *start, size_t size)
+static enum operation decode_oracle(const unsigned char *bytes, struct request *request)
 {
-	const struct oracle_record *records = start;
-	bool names_object = false;
+	const struct oracle_record *record = (const void *)bytes;
 
-	for (size_t i = 0; i < size / sizeof(*records); i++) {
+	/* As in libCacheSim, an object without bytes is no access. */
+	*request = (struct request){ .page = record->id,
+				     .pages = record->size > 0,
+				     .time_ns = record->time * NS_PER_S };
+	return OPERATION_READ;
+}
+
+const struct record_format *oracle_recognize(const void *start, size_t size, bool asked)
+{
+	static const struct record_format format = { FORMAT_ORACLE, 0, sizeof(struct oracle_record),
+						     decode_oracle };
+	const struct oracle_record *records = start;
+	bool names_object = asked;
+
+	/* There is no magic number, so the records must make sense. */
+	for (size_t i = 0; !asked && i < size / sizeof(*records); i++) {
 		int64_t next = records[i].next;
 
 		/* Writers differ in how they say "never" and "unknown". */
 		if (next < -2 || (next > PLAUSIBLE_PLACES && next != INT64_MAX))
-			return false;
+			return NULL;
 		names_object |= records[i].id || records[i].size;
 	}
-	return names_object;
+	return names_object ? &format : NULL;
 }
 
-static int refill(struct oracle *oracle)
+/* A trace that knows no operations has the first or the last code. */
+static enum operation lcs_operation(unsigned char code)
 {
-	ssize_t got = stream_read(oracle->stream, oracle->records, sizeof(oracle->records));
+	static const char *const words[] = { "read",	"get",	  "gets",    "set",
+					     "add",	"cas",	  "replace", "append",
+					     "prepend", "delete", "incr",    "decr",
+					     "read",	"write",  "update",  "read" };
 
-	if (got < 0)
-		return -1;
-	oracle->used = 0;
-	oracle->count = got / sizeof(struct oracle_record);
-	oracle->records_read += oracle->count;
-	oracle->input.done = stream_stored_position(oracle->stream);
-	if (got % sizeof(struct oracle_record))
-		return failure("%s is truncated: record %" PRIu64 " has %zu of its %zu bytes",
-			       oracle->input.name, oracle->records_read + 1,
-			       got % sizeof(struct oracle_record), sizeof(struct oracle_record));
-	return 0;
+	return code < ARRAY_SIZE(words) ? operation_parse(words[code], NOTATION_WORD) :
+	       code == U8_MAX		? OPERATION_READ :
+					  OPERATION_UNKNOWN;
 }
 
-static ssize_t oracle_read(struct input *input, struct request *requests, size_t room)
+/* The operation follows the size, which has 64 bits from version 3 on. */
+static enum operation decode_lcs2(const unsigned char *record, struct request *request)
 {
-	struct oracle *oracle = (struct oracle *)input;
-	size_t count = 0;
-
-	while (count < room) {
-		const struct oracle_record *record;
-
-		if (oracle->used == oracle->count && refill(oracle))
-			return -1;
-		if (!oracle->count)
-			break;
-		record = &oracle->records[oracle->used++];
-		requests[count] = (struct request){
-			.page = record->id,
-			.pages = 1,
-			.time_ns = record->time * NS_PER_S,
-		};
-		/* As in libCacheSim, an object without bytes is no access. */
-		count += record->size > 0;
-	}
-	return (ssize_t)count;
+	decode_oracle(record, request);
+	return lcs_operation(record[16]);
 }
 
-static void oracle_close(struct input *input)
+static enum operation decode_lcs3(const unsigned char *record, struct request *request)
 {
-	stream_close(((struct oracle *)input)->stream);
-	free(input);
+	decode_oracle(record, request);
+	request->pages = get_unaligned_le64(record + 12) > 0;
+	return lcs_operation(record[20]);
 }
 
-struct input *oracle_open(struct stream *stream)
+const struct record_format *lcs_recognize(const void *start, size_t size)
 {
-	struct oracle *oracle = xcalloc(1, sizeof(*oracle));
+	static const unsigned char sizes[] = { 24, 28, 36, 40, 44, 52, 68, 100 };
+	static struct record_format format = { FORMAT_LCS, LCS_HEADER, 0, NULL };
+	uint64_t version;
 
-	oracle->stream = stream;
-	oracle->input = (struct input){
-		.format = FORMAT_ORACLE,
-		.page_size = TRACE_PAGE_SIZE,
-		.read = oracle_read,
-		.close = oracle_close,
-		.total = stream_stored_size(stream),
-	};
-	return &oracle->input;
+	if (size < 2 * sizeof(version) || get_unaligned_le64(start) != LCS_MAGIC)
+		return NULL;
+	version = get_unaligned_le64((const char *)start + sizeof(version));
+	format.size = version - 1 < sizeof(sizes) ? sizes[version - 1] : 0;
+	format.decode = version == 1 ? decode_oracle : version == 2 ? decode_lcs2 : decode_lcs3;
+	return &format;
 }

@@ -3,26 +3,20 @@
 #ifndef AMP_SIM_PREAMBLE_H
 #define AMP_SIM_PREAMBLE_H
 
-#include "lib/lines.h"
 #include "sim/formats/columns.h"
 #include "sim/formats/options.h"
 
 #define PREAMBLE_LINES 32
 
-struct numbered_line {
-	char *text;
-	uint64_t number;
-};
-
 struct preamble {
 	struct layout layout;
 	char separator;
-	const char *header; /* or NULL */
+	const struct sample *header; /* or NULL */
 
 	/* What was read ahead, without fillers. Those from @next on are rows. */
-	struct numbered_line lines[PREAMBLE_LINES];
+	struct sample lines[PREAMBLE_LINES];
 	size_t next, count;
-	char *last_comment; /* above the first of them; some tools write their header so */
+	struct sample last_comment; /* above the first of them; some tools write their header so */
 };
 
 /* Fills a zeroed @preamble, or reports the cause and returns -1. Free it in any case. */

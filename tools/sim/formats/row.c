@@ -5,6 +5,7 @@
 
 #include "lib/alloc.h"
 #include "lib/kernel_compat.h"
+#include "lib/text.h"
 #include "lib/units.h"
 
 #define NO_BREAK_SPACE "\xc2\xa0"
@@ -17,7 +18,8 @@ void row_free(struct row *row)
 	free(row->fields);
 }
 
-char row_separator(const char *line)
+/* The one that the line has most of outside quotes; else ROW_BLANKS. */
+static char row_separator(const char *line)
 {
 	size_t counts[sizeof(separators)] = { 0 }, most = 0;
 	bool quoted = false;
@@ -91,28 +93,70 @@ bool row_split(struct row *row, char *line, char separator)
 	return true;
 }
 
-/* A spreadsheet's failed formula starts like a comment, but stands in a row that is bad. */
-static bool is_cell_error(const char *text)
+char *last_word(char *text)
 {
-	static const char *const errors[] = { "#DIV/0!", "#N/A",  "#NAME?", "#NULL!",
-					      "#NUM!",	 "#REF!", "#VALUE!" };
+	char *word = text + strlen(text);
 
-	for (size_t i = 0; i < ARRAY_SIZE(errors); i++)
-		if (!strncmp(text, errors[i], strlen(errors[i])))
-			return true;
-	return false;
+	while (word > text && word[-1] != ' ' && word[-1] != '\t')
+		word--;
+	return word;
 }
 
-bool line_is_filler(const char *line)
+void row_split_around(struct row *row, char *line, size_t wide, size_t count)
 {
-	if (likely(isdigit((unsigned char)*line)))
-		return false;
+	row->fields = xgrow(row->fields, &row->capacity, count, sizeof(*row->fields));
+	row->count = count;
+	for (size_t i = 0; i + 1 < wide; i++)
+		row->fields[i] = text_next_word(&line) ?: line;
+	for (line = text_trim(line); count > wide; line = text_trim(line)) {
+		char *word = row->fields[--count] = last_word(line);
+
+		if (word == line)
+			line += strlen(line);
+		else
+			word[-1] = '\0';
+	}
+	row->fields[wide - 1] = line;
+}
+
+struct sample sample_take(const char *line, uint64_t number)
+{
+	struct sample sample = { xstrdup(line), xstrdup(line), number, row_separator(line), { 0 } };
+
+	row_split(&sample.row, sample.cut, sample.separator);
+	return sample;
+}
+
+void sample_free(struct sample *sample)
+{
+	row_free(&sample->row);
+	free(sample->text);
+	free(sample->cut);
+}
+
+int skip_filler(const struct lines *lines, const char *line, char separator, size_t width)
+{
+	struct sample rest;
+	const char *after;
+	bool may_be_row;
+
+	if (likely(isalnum((unsigned char)*line)))
+		return 0;
 	line += strspn(line, " \t\f" NO_BREAK_SPACE);
-	if (*line == '#')
-		return !is_cell_error(line);
-	if (*line == '*' || !strncmp(line, "//", 2) || !strncmp(line, "```", 3))
-		return true;
-	return !line[strspn(line, " \t,;|\"")];
+	if (*line != '#' && *line != '*' && strncmp(line, "//", 2))
+		return !strncmp(line, "```", 3) || !line[strspn(line, " \t,;|\"")];
+	after = line + strspn(line, "#*/");
+	if (!*after || *after == ' ')
+		return 1;
+	rest = sample_take(after, 0);
+	may_be_row = rest.separator == separator && rest.row.count == width;
+	sample_free(&rest);
+	if (may_be_row)
+		return lines_failure(
+			lines,
+			"'%.60s' may be a comment or a row; put a blank after a comment's mark, or quotes around a field",
+			line);
+	return 1;
 }
 
 /* "1.6384E+04" gives every digit, and R writes "1e+05" only for that very number. */

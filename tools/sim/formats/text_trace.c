@@ -12,10 +12,12 @@
 #include "lib/trace.h"
 #include "lib/units.h"
 #include "sim/formats/blkparse.h"
+#include "sim/formats/iolog.h"
 #include "sim/formats/preamble.h"
 
 /* No system call or disk takes more at once, so a longer request is a misread column. */
 #define MAX_REQUEST_PAGES (1U << 20)
+#define MAX_ROW_ACCESSES (1U << 26)
 #define MAX_LINES_IN_QUOTES 16
 
 struct text_trace {
@@ -36,11 +38,9 @@ struct text_trace {
 	double first_time;
 	bool has_first_time;
 
-	/* Rows that are worth a warning at the end. */
-	struct doubts {
-		uint64_t sizes, sizes_under_a_sector;
-		uint64_t digit_operations, other_operations;
-	} doubts;
+	struct request request; /* that of the row */
+	uint64_t size, repeats_left;
+	bool doubts_size; /* it could count sectors */
 };
 
 /* Rows are read ahead, so the number of the last line read is not theirs. */
@@ -86,21 +86,47 @@ static int split_quoted(struct text_trace *trace, char *line)
 	}
 }
 
+/* Files that were joined with cat repeat their header, and iosnoop says when it starts and ends. */
+static bool is_chatter(const struct text_trace *trace, char *line)
+{
+	const struct sample *header = trace->preamble.header;
+	const char *text = line + (header == &trace->preamble.last_comment && *line == '#');
+
+	if (header && *text == *header->text && !strcmp(text, header->text))
+		return true;
+	if (!trace->preamble.layout.wide)
+		return false;
+	if (trace->input.format == FORMAT_FIO)
+		return iolog_manages_file(line);
+	text = text_trim(line + (strncmp(line, "^C", 2) ? 0 : 2));
+	return !*text || !strcasecmp(text, "Ending tracing...") ||
+	       !strncasecmp(text, "Tracing block I/O", strlen("Tracing block I/O"));
+}
+
 static int next_row(struct text_trace *trace)
 {
-	const char *header = trace->preamble.header;
+	const struct layout *layout = &trace->preamble.layout;
 	char *line;
 	int result;
 
 	while ((result = next_line(trace, &line, &trace->line_number)) > 0) {
-		/* Files that were joined with cat repeat their header. */
-		if (line_is_filler(line) || (header && *line == *header && !strcmp(line, header)))
+		result = is_chatter(trace, line) ?
+				 1 :
+				 skip_filler(trace->lines, line, trace->preamble.separator,
+					     trace->row.count);
+		if (result < 0)
+			break;
+		if (result)
 			continue;
-		if (trace->input.format == FORMAT_BLKPARSE) {
+		if (layout->format == FORMAT_BLKPARSE) {
 			if (blkparse_split(&trace->row, line) &&
 			    blkparse_starts_request(&trace->blkparse, &trace->row))
 				return 1;
 			continue;
+		}
+		if (layout->wide) {
+			row_split_around(&trace->row, line, layout->wide, layout->max_fields);
+			return 1;
 		}
 		if (strchr(line, '"'))
 			return split_quoted(trace, line);
@@ -141,13 +167,13 @@ static int read_byte_range(struct text_trace *trace, struct request *request)
 {
 	uint64_t offset = 0, sector = 0, size = 1, sectors = 0, last;
 
-	if (read_count(trace, ROLE_OFFSET, &offset) || read_count(trace, ROLE_SECTOR, &sector) ||
-	    read_count(trace, ROLE_SIZE, &size) || read_count(trace, ROLE_SECTORS, &sectors))
+	if (read_count(trace, ROLE_SIZE, &size) || read_count(trace, ROLE_SECTORS, &sectors))
 		return -1;
-	if (size && field(trace, ROLE_SIZE)) {
-		trace->doubts.sizes++;
-		trace->doubts.sizes_under_a_sector += size < SECTOR_SIZE;
-	}
+	trace->size = size;
+	/* A flush has no size, and tracers print its sector as -1 or as 2^64 - 1. */
+	if (size &&
+	    (read_count(trace, ROLE_OFFSET, &offset) || read_count(trace, ROLE_SECTOR, &sector)))
+		return -1;
 	if ((field(trace, ROLE_SECTORS) && __builtin_mul_overflow(sectors, SECTOR_SIZE, &size)) ||
 	    (sector && __builtin_mul_overflow(sector, SECTOR_SIZE, &offset)) ||
 	    __builtin_add_overflow(offset, size - !!size, &last))
@@ -245,18 +271,38 @@ static int read_operation(struct text_trace *trace, struct request *request)
 
 	if (!text)
 		return 0;
+	if (layout->format == FORMAT_CSV && !(layout->notations & NOTATION_DIGIT) &&
+	    operation_parse(text, NOTATION_DIGIT))
+		return bad_field(
+			trace, ROLE_OP,
+			"clear: traces differ in which digit reads, so give --columns read=0 or read=1");
 	operation = operation_parse(text, NOTATION_WORD | layout->notations);
 	if (operation == OPERATION_UNKNOWN)
 		return bad_field(trace, ROLE_OP,
 				 "a read or a write; --columns op=none ignores the column");
 	request->write = operation == OPERATION_WRITE;
 	if (operation == OPERATION_OTHER) {
-		trace->doubts.other_operations++;
+		trace->input.skipped++;
 		request->pages = 0;
 	}
-	if (layout->format == FORMAT_CSV && request->pages && operation_parse(text, NOTATION_DIGIT))
-		trace->doubts.digit_operations++;
 	return 0;
+}
+
+/* A disk moves whole sectors, so any other size is likely a number of them. */
+static int check_size(struct text_trace *trace)
+{
+	const struct layout *layout = &trace->preamble.layout;
+	const size_t *column = layout->column;
+
+	if (!trace->doubts_size || trace->size % SECTOR_SIZE == 0)
+		return 0;
+	trace->doubts_size = false;
+	bad_row(trace,
+		"%" PRIu64
+		" bytes are no whole sectors; if sizes count sectors, give --columns sector=%zu,sectors=%zu, else size=%zu",
+		trace->size, column[ROLE_SECTOR] ?: column[ROLE_OFFSET], column[ROLE_SIZE],
+		column[ROLE_SIZE]);
+	return layout->chose_size ? 0 : -1;
 }
 
 static int read_request(struct text_trace *trace, struct request *request)
@@ -265,6 +311,7 @@ static int read_request(struct text_trace *trace, struct request *request)
 	const char *pid = field(trace, ROLE_PID);
 	size_t count = trace->row.count;
 	bool too_few = count < layout->min_fields;
+	uint64_t repeats = 1;
 
 	if (too_few || count > layout->max_fields)
 		return bad_row(trace, "%zu field%s, where this %s trace has at %s %zu", count,
@@ -273,34 +320,20 @@ static int read_request(struct text_trace *trace, struct request *request)
 			       too_few ? layout->min_fields : layout->max_fields);
 	*request = (struct request){ .context = read_context(trace) };
 	if (read_file(trace, request) || read_range(trace, request) || read_time(trace, request) ||
-	    read_operation(trace, request))
+	    read_operation(trace, request) || read_count(trace, ROLE_REPEATS, &repeats))
 		return -1;
+	if (!request->pages)
+		return 0;
+	if (repeats > 1 && repeats > MAX_ROW_ACCESSES / request->pages)
+		return bad_row(trace, "%" PRIu64 " repeats are over the limit of %u accesses a row",
+			       repeats, MAX_ROW_ACCESSES);
 	if (request->pages > MAX_REQUEST_PAGES)
 		return bad_row(trace, "a request for %" PRIu64 " pages is over the limit of %u",
 			       request->pages, MAX_REQUEST_PAGES);
 	if (pid)
 		request->pid = pool_index(&trace->names[ROLE_PID], pid);
-	return 0;
-}
-
-static void warn_of_doubts(const struct text_trace *trace)
-{
-	const struct doubts *doubts = &trace->doubts;
-	const size_t *column = trace->preamble.layout.column;
-	const char *name = trace->input.name;
-
-	/* Small reads of a file are common, but only traces of disks have digits for the op. */
-	if ((column[ROLE_SECTOR] || doubts->digit_operations) &&
-	    doubts->sizes_under_a_sector > doubts->sizes / 2)
-		warning("%s: %s sizes are under %d bytes; if they count sectors, give --columns sector=%zu,sectors=%zu",
-			name, doubts->sizes_under_a_sector == doubts->sizes ? "all" : "most",
-			SECTOR_SIZE, column[ROLE_SECTOR] ?: column[ROLE_OFFSET], column[ROLE_SIZE]);
-	if (doubts->digit_operations)
-		warning("%s: took the op 0 for a read and 1 for a write; some traces mean the reverse",
-			name);
-	if (doubts->other_operations)
-		warning("%s: skipped %" PRIu64 " SCSI command%s that neither read nor wrote", name,
-			doubts->other_operations, plural(doubts->other_operations));
+	trace->repeats_left = repeats;
+	return check_size(trace);
 }
 
 static ssize_t text_read(struct input *input, struct request *requests, size_t room)
@@ -309,14 +342,13 @@ static ssize_t text_read(struct input *input, struct request *requests, size_t r
 	ssize_t count = 0;
 	int result = 0;
 
-	while ((size_t)count < room && (result = next_row(trace)) > 0) {
-		if (read_request(trace, &requests[count]))
+	while ((size_t)count < room && (trace->repeats_left || (result = next_row(trace)) > 0)) {
+		if (!trace->repeats_left && read_request(trace, &trace->request))
 			return -1;
-		count += requests[count].pages > 0;
+		for (; trace->repeats_left && (size_t)count < room; trace->repeats_left--)
+			requests[count++] = trace->request;
 	}
 	input->done = stream_stored_position(trace->stream);
-	if (!result && !count)
-		warn_of_doubts(trace);
 	return result < 0 ? -1 : count;
 }
 
@@ -357,6 +389,9 @@ struct input *text_trace_open(struct stream *stream, const struct input_options 
 		text_close(&trace->input);
 		return NULL;
 	}
+	/* Small reads of a file are common, but only traces of disks have digits for the op. */
+	trace->doubts_size = layout->format == FORMAT_CSV && layout->column[ROLE_SIZE] &&
+			     (layout->column[ROLE_SECTOR] || layout->notations & NOTATION_DIGIT);
 	trace->input = (struct input){
 		.format = layout->format,
 		.page_size = layout->page_size ?: TRACE_PAGE_SIZE,

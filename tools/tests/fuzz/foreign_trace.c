@@ -35,6 +35,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		{ .format = FORMAT_ALIBABA },	   { .format = FORMAT_BLKPARSE },
 		{ .format = FORMAT_CLOUDPHYSICS }, { .format = FORMAT_FIU },
 		{ .format = FORMAT_TENCENT },	   { .columns = "sector=2,sectors=3,op=none" },
+		{ .format = FORMAT_BIOSNOOP },	   { .format = FORMAT_IOSNOOP },
+		{ .format = FORMAT_FIO },	   { .format = FORMAT_FIO_LOG },
+		{ .format = FORMAT_TWITTER },	   { .format = FORMAT_VSCSI },
+		{ .format = FORMAT_LCS },	   { .columns = "read=1,ignore=2" },
 		{ .columns = "key=2,context=1" },  { .columns = "offset=where,size=3" },
 	};
 	const char *path = input_path(data, size);

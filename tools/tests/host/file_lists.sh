@@ -158,6 +158,10 @@ test_what_is_no_list_is_refused() {
 	echo '# amp file list, version 2' >newer
 	assert_match 'line 1: .*version 1, not 2' "$(assert_fails amp incore -f newer 2>&1)"
 	assert_match 'line 2: holds a NUL' "$(printf 'one\ntw\0o\n' | assert_fails amp incore -f - 2>&1)"
+	for order in LE BE; do
+		assert_match 'UTF-16 with a byte order mark' \
+			"$(echo /etc/passwd | iconv -t UTF-16$order | assert_fails amp incore -f - 2>&1)"
+	done
 	assert_match 'binary data' "$(assert_fails amp incore -f "$(command -v amp)" 2>&1)"
 	assert_match 'longer than' "$(head -c 2M /dev/zero | tr '\0' x | assert_fails amp incore -f - 2>&1)"
 }

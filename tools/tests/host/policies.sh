@@ -57,6 +57,9 @@ test_saved_files_read_like_clean_ones() {
 	done
 	printf '\xef\xbb\xbf\r\n Context\t0xAB  Loop # mine\r\nEND' >policy
 	assert_match ' 1 rule \(1 loop' "$(amp load --check policy)"
+	for form in LE BE; do
+		assert_match ' 1 rule \(1 loop' "$(iconv -f UTF-8 -t UTF-16$form policy | amp load --check -)"
+	done
 }
 
 test_bad_input_gets_one_line_and_loses_nothing() {

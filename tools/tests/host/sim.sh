@@ -8,8 +8,12 @@ example=$REPO/Documentation/example/glimpse
 # The LIRS trace set and its known counts, which are not ours to ship.
 reference=${AMP_REFERENCE_TRACES:-$REPO/../shared/traces}
 
+# Of the samples, a test's $file may be one whose format has to be given.
 counts() {
-	amp sim -opt -lru -amp -sizes 2,3,9 --csv "$@" 2>/dev/null
+	local format=auto
+
+	[[ ! ${file-} =~ \.(alibaba|tencent)\.csv$ ]] || format=${BASH_REMATCH[1]}
+	amp sim -opt -lru -amp -sizes 2,3,9 --csv -format "$format" "$@" 2>/dev/null
 }
 
 test_reference_counts() {
@@ -97,6 +101,7 @@ test_files_as_people_save_them() {
 		done
 		assert_eq "$(iconv -f UTF-8 -t UTF-16 "$file" | counts -)" "$clean" "UTF-16 of $file"
 	done
+	unset file
 	assert_eq "$(counts <(echo Timestamp,Hostname,DiskNumber,Type,Offset,Size,ResponseTime |
 		cat - "$samples/volumes.msr.csv"))" "$(counts "$samples/volumes.msr.csv")"
 }
@@ -107,10 +112,15 @@ test_bad_input_is_named() {
 	refuses "line 41: the page 'oops'" <(seq 40 && echo oops)
 	refuses "line 2: the page '18446744073709551616'" <(printf '1\n18446744073709551616\n')
 	refuses "line 2: the page '1.2E\+11'" <(printf '1\n1.2E+11\n')
-	refuses "line 3: the page '#N/A'" <(printf 'page,pid\n1,2\n#N/A,2\n')
+	refuses "line 3: '#N/A,2' may be a comment or a row" <(printf 'page,pid\n1,2\n#N/A,2\n')
+	refuses "line 41: '#REF!' may be a comment" <(seq 40 && echo '#REF!')
+	refuses "line 2: '//host/a,2' may be a comment" <(printf 'file,page\n//host/a,2\n')
+	refuses 'line 1: .*UTF-16 with a byte order mark' <(seq 9 | iconv -t UTF-16LE)
+	refuses 'damaged UTF-16' <(seq 9 | iconv -t UTF-16 | head -c -1)
+	refuses "line 3: the page '.x1a'" <(printf '1\n2\n\032')
 	refuses 'line 2: 3 fields' <(printf 'file,page\na,1,2\n')
 	refuses 'line 2: a quote is not closed' <(printf 'file,page\n"a,1\n')
-	refuses "line 2: the op 'Trim'" <(printf '1,a,0,Read,0,1,0\n1,a,0,Trim,0,1,0\n')
+	refuses "line 2: the op 'Seek'" <(printf '1,a,0,Read,0,1,0\n1,a,0,Seek,0,1,0\n')
 	refuses 'line 1: a request for 99999999999 pages' <(echo 1 99999999999 0 0)
 	refuses 'line 1: cannot tell the format' <(echo 1,2,3,4)
 	refuses "no header has a column named 'nope'" --columns page=nope <(printf 'a,b\n1,2\n')
