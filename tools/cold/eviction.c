@@ -223,9 +223,10 @@ void evictor_free(struct evictor *evictor)
 	mappers_free(&evictor->mappers);
 }
 
-void eviction_print(const struct eviction *eviction, const char *path)
+void eviction_print(const struct eviction *eviction, const char *path, bool is_image)
 {
 	text_put(stdout, path, TEXT_TERMINAL);
+	fputs(is_image ? IMAGE_MARK : "", stdout);
 	if (!eviction_is_checked(eviction))
 		printf(": unknown: ");
 	else if (!eviction->survived)

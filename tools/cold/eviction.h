@@ -41,7 +41,7 @@ static inline bool eviction_is_checked(const struct eviction *eviction)
 }
 
 /* One line on standard output: what is left of @path, and why. */
-void eviction_print(const struct eviction *eviction, const char *path);
+void eviction_print(const struct eviction *eviction, const char *path, bool is_image);
 /* The same as members of @json. */
 void eviction_to_json(const struct eviction *eviction, json_object *json);
 /* Ends a sentence about many evictions with what they left. */

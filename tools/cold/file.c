@@ -224,3 +224,13 @@ void pages_to_json(json_object *json, const char *name, uint64_t pages, bool kno
 	snprintf(key, sizeof(key), "%s_bytes", name);
 	json_add(json, key, known ? json_object_new_uint64(pages * page_bytes()) : NULL);
 }
+
+json_object *json_of_file(const char *path, bool is_image)
+{
+	json_object *json = json_new();
+
+	json_string(json, "path", path);
+	if (is_image)
+		json_bool(json, "image", true);
+	return json;
+}

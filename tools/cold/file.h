@@ -21,6 +21,8 @@ struct open_file {
 	int fd; /* -1 if the caller may not read the file */
 	struct stat status;
 	enum file_backing backing;
+	bool is_image; /* it is visited for a file system within it */
+	bool is_repeat; /* and has been visited in its own right */
 };
 
 /* The pages from @first up to, but not including, @end. */
@@ -28,6 +30,7 @@ struct page_range {
 	uint64_t first, end;
 };
 
+#define IMAGE_MARK " (image)"
 #define ALL_PAGES ((struct page_range){ 0, UINT64_MAX })
 
 /* What open_file_at() returns, besides 0 and a negative errno. */
@@ -58,8 +61,15 @@ struct page_range pages_of_bytes(uint64_t start, uint64_t end);
 /* Takes START-END, START-, -END or START+LENGTH, in bytes with units. Prints nothing. */
 bool parse_byte_range(const char *text, struct page_range *range);
 
+/* Starts a file's entry. */
+json_object *json_of_file(const char *path, bool is_image);
 /* Writes the members NAME_pages and NAME_bytes; both are null unless @known. */
 void pages_to_json(json_object *json, const char *name, uint64_t pages, bool known);
+
+static inline dev_t device_of(const struct open_file *file)
+{
+	return S_ISBLK(file->status.st_mode) ? file->status.st_rdev : file->status.st_dev;
+}
 
 static inline uint64_t range_pages(struct page_range range)
 {

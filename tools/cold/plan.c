@@ -49,11 +49,6 @@ static uint64_t position_of(const struct locator *locator, uint64_t page)
 	return locator->position + (page - min(page, locator->pages.first)) * page_bytes();
 }
 
-static dev_t device_of(const struct open_file *file)
-{
-	return S_ISBLK(file->status.st_mode) ? file->status.st_rdev : file->status.st_dev;
-}
-
 static void add_pieces(struct plan *plan, struct locator *locator, struct page_range range)
 {
 	for (uint64_t first = range.first, end; first < range.end; first = end) {
@@ -75,6 +70,7 @@ static bool add_range(struct plan *plan, struct locator *locator, struct page_ra
 	struct residency residency = residency_count(locator->file, range);
 
 	plan->wanted += range_pages(range);
+	plan->doubled += layers_add(&plan->layers, locator->file) ? range_pages(range) : 0;
 	plan->cached += residency.resident;
 	if (residency.resident < range_pages(range))
 		add_pieces(plan, locator, range);
@@ -148,5 +144,6 @@ void plan_free(struct plan *plan)
 		free(plan->files[i].path);
 	free(plan->files);
 	free(plan->pieces);
+	layers_free(&plan->layers);
 	*plan = (struct plan){ 0 };
 }

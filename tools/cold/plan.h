@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-#include "cold/file.h"
+#include "cold/layers.h"
 
 /* Pages of one file that follow each other on disk too. */
 struct plan_piece {
@@ -30,6 +30,8 @@ struct plan {
 	uint64_t cached; /* of those, beforehand, as far as is known */
 	uint64_t holes; /* left out */
 	uint64_t unknown_files, failed_files;
+	uint64_t doubled; /* of the wanted, those that come through an image's cache */
+	struct layers layers;
 	bool has_device;
 };
 

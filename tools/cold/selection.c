@@ -53,7 +53,6 @@ int selection_operands(struct selection *selection, char **operands)
 	if (!operands[0] && !selection->has_list)
 		return usage_error("name a file or a directory, or use --files-from");
 	selection->named = operands;
-	selection->walk.single_root = !selection->has_list && !operands[1];
 	return EXIT_OK;
 }
 
@@ -66,6 +65,8 @@ void selection_visit(struct selection *selection, file_visitor *visit, void *dat
 	walk_list(walk, &selection->listed);
 	for (char **path = selection->named; *path; path++)
 		walk_named(walk, *path);
+	selection->range = ALL_PAGES;
+	walk_images(walk);
 }
 
 json_object *selection_total(const struct selection *selection, json_object *json, uint64_t files,
@@ -74,6 +75,7 @@ json_object *selection_total(const struct selection *selection, json_object *jso
 	json = json_child(json, "total");
 	json_uint(json, "files", files);
 	json_uint(json, "unknown_files", unknown_files);
+	json_uint(json, "hidden_caches", selection->walk.layers.hidden);
 	json_uint(json, "skipped_paths", selection->walk.skipped);
 	json_uint(json, "failed_paths", selection->walk.failed);
 	return json;

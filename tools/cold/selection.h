@@ -41,6 +41,7 @@ int selection_option(struct selection *selection, int option, char **argv,
 		     const struct option *options);
 /* Takes the operands. Returns an exit status. */
 int selection_operands(struct selection *selection, char **operands);
+/* Ends with the images, which count whole: @range then changes to ALL_PAGES. */
 void selection_visit(struct selection *selection, file_visitor *visit, void *data);
 /* Adds the member "total" with the counts of files and paths, and returns it. */
 json_object *selection_total(const struct selection *selection, json_object *json, uint64_t files,

@@ -3,7 +3,6 @@
 #include "cold/study.h"
 
 #include "cold/residency.h"
-#include "cold/walk.h"
 #include "lib/alloc.h"
 #include "lib/kernel_compat.h"
 
@@ -11,19 +10,25 @@ static void add_file(const struct open_file *file, void *data)
 {
 	struct study *study = data;
 
+	/* An image that is listed too must still be evicted last, and counted once. */
+	for (size_t i = 0; file->is_repeat && i < study->file_count; i++)
+		if (study->files[i].status.st_ino == file->status.st_ino &&
+		    study->files[i].status.st_dev == file->status.st_dev)
+			memmove(&study->files[i], &study->files[i + 1],
+				(--study->file_count - i) * sizeof(*study->files));
 	*ARRAY_APPEND(study->files, study->file_count, study->file_capacity) =
-		(struct studied_file){ .path = file->path, .status = file->status };
+		(struct studied_file){ .path = file->path,
+				       .status = file->status,
+				       .is_image = file->is_image };
 }
 
 void study_choose_files(struct study *study, const struct file_list *list)
 {
-	struct walk walk = { .visit = add_file,
-			     .data = study,
-			     .expect_stale = study->method != DISCOVERY_NONE };
-
-	walk_list(&walk, list);
-	study->skipped = walk.skipped + walk.failed;
-	walk_free(&walk);
+	study->walk = (struct walk){ .visit = add_file,
+				     .data = study,
+				     .expect_stale = study->method != DISCOVERY_NONE };
+	walk_list(&study->walk, list);
+	walk_images(&study->walk);
 }
 
 static int evict_all(struct study *study)
@@ -109,6 +114,7 @@ int study_status(const struct study *study)
 
 void study_free(struct study *study)
 {
+	walk_free(&study->walk);
 	free(study->files);
 	free(study->runs[COLD]);
 	free(study->runs[WARM]);

@@ -5,12 +5,14 @@
 
 #include "cold/eviction.h"
 #include "cold/runner.h"
+#include "cold/walk.h"
 
 struct studied_file {
 	const char *path;
 	struct stat status; /* at the last eviction */
 	struct eviction eviction; /* the last */
 	uint64_t loaded; /* pages that the cold runs brought in, together */
+	bool is_image;
 	bool written; /* by a cold run, so that not all of those pages were read */
 };
 
@@ -21,13 +23,13 @@ struct study {
 	enum discovery_method method; /* that found the files */
 	struct studied_file *files;
 	size_t file_count, file_capacity;
-	uint64_t skipped; /* paths that are gone, or no regular file */
+	struct walk walk; /* that chose them */
 	struct run_result *runs[TEMPERATURES];
 	size_t rounds;
 	bool cold_only;
 };
 
-/* Takes each regular file in @list once. @list must outlive the study. */
+/* Takes each regular file in @list once, then their images. @list must outlive the study. */
 void study_choose_files(struct study *study, const struct file_list *list);
 /* Returns 0, or the status to exit with after a failure that it has reported. */
 int study_round(struct study *study);

@@ -98,7 +98,7 @@ static void print_survivors(const struct study *study, bool checked, size_t top)
 		    eviction_is_checked(&file->eviction) != checked || count++ >= top)
 			continue;
 		printf("  ");
-		eviction_print(&file->eviction, file->path);
+		eviction_print(&file->eviction, file->path, file->is_image);
 	}
 	if (count > top)
 		printf("  and %zu more (see --top)\n", count - top);
@@ -155,7 +155,8 @@ static void print_costliest(const struct study *study, const struct totals *tota
 
 	for (size_t i = 0; i < shown; i++) {
 		const struct studied_file *file = &study->files[i];
-		char *name = xasprintf("%s%s", file->path, file->written ? " (also written)" : "");
+		char *name = xasprintf("%s%s%s", file->path, file->is_image ? IMAGE_MARK : "",
+				       file->written ? " (also written)" : "");
 
 		table_size(table, pages_a_run(study, file->loaded) * page_bytes());
 		table_percent(table, (double)file->loaded / (double)totals->loaded);
@@ -205,9 +206,8 @@ static void runs_to_json(const struct study *study, int temperature, json_object
 
 static json_object *file_to_json(const struct study *study, const struct studied_file *file)
 {
-	json_object *json = json_new();
+	json_object *json = json_of_file(file->path, file->is_image);
 
-	json_string(json, "path", file->path);
 	json_uint(json, "size_bytes", file->status.st_size);
 	pages_to_json(json, "loaded", pages_a_run(study, file->loaded),
 		      eviction_is_checked(&file->eviction));
@@ -238,7 +238,8 @@ void study_print_json(struct study *study)
 	total = json_child(json, "total");
 	json_uint(total, "files", study->file_count);
 	json_uint(total, "unknown_files", totals.unknown_files);
-	json_uint(total, "skipped_paths", study->skipped);
+	json_uint(total, "hidden_caches", study->walk.layers.hidden);
+	json_uint(total, "skipped_paths", study->walk.skipped + study->walk.failed);
 	pages_to_json(total, "loaded", pages_a_run(study, totals.loaded), known);
 	pages_to_json(total, "evicted", totals.evicted, known);
 	pages_to_json(total, "survived", totals.survived, known);

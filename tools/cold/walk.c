@@ -66,9 +66,10 @@ void walk_pass_over(struct walk *walk, const char *path, int result)
 
 static void visit_and_close(struct walk *walk, struct open_file *file)
 {
-	bool may_recur = !walk->single_root || walk->follow_links || file->status.st_nlink > 1;
-
-	if (!may_recur || inode_set_add(&walk->seen, &file->status))
+	if (!walk->ignore_images)
+		layers_add(&walk->layers, file);
+	file->is_repeat = !inode_set_add(&walk->seen, &file->status);
+	if (!file->is_repeat || file->is_image)
 		walk->visit(file, walk->data);
 	open_file_close(file);
 }
@@ -247,7 +248,21 @@ void walk_list(struct walk *walk, const struct file_list *list)
 			skipped, plural(skipped), first_skipped);
 }
 
+/* From the top down, since writing a file's dirty pages dirties its image. */
+void walk_images(struct walk *walk)
+{
+	for (size_t i = walk->layers.images.count; i--;) {
+		struct open_file file;
+
+		if (open_file_or_device(&file, walk->layers.images.strings[i]))
+			continue;
+		file.is_image = true;
+		visit_and_close(walk, &file);
+	}
+}
+
 void walk_free(struct walk *walk)
 {
+	layers_free(&walk->layers);
 	inode_set_free(&walk->seen);
 }

@@ -3,9 +3,8 @@
 #ifndef AMP_COLD_WALK_H
 #define AMP_COLD_WALK_H
 
-#include "cold/file.h"
+#include "cold/layers.h"
 #include "cold/list.h"
-#include "lib/map.h"
 
 /* Files by device and inode number. A zeroed set is empty. */
 struct inode_set {
@@ -29,10 +28,11 @@ struct walk {
 	bool follow_links; /* within trees too, not only those that are named */
 	bool one_file_system;
 	bool expect_stale; /* no warning about a list */
-	bool single_root; /* then only a file with several links can turn up twice */
+	bool ignore_images;
 
 	uint64_t skipped; /* no regular file, or gone */
 	uint64_t failed; /* each has been reported */
+	struct layers layers;
 
 	/* Private. */
 	struct inode_set seen;
@@ -42,6 +42,8 @@ struct walk {
 void walk_named(struct walk *walk, const char *path);
 /* A list may well be stale, which earns one warning. Directories are not entered. */
 void walk_list(struct walk *walk, const struct file_list *list);
+/* Due last: the images below all of those, whose paths last as long as @walk. */
+void walk_images(struct walk *walk);
 /* Whether walk_list() would visit anything. */
 bool walk_finds_any(const struct file_list *list);
 /* Counts a path that nobody vouched for and that did not open: files vanish, links lead nowhere. */

@@ -185,7 +185,8 @@ static int find_and_save_files(struct cold *cold, struct run_result *run)
 		return status;
 	}
 	for (size_t i = 0; i < cold->study.file_count; i++)
-		file_list_add(&chosen, cold->study.files[i].path);
+		if (!cold->study.files[i].is_image)
+			file_list_add(&chosen, cold->study.files[i].path);
 	file_list_write(&chosen, output.file);
 	file_list_free(&chosen);
 	return output_commit(&output) ? EXIT_COLD_FAILED : 0;

@@ -25,19 +25,20 @@ static void evict_and_report(const struct open_file *file, void *data)
 	    eviction.cause == SURVIVAL_UNREADABLE ||
 	    (evict->strict && eviction.cause != SURVIVAL_NONE))
 		evict->failed = true;
-	evict->files++;
-	evict->unknown_files += !eviction_is_checked(&eviction);
 	evict->evicted += eviction.evicted;
-	evict->survived += eviction.survived;
+	if (!file->is_repeat) {
+		evict->files++;
+		evict->unknown_files += !eviction_is_checked(&eviction);
+		evict->survived += eviction.survived;
+	}
 
 	if (evict->selection.json) {
-		json_object *json = json_new();
+		json_object *json = json_of_file(file->path, file->is_image);
 
-		json_string(json, "path", file->path);
 		eviction_to_json(&eviction, json);
 		json_print(&evict->json, json);
-	} else if (evict->verbose || eviction.cause != SURVIVAL_NONE) {
-		eviction_print(&eviction, file->path);
+	} else if (evict->verbose || file->is_image || eviction.cause != SURVIVAL_NONE) {
+		eviction_print(&eviction, file->path, file->is_image);
 	}
 }
 
@@ -101,6 +102,7 @@ static int run_evict(int argc, char **argv)
 		report_as_json(&evict);
 	else if (!status)
 		report_as_text(&evict);
+	evict.failed |= evict.strict && evict.selection.walk.layers.hidden;
 	evictor_free(&evict.evictor);
 	return selection_finish(&evict.selection, evict.failed ? EXIT_FAILED : status);
 }
@@ -114,7 +116,7 @@ static const struct command evict_command = {
 		"survived and why. No file changes.\n"
 		"\n"
 		"  -v, --verbose          a line for every file\n"
-		"  -S, --strict           fail if a page survives or cannot be checked\n" SELECTION_HELP
+		"  -S, --strict           fail if a page survives, or a cache cannot be checked\n" SELECTION_HELP
 		"\n"
 		"Example:\n"
 		"  amp evict --range 0-64M data.db\n",

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-/* Rows are printed as they come, in fixed columns, so that a tree of any size needs no memory. */
+/* Rows are printed as they come, in fixed columns, so that a large tree needs little memory. */
 #include <inttypes.h>
 #include <unistd.h>
 
@@ -119,7 +119,7 @@ static void print_file(const struct incore *incore, const struct open_file *file
 
 	print_tally(tally);
 	text_put(stdout, file->path, TEXT_TERMINAL);
-	putchar('\n');
+	puts(file->is_image ? IMAGE_MARK : "");
 	if (incore->map && tally->pages)
 		printf("    [%s]\n", draw_map(file, range, map));
 	if (incore->ranges && tally->cache.resident)
@@ -130,10 +130,9 @@ static void file_to_json(struct incore *incore, const struct open_file *file,
 			 const struct tally *tally)
 {
 	struct page_range range = open_file_clip(file, incore->selection.range);
-	json_object *json = json_new();
+	json_object *json = json_of_file(file->path, file->is_image);
 	char map[MAP_CELLS + 1];
 
-	json_string(json, "path", file->path);
 	json_string(json, "state", tally->cache.known ? "known" : "unknown");
 	tally_to_json(tally, json);
 	if (incore->map)
@@ -171,6 +170,8 @@ static void examine(const struct open_file *file, void *data)
 	struct tally tally = { .size_bytes = file->status.st_size,
 			       .cache = residency_count(file, range) };
 
+	if (file->is_repeat)
+		return;
 	tally.pages = tally.cache.known ? range_pages(range) : 0;
 	add_to_total(incore, &tally);
 	if (incore->summary ||

@@ -16,7 +16,7 @@ struct warm {
 	const char *trace;
 	bool dry_run, force;
 	struct plan plan;
-	uint64_t loaded, missing; /* pages */
+	uint64_t loaded, missing, image_loaded; /* pages */
 };
 
 static void plan_file(const struct open_file *file, void *data)
@@ -63,6 +63,7 @@ static int make_plan(struct warm *warm)
 
 	if (!warm->trace) {
 		walk->visit_parts = plan_parts;
+		walk->ignore_images = true;
 		selection_visit(&warm->selection, plan_file, warm);
 		return 0;
 	}
@@ -98,6 +99,9 @@ static void print_report(const struct warm *warm)
 	printf("%s %s (%" PRIu64 " page%s) of %zu file%s", warm->dry_run ? "Would load" : "Loaded",
 	       format_size(warm->loaded * page_bytes()).text, warm->loaded, plural(warm->loaded),
 	       plan->file_count, plural(plan->file_count));
+	if (warm->image_loaded)
+		printf("; %s also in the image below",
+		       format_size(warm->image_loaded * page_bytes()).text);
 	if (plan->cached)
 		printf("; %s cached already", format_size(plan->cached * page_bytes()).text);
 	if (plan->holes)
@@ -121,6 +125,7 @@ static void print_json(const struct warm *warm)
 	pages_to_json(total, "wanted", plan->wanted, true);
 	pages_to_json(total, "cached", plan->cached, true);
 	pages_to_json(total, "loaded", warm->loaded, true);
+	pages_to_json(total, "image_loaded", warm->image_loaded, true);
 	pages_to_json(total, "missing", warm->missing, true);
 	pages_to_json(total, "hole", plan->holes, true);
 	json_print(JSON_TO(stdout), json);
@@ -131,14 +136,18 @@ static int load(struct warm *warm)
 	struct plan *plan = &warm->plan;
 
 	if (make_plan(warm) || (!warm->dry_run && !warm->force && plan->wanted > plan->cached &&
-				check_room(plan->wanted)))
+				check_room(plan->wanted + plan->doubled)))
 		return EXIT_FAILED;
 	if (!warm->dry_run) {
+		uint64_t before = layers_resident(&plan->layers);
+
 		plan_load(plan);
+		warm->image_loaded = max(layers_resident(&plan->layers), before) - before;
 		warm->missing = plan_count_missing(plan);
 	}
 	warm->loaded = plan->wanted - min(plan->wanted, plan->cached + warm->missing);
 	warm->selection.walk.failed += plan->failed_files;
+	warm->selection.walk.layers.hidden = plan->layers.hidden;
 	if (warm->selection.json)
 		print_json(warm);
 	else

@@ -31,7 +31,7 @@ static int read_ahead(struct preamble *preamble, struct lines *lines)
 		if (!result) {
 			above = &preamble->lines[preamble->count];
 			preamble->lines[preamble->count++] = sample_take(line, lines_number(lines));
-		} else if (!preamble->count && *line == '#') {
+		} else if (!preamble->count && *line && strchr("#*/", *line)) {
 			sample_free(&preamble->last_comment);
 			preamble->last_comment = sample_take(line + 1, lines_number(lines));
 		}
@@ -171,6 +171,7 @@ static bool find_log(struct preamble *preamble, enum input_format format)
 static int choose_table(struct preamble *preamble, const char *name, enum input_format format,
 			const struct column_choice *choice)
 {
+	const struct sample *comment = &preamble->last_comment;
 	size_t first_row = 0;
 
 	if (format == FORMAT_FIO)
@@ -187,6 +188,14 @@ static int choose_table(struct preamble *preamble, const char *name, enum input_
 		preamble->next = first_row;
 	if (choose_without_header(preamble, name, format, choice))
 		return -1;
+	if (!preamble->header && comment->text && *comment->text != ' ' &&
+	    same_width(comment, preamble->lines)) {
+		warning("%s: line %" PRIu64
+			" may be a comment or a row; put a blank after a comment's mark",
+			name, comment->number);
+		if (looks_like_row(comment))
+			return -1;
+	}
 	for (size_t i = 0; i < preamble->next; i++)
 		warning("%s: line %" PRIu64 ": skipped as a title: '%.60s'", name,
 			preamble->lines[i].number, preamble->lines[i].text);

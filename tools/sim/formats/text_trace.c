@@ -190,7 +190,7 @@ static int read_range(struct text_trace *trace, struct request *request)
 	request->pages = 1;
 	if (key) {
 		request->page = pool_index(&trace->names[ROLE_KEY], key);
-		return *key ? 0 : bad_field(trace, ROLE_KEY, "");
+		return iscntrl((unsigned char)*key) ? bad_field(trace, ROLE_KEY, "text") : 0;
 	}
 	if (!field(trace, ROLE_PAGE))
 		return read_byte_range(trace, request);

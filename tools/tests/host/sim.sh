@@ -113,6 +113,8 @@ test_bad_input_is_named() {
 	refuses "line 2: the page '18446744073709551616'" <(printf '1\n18446744073709551616\n')
 	refuses "line 2: the page '1.2E\+11'" <(printf '1\n1.2E+11\n')
 	refuses "line 3: '#N/A,2' may be a comment or a row" <(printf 'page,pid\n1,2\n#N/A,2\n')
+	refuses 'line 1 may be a comment' <(printf '#N/A,a,0,Read,0,1,0\n1,a,0,Read,0,1,0\n')
+	refuses "line 3: the key '.x1a'" <(printf 'key\na\n\032')
 	refuses "line 41: '#REF!' may be a comment" <(seq 40 && echo '#REF!')
 	refuses "line 2: '//host/a,2' may be a comment" <(printf 'file,page\n//host/a,2\n')
 	refuses 'line 1: .*UTF-16 with a byte order mark' <(seq 9 | iconv -t UTF-16LE)
