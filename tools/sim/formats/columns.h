@@ -43,6 +43,7 @@ struct layout {
 	bool numbers_disks; /* so a host or volume that is no number is damage */
 	bool chose_size; /* the user said that it counts bytes */
 	uint32_t page_size; /* of a page column; 0 for the usual */
+	const struct dialect *dialect; /* where headings gave the roles */
 };
 
 /* The value of --columns: for each role a heading, a number or NULL. */

@@ -10,10 +10,10 @@
 #include "sim/formats/layouts.h"
 
 /* What says neither which pages a row touches, nor how often. */
-#define HARMLESS                                                                         \
-	"@(*time|*time[ _.(]*|*timestamp*|ts|date|*latency*|@(lat|que)?([ _(]*|[mun]s)|" \
-	"duration*|ver?(sion)|ttl|key?([ _])size|*hit?(s)|?(sub?([ _]))usecase|"         \
-	"next?([ _])access*|comm?(and|ent|ents)|process|tid|cpu|note?(s))"
+#define HARMLESS                                                                            \
+	"@(*time|*time[ _.(]*|*timestamp*|ts|date|*latency*|@(lat|que)?([ _(]*|[mun]s)|"    \
+	"duration*|ver?(sion)|ttl|key?([ _])size|cache?([ _])hit?(s)|?(sub?([ _]))usecase|" \
+	"next?([ _])access*|comm?(ent|ents)|process|tid|cpu|note?(s))"
 
 static bool is_taken(const struct layout *layout, size_t column)
 {
@@ -40,10 +40,11 @@ static bool is_among(const char *const *names, const struct row *header, size_t 
 	return false;
 }
 
-static bool is_ignored(const struct row *header, size_t column, const struct column_choice *choice)
+static bool is_ignored(const struct layout *layout, const struct row *header, size_t column,
+		       const struct column_choice *choice)
 {
 	return is_among(choice->ignored, header, column) ||
-	       is_among(dialect_of_header(header)->ignored, header, column);
+	       is_among(layout->dialect->ignored, header, column);
 }
 
 static void offer(struct layout *layout, enum role role, const char *heading,
@@ -52,7 +53,7 @@ static void offer(struct layout *layout, enum role role, const char *heading,
 	size_t column = heading ? find_heading(header, heading) : 0;
 
 	if (column && !layout->column[role] && !choice->unwanted[role] &&
-	    !is_taken(layout, column) && !is_ignored(header, column, choice))
+	    !is_taken(layout, column) && !is_ignored(layout, header, column, choice))
 		layout->column[role] = column;
 }
 
@@ -90,6 +91,7 @@ char *layout_from_header(struct layout *layout, const struct row *header,
 
 	*layout = (struct layout){
 		.format = dialect->format,
+		.dialect = dialect,
 		.max_fields = SIZE_MAX,
 		.time_unit_ns = choice->wanted[ROLE_TIME] ? 1 : dialect->time_unit_ns,
 		.notations = dialect->notations,
@@ -122,7 +124,8 @@ static bool may_ignore(const struct layout *layout, const struct row *header, si
 	enum role role = role_named(heading);
 
 	for (enum role other = 0; other < ROLES; other++)
-		if (same_heading(heading, dialect_of_header(header)->headings[other] ?: "?"))
+		if (layout->dialect->headings[other] &&
+		    same_heading(heading, layout->dialect->headings[other]))
 			role = other;
 	if (role != ROLES && (choice->wanted[role] || choice->unwanted[role]))
 		return true;
@@ -131,7 +134,7 @@ static bool may_ignore(const struct layout *layout, const struct row *header, si
 		return true;
 	/* An object is one page whatever its size, and row numbers come first, without a heading. */
 	return (role == ROLE_SIZE && layout->column[ROLE_KEY]) || (column == 1 && !*heading) ||
-	       is_ignored(header, column, choice) ||
+	       is_ignored(layout, header, column, choice) ||
 	       !fnmatch(HARMLESS, heading + strspn(heading, "# "), FNM_CASEFOLD | FNM_EXTMATCH);
 }
 

@@ -23,6 +23,7 @@ test_a_column_that_could_change_the_result_is_refused() {
 	assert_eq "$(shape --columns volume=tenant,repeats=times unknown)" 'csv 6 2'
 	assert_eq "$(shape --columns ignore=tenant,ignore=4 unknown)" 'csv 2 1'
 	warns 'ignoring time,tenant,times$' 'csv 2 1' --columns key=key unknown
+	refuses "'ignore=command,ignore=hits'" <(rows key,command,hits 1,DELETE,5)
 	assert_eq "$(shape <(rows ',Time (s),page,latency_us,Notes' 0,1.5,7,30,x))" 'csv 1 1'
 }
 
