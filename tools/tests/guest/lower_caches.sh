@@ -70,6 +70,21 @@ test_dirty_pages_leave_every_layer() {
 	assert_eq "$(resident inner/data outer/inner.img outer.img)" '0 0 0' 'through an overlay'
 }
 
+test_a_partition_leads_to_its_disks_image() {
+	local disk
+
+	load_drivers loop
+	mkdir top
+	truncate -s 20M image
+	disk=$(losetup --find --show --partscan image)
+	addpart "$disk" 1 2048 32768
+	mkfs.ext4 -q -b 4096 -O ^has_journal -E lazy_itable_init=0 "${disk}p1"
+	mount -o noatime "${disk}p1" top
+	make_file top/data 16
+	amp evict --strict top/data >/dev/null
+	assert_eq "$(resident top/data image)" '0 0'
+}
+
 test_an_image_out_of_reach_fails_strict() {
 	mount_squashfs
 	chmod 600 image
