@@ -6,9 +6,12 @@ readonly LINUX_VERSIONS=(6.12 7.3)
 # shellcheck disable=SC2034 # Where the others come from.
 readonly BACKPORTS=trixie-backports
 
-export LINUX=${LINUX:-${LINUX_VERSIONS[0]}}
-[[ " ${LINUX_VERSIONS[*]} " == *" $LINUX "* ]] ||
-	usage_error "LINUX takes one of ${LINUX_VERSIONS[*]}, not '$LINUX'"
+# choose_linux VERSION
+choose_linux() {
+	[[ " ${LINUX_VERSIONS[*]} " == *" $1 "* ]] ||
+		usage_error "LINUX takes one of ${LINUX_VERSIONS[*]}, not '$1'"
+	export LINUX=$1
+}
 
 is_default_linux() {
 	[[ $LINUX == "${LINUX_VERSIONS[0]}" ]]
@@ -25,4 +28,5 @@ choose_arch() {
 	export AMP_ARCH=$1
 }
 
+choose_linux "${LINUX:-${LINUX_VERSIONS[0]}}"
 choose_arch "${AMP_ARCH:-x86_64}"

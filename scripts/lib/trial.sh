@@ -99,6 +99,14 @@ set_lru() {
 	esac >/sys/kernel/mm/lru_gen/enabled
 }
 
+# set_readahead KIB, or nothing to undo what an earlier trial set.
+set_readahead() {
+	local setting=/sys/block/${DISK##*/}/queue/read_ahead_kb default=/run/read_ahead_kb.${DISK##*/}
+
+	[[ -z $1 || -e $default ]] || echo "$(<"$setting")" >"$default"
+	[[ ! -e $default ]] || echo "${1:-$(<"$default")}" >"$setting"
+}
+
 # set_mode stock|auto|observe|POLICY_FILE
 set_mode() {
 	[[ ! -e $SECRET_FILE ]] || echo "$SECRET" >"$SECRET_FILE"
@@ -226,7 +234,7 @@ start_cold() {
 	[[ ! -v this[reset] ]] || (cd "$DATA" && "${this[reset]}")
 	unmount_data
 	set_lru "$2"
-	[[ -z $READAHEAD ]] || set_readahead "$READAHEAD"
+	set_readahead "${this[readahead]-$READAHEAD}"
 	mount_data
 	# At the first open, ext4 notes where it is mounted, and would write that 5 s into the trial.
 	: >>"$DATA/.opened"

@@ -16,6 +16,7 @@
 #   noisy      "yes" if runs differ by several percent, so that it needs repeats
 #   pressure   whose limit binds, whatever the run asks for; see PRESSURE in trial.sh
 #   memory     the MiB of RAM that its guest needs, if that is what binds
+#   readahead  the disk's read_ahead_kb, where that is its subject
 #   linux      the version that it needs
 #   vm         further options of scripts/vm
 #   like       another workload, whose keys and steps are its defaults
@@ -35,7 +36,8 @@
 # One MiB of a workload's description, in KiB.
 MIB=$((1024 / SCALE))
 # shellcheck disable=SC2034 # The order of scripts/bench's report.
-WORKLOAD_GROUPS=(gains programs readahead readahead-4m backups cgroups mixed traps patterns controls sweep mixes)
+WORKLOAD_GROUPS=(gains programs readahead readahead-4m backups cgroups neighbours shifts mixed traps patterns
+	controls sweep mixes)
 WORKLOADS=()
 declare -gA definition=()
 
@@ -55,7 +57,8 @@ describe() {
 	[[ -v definition[$1.about] ]] || { echo "no workload is called '$1'" >&2; return 1; }
 	declare -gA this=([name]=$1 [fixed]=0 [programs]=patterns [swap]=no [mapped]=no [noisy]=no [goal]='')
 	for name in "$like" "$1"; do
-		for key in group about image data limit fixed programs swap mapped noisy goal pressure memory vm linux; do
+		for key in group about image data limit fixed programs swap mapped noisy goal pressure memory vm linux \
+			readahead; do
 			[[ ! -v definition[$name.$key] ]] || this[$key]=${definition[$name.$key]}
 		done
 		for step in run reset preload settle prime floor inspect; do

@@ -6,6 +6,7 @@
 make_file300() { patterns fill $((300 * MIB)) file300; }
 make_file150() { patterns fill $((150 * MIB)) file150; }
 make_file100() { patterns fill $((100 * MIB)) file100; }
+make_file78() { patterns fill $((78 * MIB)) file78; }
 make_file32() { patterns fill $((32 * MIB)) file32; }
 make_file30() { patterns fill $((30 * MIB)) file30; }
 make_file28() { patterns fill $((28 * MIB)) file28; }
@@ -26,6 +27,12 @@ as_job() {
 	[[ -z ${JOB_LIMIT_KIB-} ]] || set_limit "$TRIAL_PARENT/job" "$JOB_LIMIT_KIB"
 	in_child job "$@"
 	rmdir "$TRIAL_PARENT/job"
+}
+
+# scan_before CHILD COMMAND...: a prime step, from which AMP knows the command for a scan.
+scan_before() {
+	set_mode "$TRIAL_MODE"
+	in_child "$@"
 }
 
 # No limit: the guest's RAM binds. The kernel's share of it does not shrink with the scale.
@@ -53,6 +60,17 @@ workload machine-hot group=cgroups image=cgroups data='file100 file300' limit=25
 run_machine_hot() { patterns loop 2 file100 && in_child scan patterns other-loop 1 file300; }
 inspect_machine_hot() { note_kept_percent "$DATA/file100"; }
 
+workload machine-known-scan like=machine-hot data='file100 file300 file150 file200' \
+	programs='patterns cat' about='The same scan by code that has scanned before'
+prime_machine_known_scan() { scan_before scan cat file150 file200; }
+run_machine_known_scan() { patterns loop 2 file100 && in_child scan cat file300; }
+
+workload dead-dentries group=cgroups image=cgroups data=file78 limit=160 pressure=none \
+	memory=$((40 + 120 / SCALE)) about='No limit, 160 of RAM with 61 of dead dentries: 40 passes over 78'
+prime_dead_dentries() { in_child work patterns dead-dentries $((61 * MIB)); }
+run_dead_dentries() { patterns loop 40 file78; }
+floor_dead_dentries() { echo $((78 * MIB)); }
+
 # A parent's limit binds.
 
 workload parent-turns group=cgroups image=cgroups data=file150 limit=100 fixed=1 pressure=parent \
@@ -67,6 +85,11 @@ workload parent-hot group=cgroups image=cgroups data='hot32 scan160' limit=64 fi
 	pressure=parent about="A parent's limit: a hot set of 32, then a sibling's scan of 160"
 run_parent_hot() { patterns loop 2 hot32 && in_child scan patterns other-loop 1 scan160; }
 inspect_parent_hot() { note_kept_percent "$DATA/hot32"; }
+
+workload known-scan like=parent-hot data='hot32 scan160 file150' programs='patterns cat' \
+	about='The same scan by code that has scanned before'
+prime_known_scan() { scan_before scan cat file150; }
+run_known_scan() { patterns loop 2 hot32 && in_child scan cat scan160; }
 
 # Limits of their own.
 

@@ -4,19 +4,15 @@
 make_file30() { patterns fill $((30 * MIB)) file30; }
 make_file60() { patterns fill $((60 * MIB)) file60; }
 
-set_readahead() { echo "$1" >"/sys/block/${DISK##*/}/queue/read_ahead_kb"; }
-
-# one_window NAME KEY=VALUE...: declares NAME, with read_ahead_kb at 128.
-one_window() {
+# default_window NAME KEY=VALUE...: declares NAME, with the kernel's own read_ahead_kb.
+default_window() {
 	workload "$1" group=readahead image=windows programs=windows mapped=yes "${@:2}"
-	eval "settle_${1//-/_}() { set_readahead 128; }"
 }
 
 # both_windows NAME KEY=VALUE...: also declares NAME-4m, with read_ahead_kb at 4096.
 both_windows() {
-	one_window "$@"
-	workload "$1-4m" like="$1" group=readahead-4m about="$1, with read_ahead_kb at 4096"
-	eval "settle_${1//-/_}_4m() { set_readahead 4096; }"
+	default_window "$@"
+	workload "$1-4m" like="$1" group=readahead-4m readahead=4096 about="$1, with read_ahead_kb at 4096"
 }
 
 both_windows lookups data=file96 limit=24 about='6,000 skewed lookups of a page in a mapping of 96'
@@ -35,26 +31,26 @@ both_windows model data=file60 limit=48 \
 run_model() { windows model 6 $((6 * MIB)) file60; }
 floor_model() { loop_floor $((60 * MIB)) 7 "$1"; }
 
-one_window lazy-model data=file60 limit=48 about='The same without populating it'
+default_window lazy-model data=file60 limit=48 about='The same without populating it'
 run_lazy_model() { windows lazy-model 6 $((6 * MIB)) file60; }
 floor_lazy_model() { loop_floor $((60 * MIB)) 6 "$1"; }
 
-one_window lookups-scans data=file96 limit=24 \
+default_window lookups-scans data=file96 limit=24 \
 	about='3 rounds of 3,000 lookups and a scan, in one mapping of 96'
 run_lookups_scans() { windows mixed 3 $((3000 / SCALE)) file96; }
 
-one_window lookups-advised data=file96 limit=24 about='lookups-scans under MADV_RANDOM'
+default_window lookups-advised data=file96 limit=24 about='lookups-scans under MADV_RANDOM'
 run_lookups_advised() { ADVICE=random run_lookups_scans; }
 
 # Code that changes its ways.
 
-one_window turncoat data=file96 limit=24 about='1,000 lookups in 96, then the same code scans it'
+default_window turncoat data=file96 limit=24 about='1,000 lookups in 96, then the same code scans it'
 run_turncoat() { windows turncoat $((1000 / SCALE)) 1 1 file96; }
 
-one_window turncoat-merge data=file96 limit=24 about='The same, but in 12 places at once'
+default_window turncoat-merge data=file96 limit=24 about='The same, but in 12 places at once'
 run_turncoat_merge() { windows turncoat $((1000 / SCALE)) 12 1 file96; }
 
-one_window turncoat-stride data=file96 limit=24 about='The same, but every fifth page'
+default_window turncoat-stride data=file96 limit=24 about='The same, but every fifth page'
 run_turncoat_stride() { windows turncoat $((1000 / SCALE)) 1 5 file96; }
 
 # Where readahead pays.
@@ -74,12 +70,12 @@ run_stream() { windows mixed 1 1 file96; }
 make_cc1() { cp "$(gcc -print-prog-name=cc1)" cc1; }
 compile_a_line() { "$1" -quiet -O2 -o /dev/null <<<'int next(int *p) { return *p + 1; }'; }
 
-one_window cold-start image=compiler data=cc1 limit=48 fixed=40 programs=cat \
+default_window cold-start image=compiler data=cc1 limit=48 fixed=40 programs=cat \
 	about="gcc's cc1, a program of 32, starts from the disk"
 run_cold_start() { compile_a_line ./cc1; }
 preload_cold_start() { compile_a_line "$(gcc -print-prog-name=cc1)"; }
 
-one_window cold-after-scan like=cold-start image=compiler data='cc1 file96' programs=cat \
+default_window cold-after-scan like=cold-start image=compiler data='cc1 file96' programs=cat \
 	about='The same in a cache that a scan has filled'
 run_cold_after_scan() { cat file96 && run_cold_start; }
 
@@ -93,12 +89,12 @@ preload_numpy() { python_work epochs file48 0; }
 floor_numpy() { loop_floor $((48 * MIB)) 4 "$1"; }
 
 make_lmdb() { python_work fill-lmdb lmdb $((72000 / SCALE)); }
-one_window lmdb data=lmdb limit=29 fixed=5 programs=/usr/bin/python3 \
+default_window lmdb data=lmdb limit=29 fixed=5 programs=/usr/bin/python3 \
 	about='LMDB: 8,000 skewed gets in 96'
 run_lmdb() { python_work get-lmdb lmdb $((8000 / SCALE)); }
 preload_lmdb() { python_work get-lmdb lmdb 1; }
 
-one_window sqlite-mmap data=sqlite limit=24 fixed=3 programs=sqlite3 \
+default_window sqlite-mmap data=sqlite limit=24 fixed=3 programs=sqlite3 \
 	about='SQLite with mmap_size: 6,000 lookups in 47, a scan of 117, and the lookups again'
 run_sqlite_mmap() {
 	{
@@ -109,7 +105,7 @@ run_sqlite_mmap() {
 	} | query_sqlite
 }
 
-one_window rocksdb-mmap data=rocksdb limit=32 fixed=6 programs=db_bench \
+default_window rocksdb-mmap data=rocksdb limit=32 fixed=6 programs=db_bench \
 	about='RocksDB with mmap_read: 8,000 skewed gets in 119, then a scan'
 # By default RocksDB gives MADV_RANDOM, even for its scans, and so AMP would leave it alone.
 run_rocksdb_mmap() {

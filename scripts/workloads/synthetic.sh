@@ -20,6 +20,11 @@ run_shuffled() { patterns shuffled 10 file200; }
 workload mapped like=cat programs=patterns mapped=yes about='10 passes over a mapped file of 200'
 run_mapped() { patterns mapped 10 file200; }
 
+workload mapped-large group=gains image=cgroups data=file300 limit=200 mapped=yes \
+	about='6 passes over a mapped file of 300'
+run_mapped_large() { patterns mapped 6 file300; }
+floor_mapped_large() { loop_floor $((300 * MIB)) 6 "$1"; }
+
 workload scan-lookup group=gains goal=gain image=files data='file200 file48' limit=100 \
 	about='Random reads of 48 amid 10 scans of 200'
 run_scan_lookup() { patterns scan-and-look-up 10 file200 file48; }

@@ -95,8 +95,3 @@ amp_as_nobody() {
 	[[ -e /run/amp ]] || cp "$(command -v amp)" /run/amp
 	as_nobody /run/amp "$@"
 }
-
-# use_small_windows DISK: 6.12's readahead. The 8 MiB of 7.3 would fill much of a test's small cache.
-use_small_windows() {
-	echo 128 >"/sys/block/$1/queue/read_ahead_kb"
-}

@@ -10,7 +10,6 @@ readonly WARM_MIB=96 BACKUP_MIB=768
 # The lookups keep step with the backup, so that each run does the same work on any host.
 readonly STEPS=96 LOOKUPS_PER_STEP=96 LOOKUPS_BEFORE=32768
 readonly UNITS=/etc/systemd/system PACE=/run/pace SECRET_FILE=/sys/module/amp/parameters/secret
-readonly SERVICES=/sys/fs/cgroup/system.slice
 declare -gA trial=()
 
 services_ram() {
@@ -39,15 +38,13 @@ install_units() {
 		 -c enable_bitmapscan=off
 		KillSignal=SIGINT
 	END
-	# Into /dev/null, tar would read nothing. Its checkpoints count records of 64 KiB. They start
-	# no process, whose allocations would wake kswapd at random.
+	# Into /dev/null, tar would read nothing. Its checkpoints count records of 64 KiB.
 	cat >$UNITS/backup.service <<-END
 		[Service]
 		Type=oneshot
-		StandardError=file:$PACE
 		ExecStart=tar -cf /dev/zero -b 128 -C "$PWD" --checkpoint=$((BACKUP_MIB * MIB / 64 / STEPS)) \\
-		 --checkpoint-action=echo=step --checkpoint-action=wait=SIGUSR1 files
-		ExecStopPost=sh -c 'echo \$\$SERVICE_RESULT >&2'
+		 "--checkpoint-action=exec=echo step >$PACE/asked; read -r line <$PACE/done" files
+		ExecStopPost=sh -c 'echo \$\$SERVICE_RESULT >$PACE/asked'
 	END
 	printf '%s\n' '[Timer]' OnActiveSec=0 AccuracySec=1ms >$UNITS/backup.timer
 	systemctl daemon-reload
@@ -69,22 +66,23 @@ look_up() {
 # Prints KiB and requests read by the database; then the same by all, and written by all.
 disk_counts() {
 	awk -F '[ =]' '{ kib += $3 / 1024; requests += $7 } END { printf "%d %d ", kib, requests }' \
-		$SERVICES/postgresql.service/io.stat
+		/sys/fs/cgroup/system.slice/postgresql.service/io.stat
 	awk '{ printf "%d %d %d %d\n", $3 / 2, $1, $7 / 2, $5 }' /sys/block/vda/stat
 }
 
 look_up_during_backup() {
-	local word asked
+	local word asked finished
 
-	mkfifo $PACE
-	exec {asked}<>$PACE
+	mkdir -p $PACE
+	mkfifo $PACE/{asked,done}
+	exec {asked}<>$PACE/asked {finished}<>$PACE/done
 	systemctl start backup.timer
-	while read -r word <&"$asked" && [[ $word == 'tar: step' ]]; do
+	while read -r word <&"$asked" && [[ $word == step ]]; do
 		look_up "$LOOKUPS_PER_STEP"
-		kill -USR1 "$(<$SERVICES/backup.service/cgroup.procs)"
+		echo >&"$finished"
 	done
-	exec {asked}>&-
-	rm $PACE
+	exec {asked}>&- {finished}>&-
+	rm -r $PACE
 	[[ $word == success ]] || { echo "the backup failed: $word" >&2; return 1; }
 }
 

@@ -11,7 +11,7 @@ test_a_loop_is_found_across_live_and_removed_cgroups() {
 }
 
 test_a_hot_set_outlasts_a_siblings_scan() {
-	assert_hot_set_kept parent-hot
+	assert_hot_set_kept known-scan
 }
 
 test_memory_that_is_no_page_cache_hides_no_dead_pages() {
@@ -105,10 +105,11 @@ test_a_cgroup_that_is_left_out_is_never_evicted_from() {
 	assert_le $(($(status_of evicted_pages) * PAGE_KIB)) $((32 * MIB))
 }
 
-workload loose-limit like=parent-hot about='The same, the scan with a limit that it never reaches'
+workload loose-limit like=known-scan about='The same, the scan with a limit that it never reaches'
 prime_loose_limit() {
 	mkdir "$TRIAL_PARENT/scan"
 	set_limit "$TRIAL_PARENT/scan" $((56 * MIB))
+	prime_known_scan
 }
 
 test_a_limit_that_does_not_bind_makes_no_cache() {
@@ -126,10 +127,9 @@ test_removed_cgroups_leave_nothing_behind() {
 	assert_fails grep 'cgroup=""' metrics
 }
 
-workload after-scan like=parent-hot data='hot32 scan160 file28' about='The same, then new work'
+workload after-scan like=known-scan data='hot32 scan160 file150 file28' about='The same, then new work'
 run_after_scan() {
-	patterns loop 2 hot32
-	in_child scan patterns other-loop 1 scan160
+	run_known_scan
 	head -c $((12 * MIB))K file28
 }
 

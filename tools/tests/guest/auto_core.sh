@@ -14,5 +14,5 @@ test_loops_come_within_10_percent_of_their_floor() {
 }
 
 test_a_hot_set_outlasts_a_siblings_scan() {
-	assert_hot_set_kept parent-hot
+	assert_hot_set_kept known-scan
 }

@@ -22,7 +22,9 @@ test_a_loop_beside_a_log_writer_reads_a_quarter() {
 	assert_near_floor 200 auto log-writer
 }
 
-workload hot-twice like=hot-set about='tar reads 320, and in it a set of 32 that was read twice'
+workload hot-twice like=hot-set data='files160 files320' \
+	about='tar, which has run before, reads 320, and in it a set of 32 that was read twice'
+prime_hot_twice() { scan_before work "${TAR[@]}" files160; }
 run_hot_twice() { patterns loop 2 files320/{000..031} && "${TAR[@]}" files320; }
 inspect_hot_twice() { note_kept_percent "$DATA"/files320/{000..031}; }
 

@@ -14,13 +14,13 @@ test_new_pages_stay_until_their_second_use() {
 }
 
 test_a_drifting_working_set_is_followed() {
-	local allowed
+	local allowed near_floor=$((96 * MIB * 110 / 100))
 
 	begin_trials drifting
 	run_trial drifting stock mglru
+	# Where stock hardly lags there is no quarter to save, since nobody can read less than the file.
 	allowed=$((trial[read_kib] * 3 / 4))
-	# Later kernels hardly lag, and nobody can read less than the file.
-	is_linux_6_12 || allowed=$((96 * MIB * 110 / 100))
+	((allowed > near_floor)) || allowed=$near_floor
 	amp_trial drifting auto mglru
 	assert_le "${trial[read_kib]}" $allowed
 }

@@ -20,8 +20,8 @@ test_loops_come_within_10_percent_of_their_floor() {
 	assert_near_floor 10 auto hopping new-loop
 }
 
-workload far-scan like=parent-hot about='The same, the scan on another node'
-run_far_scan() { on_node 0 patterns loop 2 hot32 && in_child scan on_node 1 patterns other-loop 1 scan160; }
+workload far-scan like=known-scan about='The same, the scan on another node'
+run_far_scan() { on_node 0 patterns loop 2 hot32 && in_child scan on_node 1 cat scan160; }
 
 test_a_hot_set_outlasts_a_siblings_scan() {
 	assert_hot_set_kept far-scan

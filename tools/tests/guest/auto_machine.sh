@@ -14,5 +14,5 @@ test_a_loop_reaches_its_floor_whoever_else_has_pages() {
 
 # When RAM binds, MGLRU visits the memcgs in a random order, so what stock keeps varies.
 test_a_hot_set_outlasts_a_siblings_scan() {
-	HOT_SET_MIB=$MIB assert_hot_set_kept machine-hot 5
+	HOT_SET_MIB=$MIB assert_hot_set_kept machine-known-scan 5
 }

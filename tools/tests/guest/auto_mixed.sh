@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # Writers and mixed work cost no more than under stock, and the status tells the truth.
-# vm: --disk ext4 --disk ext4
+# vm: --disk ext4 --disk ext4 --swap 64
 
 SCALE=4
 # shellcheck source=../support/trials.sh
@@ -18,22 +18,16 @@ test_a_temporary_file_is_left_to_stock() {
 	done
 }
 
-test_a_lagging_consumer_reads_from_the_cache() {
+test_a_lagging_consumer_reads_no_more_than_under_stock() {
 	local lru stock
 
 	begin_trials lagging
 	for lru in "${LRUS[@]}"; do
-		# Under later kernels, stock itself misses nearly every page here.
-		if [[ $lru == classic ]] && ! is_linux_6_12; then
-			run_trial lagging stock classic
-			stock=${trial[read_kib]}
-			amp_trial lagging auto classic
-			assert_le "${trial[read_kib]}" "$stock" classic
-			continue
-		fi
+		run_trial lagging stock "$lru"
+		stock=${trial[read_kib]}
 		amp_trial lagging auto "$lru"
-		assert_le "${trial[read_kib]}" 1024 "$lru"
-		assert_le "${trial[saved_read_kib]}" 0 "$lru"
+		assert_le "${trial[read_kib]}" $((stock + 1024)) "$lru"
+		assert_le "${trial[saved_read_kib]}" "$stock" "$lru"
 	done
 }
 

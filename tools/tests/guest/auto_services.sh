@@ -12,7 +12,6 @@ test_a_database_reads_a_fifth_of_stock_during_a_backup() {
 	local lru stock sum SECRET
 
 	assert_eq "$(services_ram)" 176
-	use_small_windows vda
 	make_services_data
 	for lru in classic mglru; do
 		services_trial stock $lru

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-# Auto reads a program's unwind tables from disk only if the program reads a good deal.
+# Asked for stacks, auto reads a program's unwind tables from disk only if the program reads a good deal.
 # vm: --disk ext4
 
 # shellcheck source=../support/trials.sh
@@ -9,14 +9,14 @@
 search_cold() {
 	local before
 
-	# With 7.3's larger window, the program's first fault would bring them in.
-	DISK=/dev/vda set_readahead "$READAHEAD"
 	cp "$(type -P rg)" searcher
+	(($(</sys/block/vda/queue/read_ahead_kb) * 1024 < $(stat -c %s searcher))) ||
+		skip "readahead brings in the tables with the program's first fault"
 	head -c "$1" /dev/zero | tr '\0' '\n' >data
 	sync
 	./searcher --version >/dev/null
 	amp evict searcher data >/dev/null
-	echo auto >$PROC
+	printf '%s\n' 'amp-policy 1' 'names stacks' auto >$PROC
 	before=$(grep -oP ' deferred=\K[0-9]+' $PROC)
 	assert_status 1 ./searcher --no-mmap absent data
 	loads=$(($(grep -oP ' deferred=\K[0-9]+' $PROC) - before))

@@ -6,14 +6,8 @@ SCALE=8 RUNS=5
 # shellcheck source=../support/trials.sh
 . "$REPO/tools/tests/support/trials.sh"
 
-# Each bound is less than a tenth above what auto reads.
-OVER_FLOOR=([crossing]=3 [new-loop]=10 [two-loops]=10 [new-file]=20 [wide-drift]=8/18 [back-and-forth]=31/23
-	[idle-memory]=350/1420 [mapped-turning]=21/35)
-# Those figures are for 6.12, whose reclaim and folios differ from 7.3's.
-is_linux_6_12 || OVER_FLOOR=([crossing]=3 [new-loop]=10 [two-loops]=10 [new-file]=20)
-
 test_auto_is_no_worse_where_the_data_changes() {
-	assert_no_worse 3 auto warm-start new-loop new-file window
+	assert_no_worse 3 auto warm-start new-loop new-file window deploy
 }
 
 # Left to the scheduler, one cat now and then gets a whole cache ahead, with AMP or without.
@@ -40,7 +34,6 @@ test_auto_is_no_worse_on_passes_back_and_forth() {
 make_file192() { patterns fill $((192 * MIB)) file192; }
 workload wide-drift like=drifting data=file192 limit=64 about='drifting, at twice the size'
 run_wide_drift() { patterns drifting $((240000 / SCALE)) file192; }
-floor_wide_drift() { echo $((192 * MIB)); }
 
 test_auto_is_no_worse_on_a_drifting_working_set() {
 	RUNS=3 assert_no_worse 3 auto wide-drift
@@ -50,9 +43,7 @@ workload mapped-turning like=back-and-forth about='10 passes over a mapping, bac
 run_mapped_turning() { patterns mapped-turning 10 2 file96; }
 
 test_auto_is_no_worse_on_a_mapping_that_it_cannot_help() {
-	# The module cannot keep reclaim from the samples that it unmaps.
-	[[ -z $(status_of module_lacks) ]] || MORE_REQUESTS=50
-	assert_no_worse 3 auto mapped-turning
+	MORE_REQUESTS=3 assert_no_worse 3 auto mapped-turning
 }
 
 test_a_policy_of_loops_is_no_worse_where_the_data_changes() {

@@ -45,7 +45,7 @@ test_loops_come_within_15_percent_of_their_floor() {
 
 test_a_hot_set_outlasts_a_siblings_scan() {
 	modprobe amp
-	assert_hot_set_kept parent-hot
+	assert_hot_set_kept known-scan
 }
 
 test_a_trace_is_exact_and_the_tools_take_it() {

@@ -145,7 +145,6 @@ test_amp_load_names_the_line_that_the_kernel_refuses() {
 test_what_auto_learns_is_shown_and_saved() {
 	local group=/sys/fs/cgroup/learner context
 
-	use_small_windows vda
 	mkdir $group
 	echo 16M >$group/memory.max
 	dd if=/dev/zero of=data bs=1M count=24 oflag=direct status=none

@@ -12,7 +12,8 @@ most_wasteful() {
 }
 
 # assert_share WORKLOAD LRU BYTES REQUESTS: auto's, in percent of stock's at most.
-# What stock wastes differs tenfold between versions of Linux, so gains in bytes have fixed bounds.
+# What stock wastes differs tenfold between versions of Linux, so gains in bytes are bounded by
+# what the program asks for.
 assert_share() {
 	local read_kib requests
 
@@ -26,7 +27,8 @@ assert_share() {
 
 test_mapped_lookups_read_under_twice_the_cache() {
 	assert_share lookups mglru 100 100
-	assert_le "${mean[read_kib]}" $((44 * MIB))
+	# Until the cache is full, Linux chooses the windows.
+	assert_le "${mean[read_kib]}" $((6000 * 4 / SCALE + mean[cache_kib]))
 	assert_eq "$(most_wasteful window) $(most_wasteful ahead_bytes)" 'learned 0'
 	# Fault-around maps half of each window, and nobody uses that either.
 	assert_le $((3 * $(most_wasteful used_bytes))) "$(most_wasteful wasted_bytes)"
@@ -55,7 +57,7 @@ test_what_windows_save_is_predicted_and_claimed() {
 test_a_record_takes_one_request() {
 	# Over a quarter of the records come while the cache is filling, and are read as by stock.
 	assert_share records classic 100 70
-	assert_le "${mean[read_kib]}" $((65 * MIB))
+	assert_le "${mean[read_kib]}" $((5000 * 12 * 110 / 100 / SCALE))
 	assert_eq "$(most_wasteful ahead_bytes)" 8192
 }
 
@@ -90,7 +92,7 @@ test_lookups_that_turn_into_a_scan_are_followed() {
 
 test_what_lookups_leave_does_not_split_the_requests_of_a_scan() {
 	assert_share lookups-scans classic 100 100
-	assert_le "${mean[read_kib]}" $((360 * MIB))
+	assert_le "${mean[read_kib]}" $((3 * (96 * MIB + 3000 * 4 / SCALE) * 110 / 100))
 }
 
 test_the_guard_gives_a_stride_back_to_linux() {

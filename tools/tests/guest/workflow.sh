@@ -47,7 +47,6 @@ test_the_bare_commands_list_what_there_is() {
 test_a_traced_loop_reads_less_under_its_policy() {
 	local stock with_policy context
 
-	use_small_windows vda
 	patterns fill 24576 data
 	mkfifo keyboard
 	exec 3<>keyboard

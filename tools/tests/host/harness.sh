@@ -52,7 +52,7 @@ test_a_guest_test_is_booted_wherever_the_checkout_lies() {
 
 	mkdir -p $copy/scripts $copy/tools/tests/guest
 	cp -r "$REPO"/scripts/{run-tests,lib} $copy/scripts
-	cp "$REPO/tools/tests/lib.sh" $copy/tools/tests
+	cp "$REPO"/tools/tests/{lib.sh,known-failures} $copy/tools/tests
 	echo 'tools programs:' >$copy/Makefile
 	printf '#!/bin/sh\necho "ok - booted"; echo 1..1\n' >$copy/scripts/vm
 	chmod +x $copy/scripts/vm
@@ -72,4 +72,29 @@ test_the_summary_repeats_why_a_test_failed() {
 	MAKEFLAGS=--dry-run assert_fails "$REPO/scripts/run-tests" host/case.sh >out
 	assert_match 'the cause' "$(tail -n 12 out | sed -n '/^host.case.sh said:$/,$p')"
 	assert_eq "$(tail -n 1 out)" '0 passed, 1 failed'
+}
+
+# run_with_list LINE: runs a failing test, with that line as the list of known failures.
+run_with_list() {
+	mkdir -p host
+	echo 'test_it() { fail why; }' >host/case.sh
+	echo "$1" >list
+	KNOWN_FAILURES=list MAKEFLAGS=--dry-run "$REPO/scripts/run-tests" host/case.sh
+}
+
+test_a_known_failure_is_reported_and_fails_no_run() {
+	run_with_list 'host/case.sh:test_it host Its cause' >out
+	assert_match '^known to fail: host/case.sh: test_it: Its cause$' "$(<out)"
+	assert_fails run_with_list 'host/case.sh:test_it module-* Its cause'
+	assert_fails run_with_list 'host/case.sh:test_other host Its cause'
+}
+
+test_each_known_failure_has_a_test_a_kernel_and_a_cause() {
+	local name kernel cause
+
+	while read -r name kernel cause; do
+		[[ -n $name && $name != '#'* ]] || continue
+		assert_match "^${name#*:}\\(" "$(find "$REPO/tools/tests" -path "*/${name%:*}" -exec cat {} +)" "$name"
+		assert_match '^(host|(patched|module|\*)-([0-9.]+|\*)) .' "$kernel $cause" "$name"
+	done <"$REPO/tools/tests/known-failures"
 }

@@ -25,7 +25,36 @@ test_a_seed_always_means_the_same_mix() {
 test_the_mixes_have_every_pattern_in_every_layout() {
 	every_plan | awk '{ for (i = 2; i <= NF; i++) { sub(/,.*/, "", $i); print $1, $i } }' |
 		sort -u >pairs
-	assert_eq "$(wc -l <pairs)" $((3 * 5))
+	assert_eq "$(grep -vc mapped- pairs)" $((3 * 6))
+	assert_eq "$(grep -o 'mapped-.*' pairs | sort -u | wc -l)" 4
+}
+
+test_the_mixes_have_every_combination_of_extras() {
+	local seed extra
+
+	for ((seed = 1; seed <= MIX_COUNT; seed++)); do
+		for extra in "${!EXTRAS[@]}"; do ! has_extra $seed "$extra" || printf '%s ' "$extra"; done
+		echo
+	done >combinations
+	assert_eq "$(sort -u combinations | wc -l)" 16
+}
+
+test_a_mapped_stream_faults_and_never_reads() {
+	patterns fill 64 file
+	assert_eq "$(offsets_read file streams 1 mapped-loop,file,64,16)" ''
+	strace -qq -o calls -P "$PWD/file" -e trace=mmap streams 1 mapped-loop,file,64,16
+	assert_match '^mmap\(NULL, 65536,' "$(<calls)"
+}
+
+test_a_stream_starts_a_process_for_each_record() {
+	assert_eq "$(streams 1 starting,pwd,5,1 | wc -l)" 5
+	assert_match 'false does not run' "$(assert_fails streams 1 starting,false,1,1 2>&1)"
+}
+
+test_a_server_goes_on_where_it_stopped() {
+	patterns fill 384 file
+	strace -qq -s 0 -o calls -P "$PWD/file" -e trace=pread64 patterns serve read file <<<$'256\n256' >answers
+	assert_eq "$(awk -F '[,)]' '{ print $4 / 1024 }' calls | xargs) $(xargs <answers)" '0 128 256 0 done done'
 }
 
 test_a_loop_goes_round_and_a_scan_stops() {

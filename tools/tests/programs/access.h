@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -88,6 +89,21 @@ static inline int create_file(const char *path)
 	if (fd < 0)
 		err(1, "%s", path);
 	return fd;
+}
+
+static inline char *map_whole(struct file file)
+{
+	char *map = mmap(NULL, file.size, PROT_READ, MAP_SHARED, file.fd, 0);
+
+	if (map == MAP_FAILED)
+		err(1, "mmap");
+	return map;
+}
+
+INLINE void load_pages(const volatile char *memory, long size)
+{
+	for (long offset = 0; offset < size; offset += PAGE)
+		(void)memory[offset];
 }
 
 INLINE void read_block(struct file file, long index, long size)

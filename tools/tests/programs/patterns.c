@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /*
  * The synthetic access patterns of the benchmark and the guest tests. Each stream of reads comes
- * from a function of its own, so that it is one program context. Runs repeat exactly.
+ * from a function of its own, so that it has a call stack of its own; call sites may coincide.
+ * Runs repeat exactly.
  */
 #include <err.h>
 #include <fcntl.h>
@@ -16,15 +17,7 @@
 #include "access.h"
 
 #define LOOKUPS_PER_CHUNK 8
-
-static char *map_file(struct file file)
-{
-	char *map = mmap(NULL, file.size, PROT_READ, MAP_SHARED, file.fd, 0);
-
-	if (map == MAP_FAILED)
-		err(1, "mmap");
-	return map;
-}
+#define DENTRY_BYTES 192
 
 static long chunks_in(struct file file)
 {
@@ -82,7 +75,7 @@ STREAM void resident(char **arguments)
 		struct file file = open_file(*path, POSIX_FADV_NORMAL);
 		long pages = (file.size + PAGE - 1) / PAGE;
 		unsigned char *present = allocate(pages, 1);
-		char *map = map_file(file);
+		char *map = map_whole(file);
 
 		if (mincore(map, file.size, present))
 			err(1, "%s", *path);
@@ -155,7 +148,7 @@ STREAM void back_and_forth(char **arguments)
 STREAM void mapped(char **arguments)
 {
 	struct file file = open_file(arguments[1], POSIX_FADV_NORMAL);
-	const volatile char *map = map_file(file);
+	const volatile char *map = map_whole(file);
 
 	for (long pass = number(arguments[0]); pass; pass--)
 		for (long offset = 0; offset < file.size; offset += PAGE)
@@ -165,7 +158,7 @@ STREAM void mapped(char **arguments)
 STREAM void mapped_turning(char **arguments)
 {
 	struct file file = open_file(arguments[2], POSIX_FADV_NORMAL);
-	const volatile char *map = map_file(file);
+	const volatile char *map = map_whole(file);
 	long passes = number(arguments[0]), every = number(arguments[1]);
 
 	for (long pass = 1; pass <= passes; pass++)
@@ -180,7 +173,7 @@ STREAM void straddling(char **arguments)
 		uint64_t value;
 	};
 	struct file file = open_file(arguments[1], POSIX_FADV_NORMAL);
-	char *map = map_file(file);
+	char *map = map_whole(file);
 
 	if (madvise(map, file.size, MADV_SEQUENTIAL))
 		err(1, "madvise");
@@ -217,7 +210,7 @@ STREAM void beside(char **arguments)
 	char *memory;
 
 	if (!strcmp(arguments[0], "locked")) {
-		if (mlock(map_file(file), file.size))
+		if (mlock(map_whole(file), file.size))
 			err(1, "mlock");
 	} else if (sharing == MAP_SHARED || !strcmp(arguments[0], "huge")) {
 		memory = mmap(NULL, file.size, PROT_READ | PROT_WRITE, sharing | MAP_ANONYMOUS, -1,
@@ -230,6 +223,45 @@ STREAM void beside(char **arguments)
 		errx(2, "no kind of memory is called '%s'", arguments[0]);
 	}
 	loop(arguments + 2);
+}
+
+/* Linux remembers each name that it did not find. */
+STREAM void dead_dentries(char **arguments)
+{
+	char name[32];
+
+	for (long left = number(arguments[0]) * KIB / DENTRY_BYTES; left; left--) {
+		snprintf(name, sizeof(name), "absent%ld", left);
+		if (!access(name, F_OK))
+			errx(1, "%s exists", name);
+	}
+}
+
+/* A program that stays, and that a script keeps in step with other work. */
+STREAM void serve(char **arguments)
+{
+	struct file file = open_file(arguments[1], POSIX_FADV_NORMAL);
+	volatile char *memory = NULL;
+	long offset = 0;
+	char line[32];
+
+	if (!strcmp(arguments[0], "mapped"))
+		memory = map_whole(file);
+	else if (!strcmp(arguments[0], "anonymous"))
+		memory = memset(allocate(file.size, 1), 1, file.size);
+	else if (strcmp(arguments[0], "read"))
+		errx(2, "no way to serve is called '%s'", arguments[0]);
+	while (scanf("%31s", line) == 1) {
+		for (long left = number(line) * KIB; left > 0; left -= CHUNK) {
+			if (memory)
+				load_pages(memory + offset, CHUNK);
+			else
+				read_block(file, offset / CHUNK, CHUNK);
+			offset = offset + 2 * CHUNK <= file.size ? offset + CHUNK : 0;
+		}
+		puts("done");
+		fflush(stdout);
+	}
 }
 
 STREAM void scan_and_look_up(char **arguments)
@@ -327,6 +359,9 @@ static const struct pattern {
 	{ "idle-memory", idle_memory, 3, "KIB PASSES FILE...: a loop beside unused memory" },
 	{ "beside", beside, 4,
 	  "shared|locked|huge LIKE PASSES FILE...: a loop beside such memory" },
+	{ "dead-dentries", dead_dentries, 1, "KIB: looks up names that do not exist" },
+	{ "serve", serve, 2,
+	  "read|mapped|anonymous FILE: loops on by the KiB of each line of input, and answers" },
 	{ "scan-and-look-up", scan_and_look_up, 3, "PASSES SCANNED TABLE: 64 lookups a MiB" },
 	{ "loop-and-log", loop_and_log, 3, "PASSES FILE LOG: appends half of what it reads" },
 	{ "two-loops", two_loops, 3, "PASSES LARGE SMALL: SMALL joins in the second pass" },

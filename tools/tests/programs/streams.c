@@ -2,21 +2,28 @@
 /*
  * Usage: streams SEED KIND,FILE,KIB,RECORD_KIB...
  *
- * Interleaves streams of accesses, each from a context of its own, so that they end together. A
- * stream moves KIB in records of RECORD_KIB, and its KIND says where:
+ * Interleaves streams of accesses, each with a call stack of its own, so that they end together.
+ * A stream moves KIB in records of RECORD_KIB, and its KIND says where:
  *
  *   loop       through the file, round and round; a scan is a loop that stops after one pass
  *   uniform    anywhere in the file
  *   skewed     by Zipf's law; a file's popular records are the same whatever the seed
  *   drifting   in a quarter of the file that moves along
  *   temporary  writes KIB to a new file, reads it back and deletes it
+ *   starting   runs FILE, a program, in place of each record
+ *
+ * The first four go through a mapping if KIND begins with "mapped-".
  */
+#include <spawn.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/wait.h>
 
 #include "access.h"
 
-#define MOST_STREAMS 3
+#define MOST_STREAMS 4
+#define MAPPED "mapped-"
 /* The streams take this many turns each. */
 #define TURNS 256
 
@@ -24,6 +31,7 @@ struct stream {
 	const struct kind *kind;
 	const char *path;
 	struct file file;
+	const char *map;
 	struct popularity popularity;
 	long record, blocks, step, steps;
 };
@@ -56,25 +64,37 @@ static void start_temporary(struct stream *stream)
 	stream->steps *= 2;
 }
 
+static void start_nothing(struct stream *stream)
+{
+	stream->file.fd = -1;
+}
+
+INLINE void use_record(const struct stream *stream, long index)
+{
+	if (stream->map)
+		load_pages(stream->map + index * stream->record, stream->record);
+	else
+		read_block(stream->file, index, stream->record);
+}
+
 STREAM void loop(const struct stream *stream)
 {
-	read_block(stream->file, stream->step % stream->blocks, stream->record);
+	use_record(stream, stream->step % stream->blocks);
 }
 
 STREAM void uniform(const struct stream *stream)
 {
-	read_block(stream->file, random_below(stream->blocks), stream->record);
+	use_record(stream, random_below(stream->blocks));
 }
 
 STREAM void skewed(const struct stream *stream)
 {
-	read_block(stream->file, popular_block(&stream->popularity), stream->record);
+	use_record(stream, popular_block(&stream->popularity));
 }
 
 STREAM void drifting(const struct stream *stream)
 {
-	read_block(stream->file, drifting_block(stream->blocks, stream->step, stream->steps),
-		   stream->record);
+	use_record(stream, drifting_block(stream->blocks, stream->step, stream->steps));
 }
 
 STREAM void temporary(const struct stream *stream)
@@ -87,6 +107,17 @@ STREAM void temporary(const struct stream *stream)
 		err(1, "%s", stream->path);
 }
 
+STREAM void starting(const struct stream *stream)
+{
+	char *arguments[] = { (char *)stream->path, NULL };
+	int status;
+	pid_t child;
+
+	if (posix_spawnp(&child, stream->path, NULL, NULL, arguments, environ) ||
+	    waitpid(child, &status, 0) < 0 || status)
+		errx(1, "%s does not run", stream->path);
+}
+
 static const struct kind *kind_called(const char *name)
 {
 	static const struct kind kinds[] = {
@@ -95,6 +126,7 @@ static const struct kind *kind_called(const char *name)
 		{ "skewed", start_skewed, skewed },
 		{ "drifting", start_reading, drifting },
 		{ "temporary", start_temporary, temporary },
+		{ "starting", start_nothing, starting },
 		{ 0 },
 	};
 
@@ -113,8 +145,11 @@ static char *next_field(char **rest)
 
 static void start_stream(struct stream *stream, char *fields)
 {
+	bool mapped = !strncmp(fields, MAPPED, strlen(MAPPED));
 	long kib, record_kib;
 
+	if (mapped)
+		fields += strlen(MAPPED);
 	stream->kind = kind_called(next_field(&fields));
 	stream->path = next_field(&fields);
 	kib = number(next_field(&fields));
@@ -124,9 +159,13 @@ static void start_stream(struct stream *stream, char *fields)
 	stream->record = record_kib * KIB;
 	stream->steps = kib / record_kib;
 	stream->kind->start(stream);
+	if (mapped && !stream->file.size)
+		errx(2, "a %s stream cannot be mapped", stream->kind->name);
+	if (mapped)
+		stream->map = map_whole(stream->file);
 }
 
-/* Each use is a call site, which tells two streams of one kind apart. */
+/* Each use is a return address, which tells the stacks of two streams of one kind apart. */
 INLINE void take_turn(struct stream *stream, long turn)
 {
 	for (; stream->step < stream->steps * turn / TURNS; stream->step++)
@@ -148,6 +187,7 @@ int main(int argc, char **argv)
 		take_turn(&streams[0], turn);
 		take_turn(&streams[1], turn);
 		take_turn(&streams[2], turn);
+		take_turn(&streams[3], turn);
 	}
 	return 0;
 }

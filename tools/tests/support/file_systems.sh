@@ -27,12 +27,7 @@ format() {
 	trap unmount_data EXIT
 }
 
-# It has a window of its own, of 4 MiB.
-mount_btrfs() {
-	mount -o noatime "$DISK" "$DATA"
-	echo 128 | tee /sys/fs/btrfs/*/bdi/read_ahead_kb >/dev/null
-}
-
+mount_btrfs() { mount -o noatime "$DISK" "$DATA"; }
 mount_ocfs2() { mount -i -t ocfs2 -o noatime,heartbeat=none "$DISK" "$DATA"; }
 
 # The daemon has no room to cache the disk, so each miss reaches that.
@@ -53,7 +48,6 @@ unmount_fuse() {
 mount_loop() {
 	mount -o noatime,noinit_itable "$DISK" $BELOW
 	mount -o loop,noatime,noinit_itable $BELOW/image "$DATA"
-	echo 128 | tee /sys/block/loop*/queue/read_ahead_kb >/dev/null
 }
 
 # The lines are what rpc.mountd would answer: this host may write, as root, to the root of NFSv4.

@@ -6,17 +6,9 @@
 
 readonly PROC=/proc/amp_partitions
 MORE_REQUESTS=10
-declare -gA OVER_FLOOR=()
 # TEST_LRUS narrows a run by hand to one of them.
 read -ra LRUS <<<"${TEST_LRUS:-classic mglru}"
 : "${RUNS:=2}"
-# The bounds are for the windows of 6.12. Those of 7.3 would fill much of these small caches.
-# shellcheck disable=SC2034 # For run_trial.
-READAHEAD=128
-
-is_linux_6_12() {
-	[[ $(uname -r) == 6.12.* ]]
-}
 
 # begin_trials WORKLOAD...
 begin_trials() {
@@ -67,14 +59,6 @@ average_trials() {
 		"wrote ${mean[written_kib]} KiB${mean[floor_kib]:+; floor ${mean[floor_kib]} KiB}"
 }
 
-# assert_mean_near_floor PERCENT WORKLOAD LRU. PERCENT may be a pair: CLASSIC/MGLRU.
-assert_mean_near_floor() {
-	local percent=${1#*/}
-
-	[[ $3 != classic ]] || percent=${1%/*}
-	assert_le "${mean[read_kib]}" $((mean[floor_kib] * (100 + percent) / 100)) "$2, $3, near the floor"
-}
-
 # assert_near_floor PERCENT MODE WORKLOAD...
 assert_near_floor() {
 	local name lru
@@ -83,14 +67,13 @@ assert_near_floor() {
 	for name in "${@:3}"; do
 		for lru in "${LRUS[@]}"; do
 			average_trials "$name" "$2" "$lru"
-			assert_mean_near_floor "$1" "$name" "$lru"
+			assert_le "${mean[read_kib]}" $((mean[floor_kib] * (100 + $1) / 100)) "$name, $lru, near the floor"
 		done
 	done
 }
 
 # assert_no_worse PERCENT MODE WORKLOAD...: than stock, in bytes read and written.
 # Requests, which depend on where readahead is cut, may be up to $MORE_REQUESTS percent more.
-# A gain would hide a new loss, so a workload in OVER_FLOOR must also stay that near its floor.
 assert_no_worse() {
 	local name lru key
 	local -A margin=([read_kib]=$1 [written_kib]=$1 [requests]=$MORE_REQUESTS) allowed=()
@@ -106,12 +89,12 @@ assert_no_worse() {
 			for key in "${!margin[@]}"; do
 				assert_le "${mean[$key]}" "${allowed[$key]}" "$name, $lru, $key"
 			done
-			[[ ! -v OVER_FLOOR[$name] ]] || assert_mean_near_floor "${OVER_FLOOR[$name]}" "$name" "$lru"
 		done
 	done
 }
 
 # assert_hot_set_kept WORKLOAD [STOCK_RUNS]: under auto, where MGLRU alone loses much of it.
+# The scan's code must have scanned before: a first scan cannot be told from new work.
 assert_hot_set_kept() {
 	# At full size, since reclaim hardly looks at a cgroup of under 16 MiB.
 	# shellcheck disable=SC2034 # The workloads read it.

@@ -17,6 +17,8 @@ JOURNAL_MIB = 1
 # A claimed saving may be off by this share of the real one, or else of stock's I/O.
 CLAIM_TOLERANCE = 0.2
 CLAIM_FLOOR = 0.03
+# An idle hot set beside a first scan, which AMP cannot tell from old files beside new work.
+FIRST_SCANS = ("hot-set", "hot-set-alone", "hot-set-once", "parent-hot", "machine-hot")
 
 
 class Verdict(NamedTuple):
@@ -97,7 +99,7 @@ def claim_error(key: str, claim_key: str, pair: Comparison) -> float | None:
 
 
 def kept(pair: Comparison) -> float | None:
-    return pair.amp("kept_percent")
+    return None if pair.row.workload.name in FIRST_SCANS else pair.amp("kept_percent")
 
 
 def speed_up(pair: Comparison) -> float | None:
@@ -193,6 +195,8 @@ def auto_targets(rows: list[Row]) -> Iterator[Verdict]:
                        find(named(rows, "rg", "cat", "cscope", "mapped"), "auto", of_floor))
     yield from at_most(1.35, "Auto: reads over the floor, SQLite, shuffled and RocksDB readseq",
                        find(named(rows, "sqlite", "shuffled", "rocksdb-scan"), "auto", of_floor))
+    yield from at_most(1.2, "Auto: reads over the floor, a large mapping",
+                       find(named(rows, "mapped-large"), "auto", of_floor))
     yield from at_most(0.25, "Auto: reads over stock's, log writer",
                        find(named(rows, "log-writer"), "auto", of_stock))
     yield from no_harm_targets(rows, "auto")

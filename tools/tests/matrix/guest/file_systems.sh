@@ -26,8 +26,9 @@ workload passes like=cat programs='cat dd' about='6 passes over 200'
 run_passes() { for _ in {1..6}; do read_files file200; done; }
 floor_passes() { loop_floor $((200 * MIB)) 6 "$1"; }
 
-workload scan like=passes data='hot file200' limit=140 programs='cat dd' \
-	about='32 twice, a backup of 200, and the 32 again'
+workload scan like=passes data='hot file150 file200' limit=140 programs='cat dd' \
+	about='After an earlier backup: 32 twice, a backup of 200, and the 32 again'
+prime_scan() { scan_before work read_files file150; }
 run_scan() { read_files hot hot && read_files file200 && read_files hot; }
 floor_scan() { echo $((232 * MIB)); }
 
@@ -48,7 +49,7 @@ assert_gains_through_the_kernel() {
 		assert_le $((100 * MIB)) $(($(partition_sum fetched ' pattern=loop .* comm=(nfsd|kworker)') * PAGE_KIB))
 	done
 	# Losing the hot set would cost 14%.
-	OVER_FLOOR=([scan]=8)
+	assert_near_floor 7 auto scan
 	assert_no_worse 3 auto scan
 }
 
