@@ -40,43 +40,72 @@ test_completion_offers_commands_options_and_files() {
 	assert_eq "$(completions amp cold -- grep --)" ''
 }
 
-# Runs in the guest, where the checkout is hidden first.
-use_installed_tools() {
-	local program
+make_packages() {
+	command -v dpkg-shlibdeps >/dev/null || skip 'packages are for Debian'
+	"$REPO/scripts/deb" "$PWD" >/dev/null
+}
 
-	cd /scratch || exit
-	mount -t tmpfs nothing "$REPO"
-	PATH=/usr/sbin:/usr/bin:/sbin:/bin
-	dpkg --no-triggers -i "$1"/amp-tools_*.deb >/dev/null
-	head -c 1M /dev/zero >data
-	for program in /usr/bin/amp "$1/prefix/bin/amp"; do
-		"$program"trace 4 t -- sh -c 'for i in 1 2 3 4; do wc -l data; done' >/dev/null
-		"$program" genbps t.dat >t.bps
-		"$program" policy -o t.policy t.dat t.bps
-		"$program" load t.policy >/dev/null
-		grep -c '^partition .* pattern=loop' /proc/amp_partitions
-		"$program" sim --csv -sizes 128 -lru -ampc t.dat t.bps | cut -d, -f1 | xargs
-		rm t.*
-	done
-	# The unit's commands, as systemd would expand them.
-	eval "export $(sed -n 's/^Environment=//p' /lib/systemd/system/amp.service)"
-	for program in ExecStart ExecStop; do
-		eval "$(sed -n "s/^$program=//p" /lib/systemd/system/amp.service)" >/dev/null
-		head -n 1 /proc/amp_partitions
+test_the_packages_put_nothing_under_lib() {
+	make_packages
+	dpkg-deb -c amp-tools_*.deb >files
+	dpkg-deb -c amp-dkms_*.deb >>files
+	assert_match ' \./usr/lib/systemd/system/amp\.service$' "$(<files)"
+	assert_fails grep -E ' \./(lib|bin|sbin)/' files
+}
+
+# Unpacks amp-dkms into ./root, where its scripts find one supported kernel, and a DKMS that only
+# keeps a file for what is installed.
+stage_dkms_package() {
+	make_packages
+	dpkg-deb -R amp-dkms_*.deb root
+	sed -i -E "s#([[:space:]=\"])(/usr/src|/usr/lib|/lib/modules|/var/lib|/etc|/sys)/#\1$PWD/root\2/#g" \
+		root/DEBIAN/{postinst,prerm} root/etc/kernel/*/amp-dkms root/usr/lib/amp-dkms/*
+	echo '#!/bin/sh' | tee root/usr/src/amp-*/check-kernel >/dev/null
+	mkdir -p bin root/lib/modules/6.12.0/build
+	install /dev/stdin bin/dkms <<-END
+		#!/bin/sh -e
+		folder=$PWD/root/var/lib/dkms/amp/\$5
+		case \$1 in
+		add) mkdir -p "\$folder" ;;
+		install) echo "amp: installed" >"\$folder/\$7" ;;
+		status) cat "\$folder/\$7" 2>/dev/null ;;
+		remove) rm -r "\$folder" ;;
+		esac
+	END
+	PATH=$PWD/bin:$PATH
+}
+
+built_modules() {
+	find root/var -type f -printf '%f\n' | sort | xargs
+}
+
+test_the_module_is_built_whatever_became_of_the_conffiles() {
+	stage_dkms_package
+	assert_fails grep -rF "$(dpkg-deb -f amp-dkms_*.deb Version)" root/etc
+	rm -r root/etc
+	root/DEBIAN/postinst configure ''
+	assert_eq "$(built_modules)" 6.12.0
+}
+
+test_the_module_comes_back_when_dpkg_gives_up() {
+	local action
+
+	stage_dkms_package
+	root/DEBIAN/postinst configure ''
+	for action in upgrade remove deconfigure; do
+		root/DEBIAN/prerm $action
+		assert_eq "$(built_modules)" ''
+		root/DEBIAN/postinst abort-$action
+		assert_eq "$(built_modules)" 6.12.0 "after abort-$action"
 	done
 }
 
-test_tools_from_the_package_and_from_a_clone_work_in_the_guest() {
-	local output
-
-	command -v dpkg-shlibdeps >/dev/null || skip 'packages are for Debian'
-	[[ -e $REPO/.git ]] || skip 'this is no git checkout'
-	"$REPO/scripts/deb" "$PWD"
-	git clone -q "file://$REPO" clone
-	KERNEL_SRC=/nonexistent make -s -C clone install PREFIX="$PWD/prefix" CFLAGS=-O0
-	rm -rf clone
-
-	output=$("$REPO/scripts/vm" -- "set -e -o pipefail; $(declare -f use_installed_tools)
-		use_installed_tools $(printf %q "$PWD")")
-	assert_match '^([1-9][0-9]* policy lru ampc ){2}mode: auto mode: off$' "$(xargs <<<"$output")"
+test_the_kernel_hook_builds_until_the_package_is_removed() {
+	stage_dkms_package
+	root/DEBIAN/postinst configure ''
+	mkdir -p root/lib/modules/6.12.{1,2}/build
+	root/etc/kernel/header_postinst.d/amp-dkms 6.12.1
+	rm -r root/usr
+	root/etc/kernel/postinst.d/amp-dkms 6.12.2
+	assert_eq "$(built_modules)" '6.12.0 6.12.1'
 }

@@ -25,7 +25,7 @@ gather_kernel() {
 }
 
 amp_files() {
-	find /etc /lib/modules /lib/systemd /usr/{bin,src,share/{amp,doc,man}} /var/lib/dkms -maxdepth 5 \
+	find /etc /usr/{bin,lib,src,share/{amp,doc,man}} /var/lib/dkms -maxdepth 5 \
 		\( -name amp -o -name 'amp[-.]*' -o -name 'amptrace*' \) 2>/dev/null || true
 }
 
@@ -48,7 +48,7 @@ use_packages() {
 	assert_eq "$(amp load --observe auto)" 'mode: auto, observing only'
 	assert_eq "$(amp load auto)" 'mode: auto'
 	rmmod amp
-	cp /lib/systemd/system/amp.service /etc/systemd/system
+	cp /usr/lib/systemd/system/amp.service /etc/systemd/system
 	systemctl daemon-reload
 	systemctl start amp
 	assert_eq "$(head -n 1 /proc/amp_partitions)" 'mode: auto'
