@@ -161,7 +161,7 @@ static void any_record_decodes_as_it_was(struct kunit *test)
 	prandom_seed_state(&random, 1);
 	for (int i = 0; i < 500; i++) {
 		unsigned int kind = prandom_u32_state(&random) % AMP_RECORD_KINDS;
-		struct amp_record record;
+		struct amp_trace_record record;
 		const u8 *end;
 
 		prandom_bytes_state(&random, &record, sizeof(record));

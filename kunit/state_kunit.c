@@ -25,7 +25,7 @@ static void a_broken_invariant_turns_amp_off(struct kunit *test)
 	switch_to(test, AMP_MODE_AUTO);
 	scoped_guard(mutex, &amp_state_mutex)
 		while (!amp_last_fault())
-			amp_tag_count_out(&amp_state_locked()->tags, AMP_TAG_FIRST_PARTITION);
+			amp_tags_count(&amp_state_locked()->tags, amp_tag(1, 0, 0), -1);
 
 	for (int waited = 0; rcu_access_pointer(amp_state) && waited < PATIENCE_MS; waited += 20)
 		msleep(20);

@@ -224,17 +224,6 @@ static void a_scan_backwards_is_followed_too(struct kunit *test)
 			AMP_WINDOW_SEQUEL);
 }
 
-static void an_old_window_is_named_as_spent(struct kunit *test)
-{
-	struct reader *reader = wasteful_reader(test, 0, 7);
-	struct amp_span first = miss_at(reader, elsewhere(reader), false).pages, spent;
-
-	for (int miss = 1; miss < AMP_RECENT_WINDOWS; miss++)
-		KUNIT_EXPECT_EQ(test, miss_at(reader, elsewhere(reader), false).spent.end, 0);
-	spent = miss_at(reader, elsewhere(reader), false).spent;
-	KUNIT_EXPECT_MEMEQ(test, &spent, &first, sizeof(first));
-}
-
 /* Returns the wasted samples that it then takes to win the context again. */
 static int stride_until_back_off(struct kunit *test, struct reader *reader)
 {
@@ -335,10 +324,8 @@ static void a_scan_takes_a_few_sequels_to_begin_and_is_soon_forgotten(struct kun
 	KUNIT_EXPECT_EQ(test, sequels, 4);
 	KUNIT_EXPECT_TRUE(test, amp_habit_began_stream(&reader->habit));
 
-	/* What a scan read ahead is not spent: Linux has gone on from it. */
 	for (int miss = 0; miss < AMP_RECENT_WINDOWS; miss++)
-		window = miss_at(reader, elsewhere(reader), false);
-	KUNIT_EXPECT_EQ(test, window.spent.end, 0);
+		miss_at(reader, elsewhere(reader), false);
 	KUNIT_EXPECT_FALSE(test, amp_habit_began_stream(&reader->habit));
 }
 
@@ -423,7 +410,6 @@ static struct kunit_case window_test_cases[] = {
 	KUNIT_CASE(probes_grow_rare_until_one_brings_news),
 	KUNIT_CASE(lookups_that_turn_into_scans_are_followed_at_once),
 	KUNIT_CASE(a_scan_backwards_is_followed_too),
-	KUNIT_CASE(an_old_window_is_named_as_spent),
 	KUNIT_CASE(the_guard_backs_off_for_longer_each_time),
 	KUNIT_CASE(data_that_comes_to_fit_goes_back_to_linux),
 	KUNIT_CASE(one_probe_makes_no_stream_and_a_stream_is_never_narrowed),

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The partitions' hooks, from the nearest events that an unmodified kernel has. */
+/*
+ * The partitions' hooks, from the nearest events that an unmodified kernel has. Each of them
+ * takes rcu_read_lock() itself, and none sleeps.
+ */
 #include <linux/amp.h>
 #include <linux/migrate.h>
-#include <linux/rmap.h>
 #include <trace/events/filemap.h>
 
-#include "amp/state.h"
+#include "amp/backend.h"
 #include "layer.h"
 
 static void on_add(void *unused, struct folio *folio)
@@ -14,10 +16,10 @@ static void on_add(void *unused, struct folio *folio)
 		__amp_folio_added(folio);
 }
 
-/* Only reclaim and invalidation freeze a folio, and only the first may use the reserves. */
+/* Only reclaim may use the reserves. */
 static void on_delete(void *unused, struct folio *folio)
 {
-	__amp_folio_removed(folio, (current->flags & PF_MEMALLOC) && !folio_ref_count(folio));
+	__amp_folio_removed(folio, current->flags & PF_MEMALLOC);
 }
 
 static int on_copied(struct kretprobe_instance *call, struct pt_regs *regs)
@@ -26,14 +28,14 @@ static int on_copied(struct kretprobe_instance *call, struct pt_regs *regs)
 
 	__amp_folio_written(copy->folio->mapping->host, copy->folio, copy->offset,
 			    regs_return_value(regs));
-	amp_demotion_tick();
 	return 0;
 }
 
-AMP_EXPECT(folio_end_writeback, void, struct folio *);
-AMP_ENTRY_HANDLER(on_cleaned)
+static struct amp_probe copy_probe = { AMP_COPY_CALL(on_copied) };
+
+unsigned long amp_missed_events(void)
 {
-	__amp_folio_cleaned(amp_entry_pointer(regs, 0));
+	return READ_ONCE(copy_probe.call.nmissed) + READ_ONCE(copy_probe.call.kp.nmissed);
 }
 
 AMP_EXPECT(folio_migrate_flags, void, struct folio *, struct folio *);
@@ -42,23 +44,20 @@ AMP_ENTRY_HANDLER(on_migrated)
 	__amp_folio_migrated(amp_entry_pointer(regs, 1), amp_entry_pointer(regs, 0));
 }
 
-/* The folio is still mapped here, so the hook itself has to wait. */
-AMP_EXPECT(folio_remove_rmap_ptes, void, struct folio *, struct page *, int,
-	   struct vm_area_struct *);
-AMP_ENTRY_HANDLER(on_unmap)
+AMP_EXPECT(filemap_map_pages, vm_fault_t, struct vm_fault *, pgoff_t, pgoff_t);
+AMP_ENTRY_HANDLER(on_fault_around)
 {
-	struct folio *folio = amp_entry_pointer(regs, 0);
-	struct amp_state *state;
-	const u16 *tags;
+	__amp_file_fault(amp_entry_pointer(regs, 0), amp_entry_value(regs, 1),
+			 amp_entry_value(regs, 2));
+}
 
-	if (folio_test_anon(folio) || folio_mapcount(folio) > (int)amp_entry_value(regs, 2))
-		return;
+/* A fault that has to wait for its page is tried again, and is seen then. */
+AMP_EXPECT(filemap_fault, vm_fault_t, struct vm_fault *);
+AMP_ENTRY_HANDLER(on_fault)
+{
+	struct vm_fault *vmf = amp_entry_pointer(regs, 0);
 
-	guard(rcu)();
-	state = rcu_dereference(amp_state);
-	tags = state ? amp_folio_tags(&state->tags, folio) : NULL;
-	if (tags && (READ_ONCE(*tags) < AMP_TAG_WAS_MAPPED || (READ_ONCE(*tags) & AMP_TAG_LEAVING)))
-		amp_demotion_unmapped(folio);
+	__amp_file_fault(vmf, vmf->pgoff, vmf->pgoff);
 }
 
 struct amp_probe * const amp_cache_probes[] = {
@@ -66,10 +65,8 @@ struct amp_probe * const amp_cache_probes[] = {
 	&(struct amp_probe)AMP_TRACEPOINT(mm_filemap_add_to_page_cache, on_add),
 	&(struct amp_probe)AMP_TRACEPOINT(mm_filemap_delete_from_page_cache, on_delete),
 	&amp_read_probe,
-	&(struct amp_probe){ AMP_COPY_CALL(on_copied) },
-	&(struct amp_probe){ AMP_ENTRY(folio_end_writeback, on_cleaned) },
-	&(struct amp_probe){ AMP_ENTRY_BY_NAME(folio_remove_rmap_ptes, on_unmap) },
-	&amp_fault_around_probe,
-	&amp_fault_probe,
+	&copy_probe,
+	&(struct amp_probe){ AMP_ENTRY(filemap_map_pages, on_fault_around) },
+	&(struct amp_probe){ AMP_ENTRY(filemap_fault, on_fault) },
 	NULL
 };

@@ -8,9 +8,5 @@
 #include <linux/swap.h>
 
 void lru_add_drain(void);
-/* Any context. The caller need not hold a reference for longer than the call. */
-void deactivate_file_folio(struct folio *folio);
-/* Only at the entry of folio_end_writeback(). */
-void folio_rotate_reclaimable(struct folio *folio);
 
 #endif /* _AMP_MODULE_INTERNAL_H */

@@ -10,7 +10,7 @@
 #include <linux/proc_fs.h>
 #include <linux/seq_file.h>
 
-#include "amp/attach.h"
+#include "amp/backend.h"
 #include "amp/control.h"
 #include "amp/trace/trace_format.h"
 #include "layer.h"
@@ -65,20 +65,6 @@ static int prove_demotion(struct client *client)
 	return error ? refuse(client, error, "cannot run the self-test (%pe)", ERR_PTR(error)) : 0;
 }
 
-static int start_partitions(struct client *client)
-{
-	int error = amp_demotion_start();
-
-	if (error)
-		return error;
-	error = prove_demotion(client) ?: attach_probes(client);
-	if (error)
-		amp_demotion_stop();
-	else
-		amp_mapped_start();
-	return error;
-}
-
 /* A profile that was left on keeps the module, as somebody wants its counts. */
 static int start_observers(struct client *client)
 {
@@ -99,7 +85,7 @@ int amp_attach(enum amp_client which)
 	int error;
 
 	if (which == AMP_CLIENT_PARTITIONS)
-		error = client->users ? prove_demotion(client) : start_partitions(client);
+		error = prove_demotion(client) ?: client->users ? 0 : attach_probes(client);
 	else
 		error = client->users ? 0 : start_observers(client);
 	if (!error)
@@ -114,12 +100,8 @@ void amp_detach(enum amp_client which)
 	if (--client->users)
 		return;
 	amp_probes_detach(client->probes);
-	if (which == AMP_CLIENT_PARTITIONS) {
-		amp_mapped_stop();
-		amp_demotion_stop();
-	} else {
+	if (which == AMP_CLIENT_OBSERVERS)
 		module_put(THIS_MODULE);
-	}
 }
 
 const char *amp_attach_refusal(enum amp_client which)
@@ -135,7 +117,7 @@ unsigned int amp_missing_events(void)
 /* Documentation/module.md explains each word. */
 void amp_missing_show(struct seq_file *seq)
 {
-	seq_puts(seq, "module_lacks: writeback-events fds-events huge-fault-events kernel-faults");
+	seq_puts(seq, "module_lacks: writeback-events fds-events huge-fault-events");
 	seq_puts(seq, " other-writes shadows boot-option readahead\n");
 }
 
@@ -145,7 +127,6 @@ static void shut_down(unsigned int nr_proc_files)
 	while (nr_proc_files--)
 		remove_proc_entry(proc_files[nr_proc_files].name, NULL);
 	amp_state_exit();
-	amp_faults_wait();
 	for (int which = 0; which < NR_AMP_CLIENTS; which++)
 		amp_probes_destroy(clients[which].probes);
 	/* Task work is still in our code for a moment after it has said that it is done. */
@@ -158,11 +139,7 @@ static int __init amp_init(void)
 	int error;
 
 	amp_stand_ins_init();
-	error = amp_demotion_start();
-	if (error)
-		return error;
 	error = prove_demotion(&clients[AMP_CLIENT_PARTITIONS]);
-	amp_demotion_stop();
 
 	for (unsigned int i = 0; !error && i < ARRAY_SIZE(proc_files); i++) {
 		error = proc_files[i].create();

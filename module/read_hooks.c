@@ -9,7 +9,6 @@
 #include <linux/amp.h>
 #include <trace/events/filemap.h>
 
-#include "amp/state.h"
 #include "layer.h"
 
 #define NR_PROGRESS	256
@@ -38,25 +37,30 @@ static __always_inline struct folio *peek_folio(struct address_space *mapping, p
 }
 
 /* Takes no reference: a folio that is replaced meanwhile costs at most one event. */
-static __always_inline u16 peek_tag(struct folio *folio, pgoff_t index)
+static __always_inline u32 peek_tag(struct amp_state *state, struct folio *folio, pgoff_t index)
 {
-	struct amp_state *state = rcu_dereference(amp_state);
-	const u16 *tag;
+	const u32 *tag;
 
-	if (unlikely(!state || !folio))
-		return AMP_TAG_DEFAULT;
+	if (unlikely(!folio))
+		return AMP_TAG_IGNORED;
 	tag = amp_tag_at(&state->tags, folio_pfn(folio) + (index - READ_ONCE(folio->index)));
-	return tag ? READ_ONCE(*tag) : AMP_TAG_DEFAULT;
+	return tag ? READ_ONCE(*tag) : AMP_TAG_IGNORED;
+}
+
+static bool is_unread(struct amp_state *state, struct folio *folio, pgoff_t index)
+{
+	return amp_tag_history(peek_tag(state, folio, index)) == AMP_HISTORY_UNREAD;
 }
 
 /*
  * Where a call began whose first event is at @index. What it read before is marked
- * accessed, yet still fresh, or is the rest of the folio in which @sequel lies.
+ * accessed, yet still unread to us, or is the rest of the folio in which @sequel lies.
  */
-static pgoff_t find_start(struct address_space *mapping, pgoff_t index, pgoff_t sequel)
+static pgoff_t find_start(struct amp_state *state, struct address_space *mapping, pgoff_t index,
+			  pgoff_t sequel)
 {
 	/* Only a wait for the disk leaves a gap. */
-	if (peek_tag(peek_folio(mapping, index), index) != AMP_TAG_FRESH)
+	if (!is_unread(state, peek_folio(mapping, index), index))
 		return index;
 
 	for (unsigned int folios = 0; index && folios < MAX_GAP; folios++) {
@@ -65,8 +69,7 @@ static pgoff_t find_start(struct address_space *mapping, pgoff_t index, pgoff_t 
 
 		if (first < sequel && sequel < index)
 			return sequel;
-		if (first >= index || peek_tag(folio, first) != AMP_TAG_FRESH ||
-		    !folio_test_referenced(folio))
+		if (first >= index || !is_unread(state, folio, first) || !folio_test_referenced(folio))
 			break;
 		index = first;
 	}
@@ -95,7 +98,8 @@ static pgoff_t report_batch(struct address_space *mapping, pgoff_t index, pgoff_
 	return from;
 }
 
-static void report_gap(struct address_space *mapping, pgoff_t from, pgoff_t end)
+/* Returns false if some of its pages have left already, or there are too many. */
+static bool report_gap(struct address_space *mapping, pgoff_t from, pgoff_t end)
 {
 	for (unsigned int folios = 0; from < end && folios < MAX_GAP; folios += FOLIO_BATCH_SIZE) {
 		pgoff_t next = report_batch(mapping, from, from, end - 1);
@@ -104,9 +108,11 @@ static void report_gap(struct address_space *mapping, pgoff_t from, pgoff_t end)
 			break;
 		from = next;
 	}
+	return from >= end;
 }
 
-static noinline void report_event(struct address_space *mapping, pgoff_t index, pgoff_t last)
+static noinline void report_event(struct address_space *mapping, pgoff_t index, pgoff_t last,
+				  struct amp_state *state)
 {
 	struct progress *before = &progress[current->pid % NR_PROGRESS];
 	pgoff_t end = DIV_ROUND_UP(i_size_read(mapping->host), PAGE_SIZE);
@@ -115,22 +121,26 @@ static noinline void report_event(struct address_space *mapping, pgoff_t index, 
 	if (index >= end)
 		return;
 	if (!from || READ_ONCE(before->last) != last || READ_ONCE(before->index) >= index)
-		from = find_start(mapping, index, from);
-	report_gap(mapping, from, index);
+		from = find_start(state, mapping, index, from);
+	if (!report_gap(mapping, from, index))
+		this_cpu_inc(state->cpus->dropped);
 	from = report_batch(mapping, index, max(from, index), min(last, end - 1));
 
 	WRITE_ONCE(before->mapping, mapping);
 	WRITE_ONCE(before->index, index);
 	WRITE_ONCE(before->last, last);
 	WRITE_ONCE(before->next, from);
-	amp_demotion_tick();
 }
 
 static void on_read(void *unused, struct address_space *mapping, pgoff_t index, pgoff_t last)
 {
+	struct amp_state *state;
+
 	guard(rcu)();
-	if (index != last || !amp_tag_settled(peek_tag(peek_folio(mapping, index), index)))
-		report_event(mapping, index, last);
+	state = rcu_dereference(amp_state);
+	if (state && (index != last ||
+		      !amp_tag_is_settled(state, peek_tag(state, peek_folio(mapping, index), index))))
+		report_event(mapping, index, last, state);
 }
 
 struct amp_probe amp_read_probe = AMP_TRACEPOINT(mm_filemap_get_pages, on_read);

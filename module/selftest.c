@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Demotion rests on a side effect. Without it AMP would give verdicts and save nothing,
- * or even free what it meant to keep. So it is tried out on a file of our own.
+ * Our actions rest on how Linux keeps its lists, which it does not promise. If they failed,
+ * AMP would give verdicts and save nothing. So they are tried out on a file of our own.
  */
 #include <linux/anon_inodes.h>
 #include <linux/file.h>
 #include <linux/memcontrol.h>
 #include <linux/mm_inline.h>
 
-#include "amp/demote.h"
-#include "amp/reclaim.h"
+#include "amp/act.h"
+#include "amp/backend.h"
 #include "layer.h"
 
 /* In the order in which they come into the cache. */
@@ -21,6 +21,9 @@ enum role { BYSTANDER, FRESH, HOT, NEWEST, NR_ROLES };
 #define ATTEMPTS	5
 
 static const struct file_operations no_operations;
+static const struct address_space_operations removable = {
+	.error_remove_folio = generic_error_remove_folio,
+};
 
 /* One allocation, so that all lie on the lists of one zone. */
 static int add_folios(struct address_space *mapping, struct folio **folios)
@@ -73,17 +76,16 @@ static bool leaves_before(struct folio *folio, struct folio *bystander)
 }
 
 /* Returns what went wrong, or NULL. */
-static const char *check_demotion(struct address_space *mapping, struct folio **folios)
+static const char *check_demotion(struct folio **folios)
 {
 	folio_mark_accessed(folios[HOT]);
 	folio_mark_accessed(folios[HOT]);
 	lru_add_drain();
-	amp_demote(folios[FRESH]);
-	amp_demote(folios[HOT]);
-	amp_demotion_flush();
+	scoped_guard(rcu) {
+		amp_demote(folios[FRESH]);
+		amp_demote(folios[HOT]);
+	}
 
-	if (mapping->nrpages != NR_ROLES)
-		return "demotion frees pages on this kernel";
 	if (!leaves_before(folios[FRESH], folios[BYSTANDER]))
 		return "demotion does not move a new page on this kernel and LRU";
 	if (!leaves_before(folios[HOT], folios[BYSTANDER]))
@@ -98,7 +100,7 @@ static const char *check_eviction(struct address_space *mapping, struct folio **
 	folio_batch_init(&batch);
 	folio_batch_add(&batch, folios[FRESH]);
 	folios[FRESH] = NULL;
-	amp_reclaim_batch(&batch);
+	amp_evict_batch(&batch);
 	return mapping->nrpages == NR_ROLES - 1 ? NULL : "eviction frees no page on this kernel";
 }
 
@@ -111,7 +113,7 @@ static int test_mapping(struct address_space *mapping, const char **cause)
 	migrate_disable();
 	error = add_folios(mapping, folios);
 	if (!error)
-		*cause = check_demotion(mapping, folios) ?: check_eviction(mapping, folios);
+		*cause = check_demotion(folios) ?: check_eviction(mapping, folios);
 	migrate_enable();
 
 	truncate_inode_pages(mapping, 0);
@@ -121,7 +123,7 @@ static int test_mapping(struct address_space *mapping, const char **cause)
 	return error ?: *cause ? -EOPNOTSUPP : 0;
 }
 
-/* Needs amp_demotion_start(). Sets *@cause if it returns -EOPNOTSUPP. */
+/* Sets *@cause if it returns -EOPNOTSUPP. */
 int amp_selftest(const char **cause)
 {
 	struct file *file = anon_inode_create_getfile("[amp]", &no_operations, NULL, O_RDONLY, NULL);
@@ -129,8 +131,11 @@ int amp_selftest(const char **cause)
 
 	if (IS_ERR(file))
 		return PTR_ERR(file);
+	file_inode(file)->i_mode = S_IFREG;
+	file->f_mapping->a_ops = &removable;
 	for (int attempt = 0; attempt < ATTEMPTS && error == -EOPNOTSUPP; attempt++)
 		error = test_mapping(file->f_mapping, cause);
+	file->f_mapping->a_ops = &empty_aops;
 	/* A deferred release would read @no_operations after a refused module is gone. */
 	__fput_sync(file);
 	return error;

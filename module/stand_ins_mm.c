@@ -4,12 +4,13 @@
 #include <linux/cgroup.h>
 #include <linux/cpu.h>
 #include <linux/memcontrol.h>
+#include <linux/sched/isolation.h>
 
 #include "layer.h"
 
 struct mem_cgroup *root_mem_cgroup __read_mostly;
 
-/* Only asked whether it is 0. If the real one is, the engine's patience with swap runs out. */
+/* Only asked whether it is 0. If the real one is, reclaim gets a few needless turns. */
 int vm_swappiness = 1;
 
 void __init amp_stand_ins_init(void)
@@ -87,20 +88,15 @@ static long drain_here(void *unused)
 	return 0;
 }
 
+/* An isolated CPU keeps its batch. */
 void lru_add_drain_all(void)
 {
 	int cpu;
 
 	cpus_read_lock();
-	for_each_online_cpu(cpu)
+	for_each_cpu_and(cpu, cpu_online_mask, housekeeping_cpumask(HK_TYPE_DOMAIN))
 		work_on_cpu(cpu, drain_here, NULL);
 	cpus_read_unlock();
-}
-
-/* folio_end_writeback() is about to look at the flag, and then rotates the folio itself. */
-void folio_rotate_reclaimable(struct folio *folio)
-{
-	folio_set_reclaim(folio);
 }
 
 /* As wb_start_writeback(). Dirty pages have given the flusher's work its queue. */
@@ -113,13 +109,12 @@ void amp_wake_flusher(struct bdi_writeback *wb)
 		return;
 	wb->start_all_reason = WB_REASON_VMSCAN;
 
-	spin_lock_irq(&wb->work_lock);
+	guard(spinlock_irqsave)(&wb->work_lock);
 	if (test_bit(WB_registered, &wb->state))
 		mod_delayed_work(flushers, &wb->dwork, 0);
-	spin_unlock_irq(&wb->work_lock);
 }
 
-/* The caller goes on to try mmap_lock. */
+/* The unwinder goes on to try mmap_lock. */
 #ifdef CONFIG_PER_VMA_LOCK
 struct vm_area_struct *lock_vma_under_rcu(struct mm_struct *mm, unsigned long address)
 {
@@ -131,23 +126,5 @@ struct vm_area_struct *lock_vma_under_rcu(struct mm_struct *mm, unsigned long ad
 int mem_cgroup_swappiness(struct mem_cgroup *memcg)
 {
 	return vm_swappiness;
-}
-
-static bool is_only_mapping(struct vm_area_struct *vma)
-{
-	const struct rb_node *node = &vma->shared.rb;
-
-	/* A mapping that comes just now loses only page table entries. */
-	return data_race(!rb_parent(node) && !node->rb_left && !node->rb_right);
-}
-
-/* zap_vma_range() would lose private copies, and the other way reaches every process. */
-void amp_zap_file_pages(struct vm_area_struct *vma, unsigned long address, unsigned long size)
-{
-	if (vma->vm_flags & VM_MAYSHARE)
-		zap_vma_range(vma, address, size);
-	else if (size && is_only_mapping(vma))
-		unmap_mapping_pages(vma->vm_file->f_mapping, linear_page_index(vma, address),
-				    size >> PAGE_SHIFT, false);
 }
 #endif

@@ -6,16 +6,18 @@
 #ifndef _AMP_MODULE_UNEXPORTED_H
 #define _AMP_MODULE_UNEXPORTED_H
 
-/* demotion.c */
-#define deactivate_file_folio		amp_deactivate_file_folio
+#include <linux/version.h>
 
-/* mapped.c */
-#define lruvec_page_state_local		amp_lruvec_page_state_local
+/* backend.c */
+#define __mod_lruvec_state		amp_mod_lruvec_state
+#define mem_cgroup_update_lru_size	amp_mem_cgroup_update_lru_size
+#if LINUX_VERSION_MAJOR >= 7
+#define mod_lruvec_state		amp_mod_lruvec_state
+#endif
 
 /* stand_ins_mm.c */
 #define css_from_id			amp_css_from_id
 #define folio_lruvec_lock_irq		amp_folio_lruvec_lock_irq
-#define folio_rotate_reclaimable	amp_folio_rotate_reclaimable
 #define lock_vma_under_rcu		amp_lock_vma_under_rcu
 #define lru_add_drain			amp_lru_add_drain
 #define lru_add_drain_all		amp_lru_add_drain_all

@@ -33,6 +33,10 @@ typedef int64_t s64;
 #define SZ_1G (1 << 30)
 #define PAGE_SHIFT 12
 #define int_sqrt(n) ((unsigned long)sqrt(n))
+#define fls64(n) ((n) ? 64 - __builtin_clzll(n) : 0)
+#define fls(n) fls64((u32)(n))
+#define rounddown_pow_of_two(n) (1UL << (fls64(n) - 1))
+#define SMP_CACHE_BYTES 64
 #define BIT(n) (1UL << (n))
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define __printf(string, first) __attribute__((format(printf, string, first)))
@@ -48,20 +52,17 @@ typedef int64_t s64;
 #define DIV_ROUND_UP(n, d) (((n) + (d)-1) / (d))
 #define DIV_ROUND_CLOSEST(n, d) (((n) + ((n) > 0 ? (d) : -(d)) / 2) / (d))
 #define div_u64(n, d) ((u64)(n) / (u32)(d))
+#define memset_startat(object, value, member)                         \
+	memset((char *)(object) + offsetof(typeof(*(object)), member), value, \
+	       sizeof(*(object)) - offsetof(typeof(*(object)), member))
 #define ALIGN(n, to) (DIV_ROUND_UP(n, to) * (to))
 
 /* Here an engine has one thread, so its locks only say whether they are held. */
 typedef bool spinlock_t;
-typedef long atomic_long_t;
 #define spin_lock_init(lock) (*(lock) = false)
 #define spin_lock_irqsave(lock, flags) ((flags) = 0, *(lock) = true)
 #define spin_unlock_irqrestore(lock, flags) ((void)(flags), *(lock) = false)
-#define spin_trylock(lock) (*(lock) = true)
-#define spin_unlock(lock) (*(lock) = false)
 #define lockdep_assert_held(lock) assert(*(lock))
-#define atomic_long_inc(count) (++*(count))
-#define smp_store_release(place, value) (*(place) = (value))
-#define try_cmpxchg(place, old, new) (*(place) == *(old) && (*(place) = (new), true))
 
 #define min(a, b)                              \
 	({                                     \

@@ -1,45 +1,167 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /*
- * The kernel's own deciding code, over a model of the page cache: one LRU list,
- * in which a demoted page goes to the end that is evicted next. Written pages
- * are clean at once.
+ * The kernel's own engine, over a model of the page cache: one LRU list, in which a demoted
+ * page goes to the end that is evicted next. There is no readahead, and written pages are
+ * clean at once.
  */
-#include "amp/engine/engine.h"
+#include "sim/auto.h"
+
 #include "lib/alloc.h"
-#include "sim/page_list.h"
 
-#define ONLY_CGROUP 1
+static const struct amp_cgroup only_cgroup = { .id = 1 };
 
-/* Reads of a page that are no further apart, in accesses, consume it together. */
-#define SAME_VISIT 64
-/* How far a release looks for the pages that a sample stands for, as in the kernel. */
-#define MAX_SCANNED 128
+void auto_cache_init(struct auto_cache *cache, uint32_t capacity, uint64_t memory_pages)
+{
+	cache->capacity = capacity;
+	cache->hand = NO_PAGE;
+	cache->policy.mode = AMP_MODE_AUTO;
+	cache->policy.unlisted = AMP_PATTERN_AUTO;
+	cache->engine = amp_engine_init(xcalloc(1, amp_engine_bytes(memory_pages)), memory_pages,
+					&cache->policy, NULL);
+}
 
-/* The rest of a page's state is the position of its last access, cut short. */
-enum page_flags { RESIDENT = 1, SAMPLED = 2, DEMOTED = 4, FLAGS = 7, FLAG_BITS = 3 };
+static struct amp_page name_of(const struct auto_cache *cache, uint32_t page)
+{
+	return (struct amp_page){ cache->names[page].file, cache->names[page].index };
+}
 
-struct auto_cache {
-	struct page_node *nodes;
-	uint16_t *partitions; /* of each resident page */
-	struct page_list pages;
-	uint32_t capacity;
-	const struct workload *workload;
-	struct amp_engine *engine;
-	struct amp_policy policy;
-};
+static void take_off_list(struct auto_cache *cache, uint32_t page)
+{
+	if (cache->hand == page)
+		cache->hand = cache->nodes[page].newer;
+	page_list_remove(&cache->pages, cache->nodes, page);
+}
+
+static void retag(struct auto_cache *cache, uint32_t page, u32 tag)
+{
+	if (cache->nodes[page].state & AMP_TAG_SAMPLE)
+		amp_engine_retagged(cache->engine, name_of(cache, page), tag);
+	cache->nodes[page].state = tag;
+}
+
+static void demote(struct auto_cache *cache, uint32_t page)
+{
+	take_off_list(cache, page);
+	page_list_insert(&cache->pages, cache->nodes, page, NO_PAGE,
+			 cache->pages.size ? cache->pages.oldest : NO_PAGE);
+	retag(cache, page, cache->nodes[page].state | AMP_TAG_DEMOTED);
+}
+
+static void sweep(struct auto_cache *cache, uint64_t wanted)
+{
+	struct amp_cache *limit = cache->engine->caches;
+
+	for (uint64_t steps = wanted * AMP_SWEEP_EFFORT; wanted && steps; steps--) {
+		uint32_t page = cache->hand == NO_PAGE ? cache->pages.oldest : cache->hand;
+		enum amp_fate fate = amp_page_fate(cache->engine, limit, cache->nodes[page].state);
+
+		cache->hand = cache->nodes[page].newer;
+		if (fate == AMP_FATE_DISOWN) {
+			retag(cache, page, amp_tag_disowned(limit->clock.now));
+		} else if (fate == AMP_FATE_DEMOTE) {
+			demote(cache, page);
+			wanted--;
+		}
+	}
+}
+
+static void evict(struct auto_cache *cache)
+{
+	uint32_t page = cache->pages.oldest;
+	u32 tag = cache->nodes[page].state;
+
+	take_off_list(cache, page);
+	amp_ghost_leave(cache->engine, name_of(cache, page), tag);
+	if (tag & AMP_TAG_SAMPLE)
+		amp_engine_removed(cache->engine, name_of(cache, page), true);
+	cache->nodes[page].state = 0;
+}
+
+static void use(struct auto_cache *cache, uint32_t page, u32 tag)
+{
+	const struct amp_use use = { .tag = tag, .cgroup = only_cgroup, .passing = true };
+
+	if ((tag & AMP_TAG_SAMPLE) && tag != cache->nodes[page].state)
+		amp_engine_used(cache->engine, name_of(cache, page), &use);
+	cache->nodes[page].state = tag;
+}
+
+static struct amp_record *record_for(struct auto_cache *cache, uint64_t context)
+{
+	struct amp_engine *engine = cache->engine;
+
+	/* To the engine, 0 means unknown. */
+	if (!cache->latest || cache->latest->context != context + 1)
+		cache->latest = amp_record_by_id(
+			engine, amp_record_get(engine, engine->caches, context + 1, only_cgroup.id, NULL));
+	return cache->latest;
+}
+
+static u32 first_tag(struct auto_cache *cache, uint32_t page, const struct amp_record *record)
+{
+	struct amp_page name = name_of(cache, page);
+	bool sampled = amp_sample_near(name, cache->engine->shift) == name.index;
+
+	return amp_tag_after_fetch(cache->engine, record, name) | (sampled ? AMP_TAG_SAMPLE : 0);
+}
+
+static void fetch(struct auto_cache *cache, uint32_t page, struct amp_record *record)
+{
+	u32 tag = first_tag(cache, page, record);
+	struct amp_orders orders = { 0 };
+
+	page_list_push(&cache->pages, cache->nodes, page);
+	if (tag & AMP_TAG_SAMPLE) {
+		const struct amp_load load = {
+			.free = (u64)(cache->capacity - cache->pages.size) << cache->thinning,
+			.file = (u64)cache->pages.size << cache->thinning,
+		};
+
+		orders = amp_engine_added(cache->engine, name_of(cache, page),
+					  amp_tag(record->id, AMP_HISTORY_UNREAD, tag), only_cgroup,
+					  &load);
+	}
+	use(cache, page, tag);
+	if (cache->policy.observe)
+		return;
+	if (amp_leaves_at_once(cache->engine, record, tag))
+		demote(cache, page);
+	sweep(cache, orders.sweep >> cache->thinning);
+}
+
+bool auto_cache_access(struct auto_cache *cache, uint32_t page, uint64_t context)
+{
+	u32 tag = cache->nodes[page].state;
+	uint32_t *visited = &cache->visited[cache->names[page].file % AUTO_VISITS];
+	bool same_visit = *visited == page;
+
+	*visited = page;
+	if (!tag) {
+		if (cache->pages.size == cache->capacity)
+			evict(cache);
+		fetch(cache, page, record_for(cache, context));
+		return false;
+	}
+	/* Small reads consume a page together. */
+	if (same_visit)
+		return true;
+
+	take_off_list(cache, page);
+	page_list_push(&cache->pages, cache->nodes, page);
+	if (amp_record_by_id(cache->engine, amp_tag_record(tag)))
+		use(cache, page, amp_tag_after_hit(tag, cache->engine->caches->clock.now));
+	else
+		use(cache, page, first_tag(cache, page, record_for(cache, context)));
+	return true;
+}
 
 static void *auto_create(const struct sim_setup *setup)
 {
 	struct auto_cache *cache = xcalloc(1, sizeof(*cache));
 
 	cache->nodes = page_nodes_new(setup);
-	cache->partitions = xcalloc(setup->workload->pages, sizeof(*cache->partitions));
-	cache->capacity = setup->cache_pages;
-	cache->workload = setup->workload;
-	cache->policy.mode = AMP_MODE_AUTO;
-	cache->policy.unlisted = AMP_PATTERN_AUTO;
-	cache->engine = amp_engine_init(xcalloc(1, amp_engine_bytes(cache->capacity)),
-					cache->capacity, &cache->policy, NULL);
+	cache->names = setup->workload->page_names;
+	auto_cache_init(cache, setup->cache_pages, setup->cache_pages);
 	return cache;
 }
 
@@ -48,109 +170,12 @@ static void auto_destroy(void *state)
 	struct auto_cache *cache = state;
 
 	free(cache->engine);
-	free(cache->partitions);
 	page_nodes_destroy(cache);
-}
-
-static u64 key_of(const struct auto_cache *cache, uint32_t page)
-{
-	const struct page_name *name = &cache->workload->page_names[page];
-
-	return amp_sample_key(name->file, name->index);
-}
-
-static void evict(struct auto_cache *cache)
-{
-	uint32_t page = page_list_pop_oldest(&cache->pages, cache->nodes);
-
-	if (cache->nodes[page].state & SAMPLED)
-		amp_engine_remove(cache->engine, key_of(cache, page), true);
-	cache->nodes[page].state = 0;
-}
-
-static uint32_t stamp(const struct sim_access *access)
-{
-	return (uint32_t)access->position << FLAG_BITS;
-}
-
-static void push_for_eviction(struct auto_cache *cache, uint32_t page)
-{
-	page_list_insert(&cache->pages, cache->nodes, page, NO_PAGE,
-			 cache->pages.size ? cache->pages.oldest : NO_PAGE);
-}
-
-/* Demotes a sample, and the newer pages of its partition up to the next one. */
-static void release(struct auto_cache *cache, uint32_t sample)
-{
-	uint32_t page = sample;
-
-	for (int scanned = 0; scanned < MAX_SCANNED && page != NO_PAGE; scanned++) {
-		uint32_t newer = cache->nodes[page].newer;
-
-		if (cache->partitions[page] == cache->partitions[sample]) {
-			if (page != sample && (cache->nodes[page].state & SAMPLED))
-				return;
-			page_list_remove(&cache->pages, cache->nodes, page);
-			push_for_eviction(cache, page);
-		}
-		page = newer;
-	}
-}
-
-static void fetch(struct auto_cache *cache, const struct sim_access *access)
-{
-	const struct page_name *name = &cache->workload->page_names[access->page];
-	const struct amp_user user = {
-		/* To the engine, 0 means unknown. */
-		.context = access->context + 1ULL,
-		.cgroup = ONLY_CGROUP,
-		.file = name->file,
-	};
-	const struct amp_load load = {
-		.free = (cache->capacity - cache->pages.size) >> cache->engine->shift,
-	};
-	struct amp_advice advice;
-
-	amp_engine_advise(cache->engine, &user, &advice);
-	cache->partitions[access->page] = advice.partition;
-	if (advice.demote)
-		push_for_eviction(cache, access->page);
-	else
-		page_list_push(&cache->pages, cache->nodes, access->page);
-
-	cache->nodes[access->page].state = RESIDENT | (advice.demote ? DEMOTED : 0) | stamp(access);
-	if (amp_index_is_sampled(name->file, name->index, cache->engine->shift)) {
-		struct amp_outcome outcome;
-
-		cache->nodes[access->page].state |= SAMPLED;
-		outcome = amp_engine_fetch(cache->engine, cache->engine->caches,
-					   key_of(cache, access->page), access->page, &user, &load);
-		if (outcome.release && cache->nodes[outcome.place].state)
-			release(cache, outcome.place);
-	}
 }
 
 static bool auto_access(void *state, const struct sim_access *access)
 {
-	struct auto_cache *cache = state;
-	uint32_t *found = &cache->nodes[access->page].state;
-
-	if (!*found) {
-		if (cache->pages.size == cache->capacity)
-			evict(cache);
-		fetch(cache, access);
-		return false;
-	}
-
-	/* The kernel demotes a page only after the last of the small reads that consume it. */
-	if (!(*found & DEMOTED) || stamp(access) - (*found & ~FLAGS) > SAME_VISIT << FLAG_BITS) {
-		*found &= ~DEMOTED;
-		page_list_renew(&cache->pages, cache->nodes, access->page);
-	}
-	*found = (*found & FLAGS) | stamp(access);
-	if (*found & SAMPLED)
-		amp_engine_hit(cache->engine, key_of(cache, access->page), false);
-	return true;
+	return auto_cache_access(state, access->page, access->context);
 }
 
 const struct sim_policy auto_policy = {

@@ -10,7 +10,7 @@
 #define CPUS 5
 #define STREAM_SIZE 8192
 #define FILE_HASH 0x9e3779b97f4a7c15ULL
-#define FIELDS(...) ((struct amp_record){ { __VA_ARGS__ } })
+#define FIELDS(...) ((struct amp_trace_record){ { __VA_ARGS__ } })
 
 static struct {
 	struct amp_record_stream state;
@@ -51,7 +51,7 @@ static int tear_down(void **state __attribute__((unused)))
 	return rmdir(folder);
 }
 
-static void emit(int cpu, unsigned int kind, uint64_t time, struct amp_record record,
+static void emit(int cpu, unsigned int kind, uint64_t time, struct amp_trace_record record,
 		 const char *text)
 {
 	u8 *end;
@@ -173,7 +173,7 @@ static void data_goes_by_its_last_real_name(void **state __attribute__((unused))
 
 static void a_table_that_returns_gets_a_new_number(void **state __attribute__((unused)))
 {
-	struct amp_record use = FIELDS([AMP_FIELD_TABLE] = FILE_HASH), end = use;
+	struct amp_trace_record use = FIELDS([AMP_FIELD_TABLE] = FILE_HASH), end = use;
 	static const uint32_t expected[] = { 1, 1, 1, 2, 3 };
 
 	end.field[AMP_FIELD_CAUSE] = AMP_CLOSE_EXIT;

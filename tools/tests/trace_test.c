@@ -241,8 +241,8 @@ static void a_failed_write_leaves_a_prefix(void **state)
 
 static void later_kinds_and_fields_are_skipped(void **state)
 {
-	struct amp_record future = { { [AMP_FIELD_PAYLOAD] = 3, [AMP_MAX_FIELDS - 1] = 8 } };
-	struct amp_record read = { { [AMP_FIELD_FLAGS] = 0x8000,
+	struct amp_trace_record future = { { [AMP_FIELD_PAYLOAD] = 3, [AMP_MAX_FIELDS - 1] = 8 } };
+	struct amp_trace_record read = { { [AMP_FIELD_FLAGS] = 0x8000,
 				     [AMP_FIELD_FILE] = 1,
 				     [AMP_FIELD_BYTES] = 42,
 				     [AMP_MAX_FIELDS - 1] = 9 } };

@@ -12,7 +12,7 @@ static inline bool kind_has_range(unsigned int kind)
 }
 
 static inline void event_from_record(struct trace_event *event, unsigned int kind, uint64_t time,
-				     const struct amp_record *record)
+				     const struct amp_trace_record *record)
 {
 	const u64 *field = record->field;
 	uint64_t offset = field[AMP_FIELD_OFFSET], bytes = field[AMP_FIELD_BYTES];
@@ -46,11 +46,11 @@ static inline void event_from_record(struct trace_event *event, unsigned int kin
 	}
 }
 
-static inline void event_to_record(const struct trace_event *event, struct amp_record *record)
+static inline void event_to_record(const struct trace_event *event, struct amp_trace_record *record)
 {
 	bool fork = event->kind == TRACE_FORK;
 
-	*record = (struct amp_record){ {
+	*record = (struct amp_trace_record){ {
 		[AMP_FIELD_FLAGS] = (event->miss ? AMP_FLAG_MISS : 0) |
 				    (event->continued ? AMP_FLAG_CONTINUED : 0) |
 				    (fork && event->child_pid == event->pid ? AMP_FLAG_THREAD : 0),

@@ -8,7 +8,7 @@
 struct merged_record {
 	unsigned int kind;
 	uint64_t time_ns;
-	const struct amp_record *record;
+	const struct amp_trace_record *record;
 	const u8 *payload;
 };
 

@@ -201,7 +201,7 @@ static int reach_end(struct trace *trace)
 	return 0;
 }
 
-static void name_process(struct trace *trace, const struct amp_record *record, const u8 *payload)
+static void name_process(struct trace *trace, const struct amp_trace_record *record, const u8 *payload)
 {
 	char *command = xstrndup((const char *)payload, record->field[AMP_FIELD_PAYLOAD]);
 	size_t index = pool_index(&trace->companions.strings, command);
@@ -214,7 +214,7 @@ int trace_next(struct trace *trace, struct trace_event *event)
 {
 	while (!trace->failed) {
 		uint64_t time = trace->stream.time;
-		const struct amp_record *record;
+		const struct amp_trace_record *record;
 		const u8 *payload;
 		unsigned int kind;
 

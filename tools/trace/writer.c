@@ -195,7 +195,7 @@ void trace_add_stack(struct trace_writer *writer, const struct trace_stack *stac
 }
 
 static int put_record(struct trace_writer *writer, unsigned int kind, uint64_t time,
-		      const struct amp_record *record, const void *payload)
+		      const struct amp_trace_record *record, const void *payload)
 {
 	u8 *end = amp_record_encode(&writer->stream, writer->frame + writer->used, kind, time,
 				    record->field, AMP_MAX_FIELDS);
@@ -210,7 +210,7 @@ static int put_record(struct trace_writer *writer, unsigned int kind, uint64_t t
 
 void trace_name_process(struct trace_writer *writer, uint32_t pid, const char *command)
 {
-	struct amp_record record = { {
+	struct amp_trace_record record = { {
 		[AMP_FIELD_PID] = pid,
 		[AMP_FIELD_PAYLOAD] = strnlen(command, AMP_MAX_PAYLOAD),
 	} };
@@ -220,7 +220,7 @@ void trace_name_process(struct trace_writer *writer, uint32_t pid, const char *c
 
 int trace_write(struct trace_writer *writer, const struct trace_event *event)
 {
-	struct amp_record record;
+	struct amp_trace_record record;
 
 	if (!event_is_valid(event, writer->header.files) || event->time_ns < writer->stream.time)
 		return failure("%s: event %" PRIu64 " has an impossible time, file or range",

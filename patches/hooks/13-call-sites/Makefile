@@ -1,4 +1,1 @@
-obj-y += context/kthread.o
-ifndef CONFIG_AMP_UNWIND
-obj-y += context/site.o
-endif
+obj-y += context/kthread.o context/site.o

@@ -1,3 +1,3 @@
-obj-$(CONFIG_AMP_PARTITIONS) += balance.o census.o claim.o control.o demote.o
-obj-$(CONFIG_AMP_PARTITIONS) += evict.o hooks.o limits.o memcg.o reclaim.o release.o
-obj-$(CONFIG_AMP_PARTITIONS) += sampler.o scope.o state.o survey.o tags.o
+obj-$(CONFIG_AMP_PARTITIONS) += act.o backend.o balance.o callers.o census.o control.o
+obj-$(CONFIG_AMP_PARTITIONS) += hooks.o limits.o memcg.o passed.o scope.o state.o
+obj-$(CONFIG_AMP_PARTITIONS) += sweep.o tags.o use.o

@@ -1,1 +1,1 @@
-obj-$(CONFIG_AMP_PARTITIONS) += mappings.o neighbours.o
+obj-$(CONFIG_AMP_PARTITIONS) += mappings.o

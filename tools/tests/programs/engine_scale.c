@@ -5,15 +5,14 @@
  * Drives the kernel's engine for a machine of that size, with nothing but its sampled pages. Prints
  * the percent of a hot set that outlives a scan, a loop's misses over its floor, the pages that a
  * sample stands for, and the CPU nanoseconds of a sampled miss and of a sampled hit. The times
- * include the model's own work and the look-ups, so they are more than the lock is held for.
+ * include the simulator's own work, so they are more than the lock is held for.
  */
 #include <err.h>
 #include <time.h>
 
-#include "amp/engine/engine.h"
 #include "lib/alloc.h"
 #include "lib/clock.h"
-#include "sim/page_list.h"
+#include "sim/auto.h"
 
 #define PAGES_PER_GIB (1 << 18)
 #define SCANNED_CACHES 5
@@ -21,85 +20,35 @@
 /* Coprime with any number of samples here, so that hits jump about the table. */
 #define STRIDE 1000003
 
-enum context { LOOKUP = 1, SCAN };
+enum context { LOOKUP, SCAN };
 
-struct machine {
-	struct amp_policy policy;
-	struct amp_engine *engine;
-	struct page_node *nodes; /* a sample's state is 1 while it is resident */
-	struct page_list lru;
-	uint32_t capacity;
-	uint64_t misses;
-};
-
-static struct machine *machine_new(uint64_t pages)
+static struct auto_cache *machine_new(uint64_t pages)
 {
-	struct machine *machine = xcalloc(1, sizeof(*machine));
-	size_t bytes = amp_engine_bytes(pages);
-	void *memory = xcalloc(1, bytes);
+	struct auto_cache *machine = xcalloc(1, sizeof(*machine));
+	struct page_name *names;
+	size_t count;
 
-	/* The kernel's tables are there from the start, so page faults are not to be timed. */
-	explicit_bzero(memory, bytes);
-	machine->policy.mode = AMP_MODE_AUTO;
-	machine->policy.unlisted = AMP_PATTERN_AUTO;
-	machine->engine = amp_engine_init(memory, pages, &machine->policy, NULL);
-	machine->capacity = pages >> machine->engine->shift;
-	bytes = sizeof(struct page_node) * machine->capacity * (SCANNED_CACHES + 1);
-	machine->nodes = xcalloc(1, bytes);
-	explicit_bzero(machine->nodes, bytes);
+	auto_cache_init(machine, 0, pages);
+	machine->thinning = machine->engine->shift;
+	machine->capacity = pages >> machine->thinning;
+	count = (size_t)machine->capacity * (SCANNED_CACHES + 1);
+	machine->nodes = xcalloc(count, sizeof(*machine->nodes));
+	machine->names = names = xcalloc(count, sizeof(*names));
+	for (size_t i = 0; i < count; i++) {
+		struct amp_page group = { 1, i << machine->thinning };
+
+		names[i] = (struct page_name){ .file = group.file,
+					       .index = amp_sample_near(group, machine->thinning) };
+	}
 	return machine;
 }
 
-static void machine_free(struct machine *machine)
+static void machine_free(struct auto_cache *machine)
 {
+	free((void *)machine->names);
 	free(machine->nodes);
 	free(machine->engine);
 	free(machine);
-}
-
-static u64 key_of(const struct machine *machine, uint32_t sample)
-{
-	unsigned int shift = machine->engine->shift;
-
-	return amp_sample_key(1, amp_sampled_index(1, (u64)sample << shift, shift));
-}
-
-static void demote(struct machine *machine, uint32_t sample)
-{
-	page_list_remove(&machine->lru, machine->nodes, sample);
-	page_list_insert(&machine->lru, machine->nodes, sample, NO_PAGE,
-			 machine->lru.size ? machine->lru.oldest : NO_PAGE);
-}
-
-static void touch(struct machine *machine, enum context context, uint32_t sample)
-{
-	const struct amp_user user = { .context = context, .cgroup = 1, .file = context };
-	struct amp_load load = { .free = machine->capacity - machine->lru.size };
-	struct amp_outcome outcome;
-	struct amp_advice advice;
-
-	amp_engine_hit(machine->engine, key_of(machine, sample), false);
-	if (machine->nodes[sample].state) {
-		page_list_renew(&machine->lru, machine->nodes, sample);
-		return;
-	}
-
-	machine->misses++;
-	if (!load.free) {
-		uint32_t victim = page_list_pop_oldest(&machine->lru, machine->nodes);
-
-		machine->nodes[victim].state = 0;
-		amp_engine_remove(machine->engine, key_of(machine, victim), true);
-	}
-	machine->nodes[sample].state = 1;
-	page_list_push(&machine->lru, machine->nodes, sample);
-	amp_engine_advise(machine->engine, &user, &advice);
-	if (advice.demote)
-		demote(machine, sample);
-	outcome = amp_engine_fetch(machine->engine, machine->engine->caches,
-				   key_of(machine, sample), sample, &user, &load);
-	if (outcome.release)
-		demote(machine, outcome.place);
 }
 
 static double cpu_ns(void)
@@ -107,26 +56,26 @@ static double cpu_ns(void)
 	return (double)clock() * NS_PER_S / CLOCKS_PER_SEC;
 }
 
-/* Returns the percent of the hot set that is kept. */
+/* Returns the percent of the hot set that is kept. It is in use, but LRU would lose all of it. */
 static double scan_beside_hot_set(uint64_t pages, double *miss_ns, double *hit_ns)
 {
-	struct machine *machine = machine_new(pages);
-	uint32_t hot = machine->capacity / 2, scanned = machine->capacity * SCANNED_CACHES;
+	struct auto_cache *machine = machine_new(pages);
+	uint32_t hot = machine->capacity / 3 * 2, scanned = machine->capacity * SCANNED_CACHES;
 	uint32_t kept = 0;
 	double start;
 
 	for (uint32_t i = 0; i < 2 * hot; i++)
-		touch(machine, LOOKUP, i % hot);
+		auto_cache_access(machine, i % hot, LOOKUP);
 	start = cpu_ns();
-	for (uint32_t i = 0; i < scanned; i++)
-		touch(machine, SCAN, hot + i);
+	for (uint32_t i = 0; i < scanned; i++) {
+		auto_cache_access(machine, hot + i, SCAN);
+		auto_cache_access(machine, i % hot, LOOKUP);
+	}
 	*miss_ns = (cpu_ns() - start) / scanned;
 
-	for (uint32_t i = 0; i < hot; i++)
-		kept += machine->nodes[i].state;
 	start = cpu_ns();
 	for (uint64_t i = 0; i < hot; i++)
-		amp_engine_hit(machine->engine, key_of(machine, i * STRIDE % hot), false);
+		kept += auto_cache_access(machine, i * STRIDE % hot, LOOKUP);
 	*hit_ns = (cpu_ns() - start) / hot;
 	machine_free(machine);
 	return 100.0 * kept / hot;
@@ -134,17 +83,15 @@ static double scan_beside_hot_set(uint64_t pages, double *miss_ns, double *hit_n
 
 static double loop_over_floor(uint64_t pages, unsigned int *shift)
 {
-	struct machine *machine = machine_new(pages);
-	uint64_t length = machine->capacity * 3ULL / 2;
+	struct auto_cache *machine = machine_new(pages);
+	uint64_t length = machine->capacity * 3ULL / 2, misses = 0;
 	uint64_t floor = length + (LOOP_PASSES - 1) * (length - machine->capacity);
-	double ratio;
 
 	for (uint64_t i = 0; i < LOOP_PASSES * length; i++)
-		touch(machine, SCAN, i % length);
-	ratio = (double)machine->misses / (double)floor;
+		misses += !auto_cache_access(machine, i % length, SCAN);
 	*shift = machine->engine->shift;
 	machine_free(machine);
-	return ratio;
+	return (double)misses / (double)floor;
 }
 
 int main(int argc, char **argv)

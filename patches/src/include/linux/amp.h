@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Page cache events for AMP's partitions. Only the fault hook may sleep. */
+/* Page cache events for AMP's partitions. None of the hooks sleeps. */
 #ifndef _LINUX_AMP_H
 #define _LINUX_AMP_H
 
@@ -26,12 +26,9 @@ static inline bool amp_maps_page_cache(const struct vm_area_struct *vma)
 void __amp_folio_added(struct folio *folio);
 void __amp_folio_read(struct inode *inode, struct folio *folio, size_t offset, size_t bytes);
 void __amp_folio_written(struct inode *inode, struct folio *folio, size_t offset, size_t bytes);
-void __amp_folio_cleaned(struct folio *folio);
-void __amp_folio_unmapped(struct folio *folio);
-int __amp_folio_referenced(struct folio *folio);
 void __amp_folio_migrated(struct folio *old, struct folio *new);
 void __amp_folio_removed(struct folio *folio, bool reclaimed);
-void __amp_file_fault_done(struct vm_fault *vmf, vm_fault_t result);
+void __amp_file_fault(struct vm_fault *vmf, pgoff_t first, pgoff_t last);
 
 static __always_inline void amp_folio_added(struct folio *folio)
 {
@@ -61,28 +58,6 @@ static __always_inline void amp_folio_written(struct inode *inode, struct folio 
 		__amp_folio_written(inode, folio, offset, bytes);
 }
 
-static __always_inline void amp_folio_cleaned(struct folio *folio)
-{
-	if (amp_partitions_on())
-		__amp_folio_cleaned(folio);
-}
-
-/* One of its mappings is gone, not necessarily the last. */
-static __always_inline void amp_folio_unmapped(struct folio *folio)
-{
-	if (amp_partitions_on())
-		__amp_folio_unmapped(folio);
-}
-
-/* What folio_referenced() returns for a locked folio that is not mapped. */
-static __always_inline int amp_folio_referenced(struct folio *folio)
-{
-	if (amp_partitions_on() && !folio_test_anon(folio) && folio->mapping &&
-	    mapping_mapped(folio->mapping))
-		return __amp_folio_referenced(folio);
-	return 0;
-}
-
 static __always_inline void amp_folio_migrated(struct folio *old, struct folio *new)
 {
 	if (amp_partitions_on())
@@ -96,10 +71,11 @@ static __always_inline void amp_folio_removed(struct folio *folio, bool reclaime
 		__amp_folio_removed(folio, reclaimed);
 }
 
-static __always_inline void amp_file_fault_done(struct vm_fault *vmf, vm_fault_t result)
+/* The fault is about to map those of these pages that are cached. */
+static __always_inline void amp_file_fault(struct vm_fault *vmf, pgoff_t first, pgoff_t last)
 {
 	if (amp_partitions_on())
-		__amp_file_fault_done(vmf, result);
+		__amp_file_fault(vmf, first, last);
 }
 
 #endif /* _LINUX_AMP_H */

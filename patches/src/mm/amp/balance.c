@@ -1,250 +1,182 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Demotion orders one LRU list. Where several share a limit, one for each memcg and
- * node, reclaim takes from all of them in proportion: a backup would still push out
- * its sibling's hot pages.
+ * Demotion orders one LRU list. Where several share a limit, one for each memcg and node,
+ * reclaim takes from all of them in proportion: a backup would still push out its sibling's
+ * hot pages. So when such a limit is nearly reached, a work item frees demoted pages, from
+ * whichever memcg has them, and reclaim finds nothing to do. If nothing is demoted, or the
+ * work comes late, reclaim runs as ever.
  *
- * So when such a limit is nearly reached, a work item evicts demoted pages, from
- * whichever memcg has them, and reclaim finds nothing to do. The lists then behave
- * as one. If nothing is demoted, or the work comes late, reclaim runs as ever.
- *
- * Each CPU has a work item of its own, so eviction scales with the readers.
+ * But only reclaim shrinks slab and anonymous memory. While there is much of those, it gets
+ * a turn, and another at once for as long as they do shrink. Otherwise its turns grow rare.
+ * It also gets one for the fetches of memcgs that we leave alone, or they would never pay.
  */
-#include <linux/swap.h>
-#include <linux/workqueue.h>
-
+#include "act.h"
 #include "balance.h"
-#include "compat.h"
-#include "evict.h"
-#include "survey.h"
+#include "sweep.h"
 
-/*
- * The room that is kept must last from one sample to the work's start: two readahead
- * windows, a few groups of pages, and a share of the cache for its other readers.
- */
-#define MARGIN_GROUPS		4
-#define MARGIN_SHARE		512
-#define MAX_MARGIN_SHARE	16
-/* Bounds what fragmentation adds to it. */
-#define MAX_PIECES_SHARE	8
-/* Bounds one search for idle pages. */
-#define MAX_MEMCGS_SEARCHED	64
+/* What one run of the work frees or sweeps at most; the next sample asks again. */
+#define MAX_RUN_PAGES	(SZ_16M / PAGE_SIZE)
 
-/* One run of the work. */
-struct balance {
-	struct amp_state *state;
-	struct amp_limit *limit;
-	struct mem_cgroup *root;
-	long wanted;		/* pages */
+/* The pages under a limit, without those that a nearer one binds. */
+struct survey {
+	unsigned long file;
+	unsigned long swappable;
+	unsigned long user;	/* on any LRU list, under nearer limits too */
+	unsigned long memcgs;
 };
 
-/* Takes a reference to the memcg if it is still in the cache. */
-static bool get_member(const struct balance *balance, u32 handle, struct mem_cgroup **memcg)
+static void visit(struct amp_limit *limit, struct mem_cgroup *root, struct mem_cgroup *memcg,
+		  struct survey *survey)
 {
-	guard(rcu)();
-	*memcg = amp_memcg_by_handle(handle);
-	return amp_limit_covers(&balance->state->limits, balance->root, *memcg) &&
-	       mem_cgroup_tryget(*memcg);
-}
-
-static enum amp_victims idle_victims(const struct balance *balance, struct mem_cgroup *memcg)
-{
-	const struct amp_cgroup *cgroup = amp_cgroup_find(&balance->state->engine->cgroups,
-							  amp_memcg_id(memcg));
-
-	/* Any use of its samples would have brought it into this cache. */
-	if (cgroup && READ_ONCE(cgroup->cache) != balance->limit->cache->index)
-		return AMP_VICTIMS_ANY;
-	if (amp_memcg_is_dying(memcg) && (!cgroup || !READ_ONCE(cgroup->resident)))
-		return AMP_VICTIMS_ANY;
-	return AMP_VICTIMS_OLD;
-}
-
-/* Returns false if the memcg ran out of such pages first. */
-static bool take_from(struct balance *balance, u32 handle, bool idle)
-{
-	struct mem_cgroup *memcg;
-	unsigned long freed;
-
-	if (!get_member(balance, handle, &memcg))
-		return false;
-	do {
-		freed = amp_evict(balance->state, memcg, balance->root,
-				  idle ? idle_victims(balance, memcg) : AMP_VICTIMS_DEMOTED,
-				  balance->wanted);
-		balance->wanted -= freed;
-		cond_resched();
-	} while (freed && balance->wanted > 0);
-	mem_cgroup_put(memcg);
-	return freed;
-}
-
-/* Returns 0 after the last. */
-static u32 next_handle(const struct balance *balance, u32 handle)
-{
-	struct mem_cgroup *memcg;
+	struct amp_limits *limits = &limit->state->limits;
+	struct amp_account *account;
 
 	guard(rcu)();
-	memcg = amp_memcg_by_handle(handle);
-	if (!amp_memcg_is_under(memcg, balance->root))
-		return amp_memcg_handle(balance->root);
-	return amp_memcg_handle(amp_memcg_next(balance->root, memcg));
+	survey->memcgs++;
+	survey->user += amp_memcg_user_pages(memcg);
+	if (memcg != root && amp_limit_covers(limits, root, parent_mem_cgroup(memcg)))
+		amp_limit_yield_if_idle(limits, memcg, READ_ONCE(limit->cache->clock.now));
+	if (!amp_limit_covers(limits, root, memcg))
+		return;
+
+	survey->file += amp_memcg_file_pages(memcg);
+	survey->swappable += amp_memcg_swappable_pages(memcg);
+	account = amp_account_find(limits->engine, amp_memcg_id(memcg));
+	if (account)
+		WRITE_ONCE(account->is_protected, !amp_memcg_unprotected(memcg, root));
 }
 
-/* No sample stands for these pages, and they have been idle for longer than a loop's period. */
-static void take_idle(struct balance *balance)
+static bool is_machine(const struct amp_limit *limit)
 {
-	struct amp_limit *limit = balance->limit;
-	u32 handle = READ_ONCE(limit->idle_cursor) ?: amp_memcg_handle(balance->root);
+	return limit == limit->state->limits.slots;
+}
 
-	for (int i = 0; i < MAX_MEMCGS_SEARCHED && !take_from(balance, handle, true); i++) {
-		handle = next_handle(balance, handle);
-		if (!handle) {
-			WRITE_ONCE(limit->nothing_idle, true);
-			break;
-		}
+/* @other is what only reclaim can shrink. */
+static void plan_turn(struct amp_limit *limit, unsigned long other)
+{
+	struct amp_turns *turns = &limit->turns;
+	u32 now = READ_ONCE(limit->cache->clock.now), capacity = READ_ONCE(limit->cache->clock.capacity);
+	u32 samples = max(capacity / AMP_EPOCHS, AMP_FEW_SAMPLES);
+	unsigned int shift = limit->state->engine->shift;
+	unsigned long much = ((unsigned long)capacity << shift) / AMP_OTHER_SHARE;
+
+	if (turns->is_on && !atomic_read(&turns->left)) {
+		turns->is_on = false;
+		if (other + (samples << shift) / AMP_OTHER_SHARE < turns->other)
+			turns->doublings = 0;
+		else
+			turns->doublings += turns->doublings < AMP_MAX_DOUBLINGS;
+		turns->next = now + (turns->doublings ? AMP_EPOCHS << (turns->doublings - 1) : 0);
 	}
-	WRITE_ONCE(limit->idle_cursor, handle);
+	if (turns->is_on || other < much || ((s32)(now - turns->next) < 0 && other < turns->other + much))
+		return;
+	turns->is_on = true;
+	turns->other = other;
+	atomic_set(&turns->left, samples);
 }
 
-/* The newest first, as on one list. */
-static void take_demoted(struct balance *balance)
+static void survey_memcgs(struct amp_limit *limit, struct mem_cgroup *root)
 {
-	unsigned int next = READ_ONCE(balance->limit->next_donor);
+	struct mem_cgroup *memcg = mem_cgroup_iter(root, NULL, NULL);
+	unsigned long kernel, cached;
+	struct survey survey = {};
 
-	for (unsigned int age = 1; age <= AMP_NR_DONORS && balance->wanted > 0; age++) {
-		u32 *slot = &balance->limit->donors[(next - age) % AMP_NR_DONORS];
-		u32 donor = READ_ONCE(*slot);
+	do {
+		visit(limit, root, memcg, &survey);
+		cond_resched();
+	} while (memcg && (memcg = mem_cgroup_iter(root, memcg, NULL)));
 
-		if (donor && !take_from(balance, donor - 1, false))
+	if (is_machine(limit))
+		kernel = global_node_page_state_pages(NR_SLAB_RECLAIMABLE_B);
+	else
+		kernel = amp_memcg_usage(root) - min(amp_memcg_usage(root), survey.user);
+	plan_turn(limit, kernel + min_t(long, survey.swappable, max(get_nr_swap_pages(), 0L)));
+
+	cached = (unsigned long)READ_ONCE(limit->cache->cached) << limit->state->engine->shift;
+	WRITE_ONCE(limit->unseen, survey.file - min(survey.file, cached));
+	/* Twice in an epoch, but no sooner than its cost allows. */
+	atomic_set(&limit->until_survey, max3(READ_ONCE(limit->cache->clock.capacity) / AMP_EPOCHS / 2,
+					      (u32)survey.memcgs, AMP_FEW_SAMPLES / 2));
+}
+
+/* The newest donors first, as on one list. */
+static void make_room(struct amp_limit *limit, struct mem_cgroup *root, unsigned long goal)
+{
+	unsigned long room = is_machine(limit) ? amp_machine_room() : amp_memcg_room(root);
+	long wanted = min(goal - min(goal, room), MAX_RUN_PAGES);
+	unsigned int next = READ_ONCE(limit->next_donor);
+
+	for (unsigned int age = 1; age <= AMP_NR_DONORS && wanted > 0; age++) {
+		u32 *slot = &limit->donors[(next - age) % AMP_NR_DONORS], donor = READ_ONCE(*slot);
+		struct mem_cgroup *memcg;
+		unsigned long freed = 0;
+
+		if (donor && amp_memcg_get(donor - 1, &memcg)) {
+			do {
+				freed = amp_evict_demoted(limit, root, memcg, wanted);
+				wanted -= freed;
+				cond_resched();
+			} while (freed && wanted > 0);
+			mem_cgroup_put(memcg);
+		}
+		if (!freed)
 			cmpxchg(slot, donor, 0);
 	}
 }
 
-static bool wants_idle(const struct amp_limit *limit)
-{
-	return READ_ONCE(limit->looping) && !READ_ONCE(limit->nothing_idle);
-}
-
-static void make_room(struct balance *balance, unsigned long goal)
-{
-	struct amp_limit *limit = balance->limit;
-	unsigned long room = limit->cache->index ? amp_memcg_room(balance->root) :
-						   amp_machine_room();
-
-	if (room >= goal)
-		return;
-	balance->wanted = goal - room;
-	/* This CPU's demotions are still in a batch. */
-	lru_add_drain();
-	if (wants_idle(limit))
-		take_idle(balance);
-	WRITE_ONCE(limit->looping, false);
-	take_demoted(balance);
-}
-
-static bool get_root(struct balance *balance)
-{
-	const struct amp_limit *limit = balance->limit;
-
-	guard(rcu)();
-	balance->root = amp_memcg_by_handle(READ_ONCE(limit->handle));
-	return amp_memcg_id(balance->root) == READ_ONCE(limit->cgroup) &&
-	       mem_cgroup_tryget(balance->root);
-}
-
 static void run_balance(struct work_struct *work)
 {
-	struct amp_balance_work *request = container_of(work, struct amp_balance_work, work);
-	struct balance balance = { .state = request->state, .limit = READ_ONCE(request->limit) };
-	unsigned long goal = READ_ONCE(request->goal);
+	struct amp_limit *limit = container_of(work, struct amp_limit, work);
+	struct mem_cgroup *root;
 
-	if (!get_root(&balance))
+	if (!amp_memcg_get(READ_ONCE(limit->handle), &root))
 		return;
-	make_room(&balance, goal);
-	if (amp_survey_is_due(balance.limit))
-		amp_survey(balance.state, balance.limit, balance.root);
-	mem_cgroup_put(balance.root);
-}
-
-/* Notes that @memcg has demoted pages, or is about to. */
-void amp_balance_add_donor(struct amp_limit *limit, struct mem_cgroup *memcg)
-{
-	unsigned int next = READ_ONCE(limit->next_donor);
-	u32 donor = amp_memcg_handle(memcg) + 1;
-	unsigned int skip = 0;
-
-	for (unsigned int i = 0; i < AMP_NR_DONORS; i++)
-		if (READ_ONCE(limit->donors[i]) == donor)
-			return;
-	/* A donor is forgotten only if the ring is full. */
-	while (skip < AMP_NR_DONORS && READ_ONCE(limit->donors[(next + skip) % AMP_NR_DONORS]))
-		skip++;
-	WRITE_ONCE(limit->donors[(next + skip) % AMP_NR_DONORS], donor);
-	WRITE_ONCE(limit->next_donor, next + skip + 1);
-}
-
-static bool has_donor(const struct amp_limit *limit)
-{
-	for (unsigned int i = 0; i < AMP_NR_DONORS; i++)
-		if (READ_ONCE(limit->donors[i]))
-			return true;
-	return false;
-}
-
-static unsigned long margin_of(const struct amp_cache *cache, unsigned int shift,
-			       unsigned long readahead, unsigned int order)
-{
-	/* An estimate will do. */
-	unsigned long pages = (unsigned long)data_race(amp_cache_capacity(cache)) << shift;
-	unsigned long margin = min(2 * readahead + (MARGIN_GROUPS << shift) + pages / MARGIN_SHARE,
-				   pages / MAX_MARGIN_SHARE);
-	unsigned long room;
-
-	if (cache->index || !order)
-		return margin;
-	/* A large folio that finds no free block wakes kswapd, so smaller pieces are no room. */
-	room = amp_machine_room();
-	return margin + min(room - min(room, amp_machine_blocks(order)), pages / MAX_PIECES_SHARE);
-}
-
-/* After a sampled fetch of @folio in a shared cache, from a disk with this @readahead. */
-void amp_balance_check(struct amp_state *state, struct amp_limit *limit,
-		       const struct amp_load *load, struct folio *folio, unsigned long readahead)
-{
-	unsigned int shift = state->engine->shift;
-	unsigned long margin = margin_of(limit->cache, shift, readahead, folio_order(folio));
-	bool tight = (unsigned long)load->free << shift < margin;
-	struct amp_balance_work *request;
-
-	if (!(tight && (has_donor(limit) || wants_idle(limit))) && !amp_survey_is_due(limit))
-		return;
-
-	/* If another limit's request is waiting, that limit's next sample asks again. */
-	guard(preempt)();
-	request = this_cpu_ptr(&state->cpus->balance);
-	WRITE_ONCE(request->limit, limit);
-	WRITE_ONCE(request->goal, tight ? margin + margin / 4 : 0);
-	queue_work_on(smp_processor_id(), system_highpri_wq, &request->work);
-}
-
-void amp_balance_start(struct amp_state *state)
-{
-	int cpu;
-
-	for_each_possible_cpu(cpu) {
-		struct amp_balance_work *request = per_cpu_ptr(&state->cpus->balance, cpu);
-
-		request->state = state;
-		INIT_WORK(&request->work, run_balance);
+	if (amp_memcg_id(root) == READ_ONCE(limit->cgroup)) {
+		amp_sweep(limit, root, min(xchg(&limit->to_sweep, 0), MAX_RUN_PAGES));
+		make_room(limit, root, xchg(&limit->goal, 0));
+		if (READ_ONCE(limit->shared) && atomic_read(&limit->until_survey) <= 0)
+			survey_memcgs(limit, root);
 	}
+	mem_cgroup_put(root);
 }
 
-/* No hook may be using @state any more. */
-void amp_balance_stop(struct amp_state *state)
+/* Returns true if it is reclaim's turn. That counts only once our margin is used up. */
+static bool take_turn(struct amp_limit *limit, const struct amp_load *load, unsigned long margin)
 {
-	int cpu;
+	if (!atomic_read(&limit->turns.left))
+		return false;
+	if (load->free < margin / 2)
+		atomic_dec_if_positive(&limit->turns.left);
+	return true;
+}
 
-	for_each_possible_cpu(cpu)
-		cancel_work_sync(&per_cpu_ptr(&state->cpus->balance, cpu)->work);
+/* Carries out the engine's @orders after a sample in @folio has come in. Needs rcu_read_lock(). */
+void amp_balance_fetched(struct amp_state *state, struct amp_limit *limit, struct folio *folio,
+			 const struct amp_load *load, const struct amp_orders *orders)
+{
+	bool has_work = load->shared && atomic_dec_return(&limit->until_survey) <= 0;
+	unsigned long margin = state->policy.observe ? 0 : orders->margin;
+
+	if (margin && orders->sweep) {
+		WRITE_ONCE(limit->to_sweep, orders->sweep);
+		has_work = true;
+	}
+	if (load->shared && !amp_may_act_in(state, folio_memcg(folio))) {
+		if (atomic_read(&limit->turns.left) < AMP_FEW_SAMPLES)
+			atomic_add(2, &limit->turns.left);
+	} else if (load->shared && !take_turn(limit, load, margin ?: ULONG_MAX) && load->free < margin) {
+		WRITE_ONCE(limit->goal,
+			   margin + margin / 4 + amp_limit_useless_room(limit, folio_order(folio)));
+		has_work = true;
+	}
+	if (has_work)
+		queue_work(state->workqueue, &limit->work);
+}
+
+void amp_balance_init(struct amp_state *state)
+{
+	for (unsigned int i = 0; i < state->engine->nr_caches; i++) {
+		state->limits.slots[i].state = state;
+		INIT_WORK(&state->limits.slots[i].work, run_balance);
+	}
 }

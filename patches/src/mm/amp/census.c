@@ -3,66 +3,72 @@
 #include <linux/sched/signal.h>
 #include <linux/swap.h>
 
+#include "backend.h"
 #include "census.h"
+#include "compat.h"
 #include "memory.h"
-#include "reclaim.h"
 
 /*
  * Returns the partition of the first page that is in one, from *@pfn on. Returns
- * AMP_NO_PARTITION after the last, or if the task is being killed.
+ * 0 after the last, or if the task is being killed.
  */
-static u16 next_tagged(struct amp_state *state, unsigned long *pfn)
+static u32 next_tagged(struct amp_state *state, unsigned long *pfn)
 {
 	for (; *pfn < state->tags.frames.nr_chunks * AMP_CHUNK_PAGES; ++*pfn) {
-		u16 *tag = amp_tag_at(&state->tags, *pfn);
-		u16 partition = tag ? amp_tag_partition(READ_ONCE(*tag)) : AMP_NO_PARTITION;
+		u32 *tag = amp_tag_at(&state->tags, *pfn);
+		u32 partition = tag ? amp_tag_record(READ_ONCE(*tag)) : 0;
 
 		if (*pfn % MAX_ORDER_NR_PAGES == 0) {
 			if (fatal_signal_pending(current))
 				break;
 			cond_resched();
 		}
-		if (partition != AMP_NO_PARTITION)
+		if (partition)
 			return partition;
 		if (!tag)
 			*pfn |= AMP_CHUNK_PAGES - 1;
 	}
-	return AMP_NO_PARTITION;
+	return 0;
 }
 
 #define for_each_tagged(state, pfn, partition) \
-	for (pfn = 0; (partition = next_tagged(state, &pfn)) != AMP_NO_PARTITION; pfn++)
+	for (pfn = 0; (partition = next_tagged(state, &pfn)) != 0; pfn++)
 
 /* Without a lock: a verdict that is changing now may count either way. */
-static bool is_loop(struct amp_state *state, u16 id)
+static bool is_loop(struct amp_state *state, u32 id)
 {
-	const struct amp_partition *partition =
-		&state->engine->partitions.slots[id % AMP_NR_PARTITIONS];
+	const struct amp_record *record = amp_record_by_id(state->engine, id);
 
-	return READ_ONCE(partition->id) == id && READ_ONCE(partition->verdict) == AMP_PATTERN_LOOP;
+	return record && READ_ONCE(record->verdict) == AMP_PATTERN_LOOP;
 }
 
 /* Pages that are dirty, mapped or busy stay. Returns -EINTR if the task is killed. */
 int amp_free_loop_pages(struct amp_state *state)
 {
-	unsigned long pfn;
-	u16 partition;
+	struct folio_batch batch;
+	unsigned long pfn, last;
+	u32 partition;
 
+	folio_batch_init(&batch);
 	/* A folio in a per-CPU batch looks busy. */
 	lru_add_drain_all();
 
 	for_each_tagged(state, pfn, partition) {
-		u16 *tag = amp_tag_at(&state->tags, pfn);
+		u32 *tag = amp_tag_at(&state->tags, pfn);
 		struct folio *folio = is_loop(state, partition) ? amp_folio_try_get(pfn) : NULL;
 
 		if (!folio)
 			continue;
+		last = folio_pfn(folio) + folio_nr_pages(folio) - 1;
 		/* With our reference held, the tag proves that it is still the same folio. */
-		if (amp_tag_partition(READ_ONCE(*tag)) == partition)
-			amp_drop_folio(folio);
-		else
+		if (amp_tag_record(READ_ONCE(*tag)) != partition || folio_mapped(folio) ||
+		    folio_test_dirty(folio))
 			folio_put(folio);
+		else if (!folio_batch_add(&batch, folio))
+			amp_evict_batch(&batch);
+		pfn = last;
 	}
+	amp_evict_batch(&batch);
 	return fatal_signal_pending(current) ? -EINTR : 0;
 }
 
@@ -81,11 +87,11 @@ static bool is_cached(unsigned long pfn)
 /* A check for tests. It can fail wrongly while pages are coming and going. */
 int amp_recount(struct amp_state *state, struct amp_refusal *refusal)
 {
-	size_t bytes = AMP_NR_PARTITION_IDS * sizeof(long);
+	size_t bytes = AMP_NR_RECORD_IDS * sizeof(long);
 	long *counted = amp_alloc(AMP_MEMORY_PAGE_TAGS, bytes, GFP_KERNEL);
 	unsigned long pfn;
 	int error = 0;
-	u16 partition;
+	u32 partition;
 
 	if (!counted) {
 		strscpy(refusal->cause, "not enough memory");
@@ -99,7 +105,7 @@ int amp_recount(struct amp_state *state, struct amp_refusal *refusal)
 		error = -EINTR;
 	}
 
-	for (partition = 0; partition < AMP_NR_PARTITION_IDS && !error; partition++) {
+	for (partition = 0; partition < AMP_NR_RECORD_IDS && !error; partition++) {
 		long size = amp_tags_size(&state->tags, partition);
 
 		if (size != counted[partition]) {

@@ -23,36 +23,9 @@
 #define AMP_READAROUND_MISSES	100
 
 #ifdef MODULE
-#define amp_move_to_tail	deactivate_file_folio
 int mem_cgroup_swappiness(struct mem_cgroup *memcg);
-void amp_zap_file_pages(struct vm_area_struct *vma, unsigned long address, unsigned long size);
 #else
-#include <asm/tlb.h>
-
 #include "../swap.h"
-
-/* Under MGLRU, deactivate_file_folio() leaves the oldest generation alone, where reads start. */
-static inline void amp_move_to_tail(struct folio *folio)
-{
-	if (folio_mapped(folio))
-		return;
-	folio_clear_referenced(folio);
-	folio_rotate_reclaimable(folio);
-}
-
-/* Private copies stay. Without @skip_cows they would be lost. */
-static inline void amp_zap_file_pages(struct vm_area_struct *vma, unsigned long address,
-				      unsigned long size)
-{
-	struct zap_details details = { .skip_cows = true };
-	struct mmu_gather tlb;
-
-	/* A folio that is still in a batch could not be demoted; 6.12 drains by itself. */
-	lru_add_drain();
-	tlb_gather_mmu(&tlb, vma->vm_mm);
-	zap_vma_range_batched(&tlb, vma, address, size, &details);
-	tlb_finish_mmu(&tlb);
-}
 
 /* The order is left in the file's state, from the last window. */
 static inline void amp_read_small_folios(struct readahead_control *ractl)
@@ -72,6 +45,7 @@ static inline void amp_read_unbounded(struct readahead_control *ractl, unsigned 
 
 #define AMP_WB_REASON_LAPTOP	WB_REASON_MAX
 #define amp_clone_flags_t	u64
+#define amp_lru_change_t	long
 #define AMP_NO_VMA_FLAGS	EMPTY_VMA_FLAGS
 
 #else
@@ -79,26 +53,26 @@ static inline void amp_read_unbounded(struct readahead_control *ractl, unsigned 
 #include <linux/pagevec.h>
 
 #define amp_folio_flags(folio)	(&(folio)->flags)
-#define amp_move_to_tail	deactivate_file_folio
 #define AMP_MAPS_WHOLE_FOLIOS	false
 #define AMP_READAROUND_MISSES	INT_MAX
 #define lruvec_unlock_irq	unlock_page_lruvec_irq
 #define AMP_WB_REASON_LAPTOP	WB_REASON_LAPTOP_TIMER
 #define amp_clone_flags_t	unsigned long
+#define amp_lru_change_t	int
 #define AMP_NO_VMA_FLAGS	VM_NONE
 #define FOLIO_BATCH_SIZE	PAGEVEC_SIZE
-
-static inline void amp_zap_file_pages(struct vm_area_struct *vma, unsigned long address,
-				      unsigned long size)
-{
-	struct zap_details details = { .even_cows = false };
-
-	zap_page_range_single(vma, address, size, &details);
-}
 
 #define amp_read_small_folios(ractl)	page_cache_ra_order(ractl, (ractl)->ra, 0)
 #define amp_read_unbounded(ractl, nr)	page_cache_ra_unbounded(ractl, nr, 0)
 
 #endif
+
+/* As lru_move_tail(), which is static. */
+static inline void amp_relink_at_tail(struct lruvec *lruvec, struct folio *folio)
+{
+	lruvec_del_folio(lruvec, folio);
+	folio_clear_active(folio);
+	lruvec_add_folio_tail(lruvec, folio);
+}
 
 #endif /* _MM_AMP_COMPAT_H */

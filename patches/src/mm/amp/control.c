@@ -6,8 +6,7 @@
 #include <linux/init.h>
 #include <linux/workqueue.h>
 
-#include "attach.h"
-#include "balance.h"
+#include "backend.h"
 #include "census.h"
 #include "control.h"
 #include "memory.h"
@@ -30,10 +29,8 @@ static void install(struct amp_state *state)
 	lockdep_assert_held(&switch_mutex);
 
 	/* Every hook must be live before the first tag is set, or a removal could be missed. */
-	if (state) {
-		amp_balance_start(state);
+	if (state)
 		static_branch_enable(&amp_partitions_key);
-	}
 	scoped_guard(mutex, &amp_state_mutex)
 		rcu_assign_pointer(amp_state, state);
 	if (!state)
@@ -41,7 +38,6 @@ static void install(struct amp_state *state)
 
 	if (old) {
 		synchronize_rcu();
-		amp_balance_stop(old);
 		amp_state_destroy(old);
 		amp_detach(AMP_CLIENT_PARTITIONS);
 	}

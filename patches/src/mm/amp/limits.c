@@ -11,8 +11,8 @@
 #include <linux/jiffies.h>
 #include <linux/nodemask.h>
 
-#include "limits.h"
 #include "memory.h"
+#include "state.h"
 
 /* Per-CPU charges blur which of two limits has less room. */
 #define ROOM_SLACK		128
@@ -20,8 +20,7 @@
 #define SMALL_SHARE		4
 /* A live cgroup loses its cache to another only with this few samples. */
 #define FEW_SAMPLES		256
-/* Bound the time that one fetch spends on finding and emptying a slot. */
-#define MAX_RENEWAL_STEPS	16
+/* Bounds the time that fetches spend on finding a slot. */
 #define SEARCH_PAUSE		(HZ / 10)
 
 static size_t slots_bytes(const struct amp_limits *limits)
@@ -51,7 +50,7 @@ void amp_limits_destroy(struct amp_limits *limits)
 }
 
 /* A slot that changes hands can hide others on its chain for a moment. */
-struct amp_limit *amp_limit_find(struct amp_limits *limits, struct mem_cgroup *memcg)
+static struct amp_limit *find_limit(struct amp_limits *limits, struct mem_cgroup *memcg)
 {
 	u64 id = amp_memcg_id(memcg);
 	struct amp_limit *limit;
@@ -66,14 +65,13 @@ struct amp_limit *amp_limit_find(struct amp_limits *limits, struct mem_cgroup *m
 /* The lower, the better to take; U64_MAX if it may not be taken. */
 static u64 cost_of_taking(const struct amp_limit *limit, u64 lineage)
 {
-	const struct amp_cache *cache = limit->cache;
-	u64 samples = READ_ONCE(cache->lru.length) + READ_ONCE(cache->kept.length);
+	u64 samples = READ_ONCE(limit->cache->cached);
 
 	if (!limit->cgroup)
 		return 1;
 	if (amp_memcg_is_gone(limit->handle, limit->cgroup))
 		return limit->lineage == lineage ? 0 : 2 + samples;
-	if (READ_ONCE(cache->yielded))
+	if (READ_ONCE(limit->yielded))
 		return 2 + samples;
 	return samples <= FEW_SAMPLES ? U32_MAX + samples : U64_MAX;
 }
@@ -109,14 +107,6 @@ static u64 lineage_of(struct mem_cgroup *memcg)
 	return lineage;
 }
 
-static bool renew(struct amp_limits *limits, struct amp_limit *limit, bool inherit)
-{
-	for (unsigned int step = 0; step < MAX_RENEWAL_STEPS; step++)
-		if (amp_engine_renew(limits->engine, limit->cache, inherit))
-			return true;
-	return false;
-}
-
 static struct amp_limit *take_slot(struct amp_limits *limits, struct mem_cgroup *memcg)
 {
 	u64 lineage = lineage_of(memcg);
@@ -124,13 +114,18 @@ static struct amp_limit *take_slot(struct amp_limits *limits, struct mem_cgroup 
 	bool inherit;
 
 	limit = choose_slot(limits, lineage, &inherit);
-	if (!limit || !renew(limits, limit, inherit))
+	if (!limit || !amp_engine_renew(limits->engine, limit->cache))
 		return NULL;
+	if (!inherit)
+		amp_records_drop(limits->engine, limit->cache);
 
 	hash_del_rcu(&limit->node);
 	WRITE_ONCE(limit->cgroup, amp_memcg_id(memcg));
 	WRITE_ONCE(limit->handle, amp_memcg_handle(memcg));
-	WRITE_ONCE(limit->next_survey, READ_ONCE(limit->cache->fetches));
+	WRITE_ONCE(limit->yielded, false);
+	WRITE_ONCE(limit->had_room, false);
+	WRITE_ONCE(limit->unseen, 0);
+	atomic_set(&limit->until_survey, 0);
 	limit->lineage = lineage;
 	hash_add_rcu(limits->table, &limit->node, limit->cgroup);
 	return limit;
@@ -144,7 +139,7 @@ static noinline struct amp_limit *add_limit(struct amp_limits *limits, struct me
 		return NULL;
 
 	spin_lock(&limits->lock);
-	limit = amp_limit_find(limits, memcg) ?: take_slot(limits, memcg);
+	limit = find_limit(limits, memcg) ?: take_slot(limits, memcg);
 	spin_unlock(&limits->lock);
 	return limit;
 }
@@ -158,22 +153,72 @@ static bool is_small(struct mem_cgroup *memcg)
 	return limit <= above / SMALL_SHARE;
 }
 
-static void describe(struct amp_load *load, struct mem_cgroup *root, unsigned int shift)
+static void give_way(struct amp_limits *limits, struct amp_limit *limit)
 {
-	struct amp_memcg_pages pages;
+	WRITE_ONCE(limit->yielded, true);
+	amp_records_drop(limits->engine, limit->cache);
+}
 
-	load->shared = amp_memcg_has_children(root) || num_node_state(N_MEMORY) > 1;
-	if (load->shared)
+/* For a small limit that has not the least room. Returns false if it is found not to bind. */
+static bool is_believed(struct amp_limits *limits, struct amp_limit *limit, struct mem_cgroup *root)
+{
+	bool has_room = amp_memcg_room(root) > amp_memcg_limit(root) / SMALL_SHARE;
+	u32 evictions = READ_ONCE(limit->cache->evictions);
+
+	if (READ_ONCE(limit->yielded))
+		return false;
+	if (!has_room || !READ_ONCE(limit->had_room))
+		WRITE_ONCE(limit->evictions, evictions);
+	WRITE_ONCE(limit->had_room, has_room);
+	if (evictions - READ_ONCE(limit->evictions) < AMP_FEW_SAMPLES)
+		return true;
+	give_way(limits, limit);
+	return false;
+}
+
+/*
+ * While a loop recycles its own pages, reclaim would never find those of an idle container.
+ * So they come to count for the cache above, whose epoch is @now.
+ */
+void amp_limit_yield_if_idle(struct amp_limits *limits, struct mem_cgroup *memcg, u32 now)
+{
+	struct amp_limit *limit = find_limit(limits, memcg);
+
+	if (!limit || READ_ONCE(limit->yielded))
 		return;
-	amp_memcg_count(root, &pages);
-	load->contents.unmapped_file = pages.unmapped_file >> shift;
-	load->contents.swappable = pages.swappable >> shift;
+	if (READ_ONCE(limit->cache->in_use)) {
+		WRITE_ONCE(limit->cache->in_use, false);
+		WRITE_ONCE(limit->idle_since, now);
+	}
+	if (amp_memcg_limit(memcg) == ULONG_MAX)
+		WRITE_ONCE(limit->yielded, true);
+	else if (now - READ_ONCE(limit->idle_since) > AMP_EPOCHS)
+		give_way(limits, limit);
+}
+
+static struct amp_limit *describe(struct amp_limits *limits, struct amp_limit *limit,
+				  struct mem_cgroup *root, unsigned long room, struct amp_load *load)
+{
+	if (!limit)
+		return NULL;
+	*load = (struct amp_load){
+		.free = room,
+		.shared = amp_memcg_has_children(root) || num_node_state(N_MEMORY) > 1,
+	};
+	if (READ_ONCE(limit->shared) != load->shared)
+		WRITE_ONCE(limit->shared, load->shared);
+	if (load->shared)
+		load->file = ((u64)READ_ONCE(limit->cache->cached) << limits->engine->shift) +
+			     READ_ONCE(limit->unseen);
+	else
+		load->file = amp_memcg_file_pages(root);
+	return limit;
 }
 
 /**
  * amp_limit_binding() - Find the limit that a memcg's pages compete for.
  * @limits: All of them.
- * @memcg: Which is charged.
+ * @memcg: Which is being charged.
  * @load: Receives that limit's state.
  *
  * Context: Process context, under rcu_read_lock().
@@ -182,43 +227,78 @@ static void describe(struct amp_load *load, struct mem_cgroup *root, unsigned in
 struct amp_limit *amp_limit_binding(struct amp_limits *limits, struct mem_cgroup *memcg,
 				    struct amp_load *load)
 {
-	unsigned int shift = limits->engine->shift;
 	unsigned long least = amp_machine_room();
 	struct mem_cgroup *root;
 
 	for (root = memcg; root; root = parent_mem_cgroup(root))
 		least = min(least, amp_memcg_room(root));
-	*load = (struct amp_load){ .free = least >> shift };
 
 	for (root = memcg; root; root = parent_mem_cgroup(root)) {
 		unsigned long room = amp_memcg_room(root);
 		struct amp_limit *limit;
+		bool binds;
 
 		if (room == ULONG_MAX)
 			continue;
-		limit = amp_limit_find(limits, root);
-		load->binds = room <= least + ROOM_SLACK;
-		if (load->binds || (limit ? !READ_ONCE(limit->cache->yielded) : is_small(root))) {
-			load->below_limit = room >> shift;
-			describe(load, root, shift);
-			return limit ?: add_limit(limits, root);
+		limit = find_limit(limits, root);
+		binds = room <= least + ROOM_SLACK;
+		if (binds && limit && (READ_ONCE(limit->yielded) || READ_ONCE(limit->had_room))) {
+			WRITE_ONCE(limit->yielded, false);
+			WRITE_ONCE(limit->had_room, false);
 		}
+		if (binds || (limit ? is_believed(limits, limit, root) : is_small(root)))
+			return describe(limits, limit ?: add_limit(limits, root), root, room, load);
 	}
-	describe(load, amp_root_memcg(), shift);
-	return &limits->slots[0];
+	return describe(limits, limits->slots, amp_root_memcg(), least, load);
+}
+
+/* As amp_limit_binding() last found, without a change to anything. */
+struct amp_limit *amp_limit_of(struct amp_limits *limits, struct mem_cgroup *memcg)
+{
+	for (; memcg; memcg = parent_mem_cgroup(memcg)) {
+		struct amp_limit *limit;
+
+		if (amp_memcg_limit(memcg) == ULONG_MAX)
+			continue;
+		limit = find_limit(limits, memcg);
+		if (limit && !READ_ONCE(limit->yielded))
+			return limit;
+	}
+	return limits->slots;
 }
 
 /* Whether @memcg's pages are in @root's cache, and not in that of a limit in between. */
 bool amp_limit_covers(struct amp_limits *limits, struct mem_cgroup *root, struct mem_cgroup *memcg)
 {
-	for (; memcg && memcg != root; memcg = parent_mem_cgroup(memcg)) {
-		const struct amp_limit *limit;
+	return amp_memcg_is_under(memcg, root) &&
+	       amp_limit_of(limits, memcg) == amp_limit_of(limits, root);
+}
 
-		if (amp_memcg_limit(memcg) == ULONG_MAX)
-			continue;
-		limit = amp_limit_find(limits, memcg);
-		if (limit && !READ_ONCE(limit->cache->yielded))
-			return false;
-	}
-	return memcg == root;
+/* A large folio that finds no free block wakes kswapd, so smaller pieces are no room for it. */
+unsigned long amp_limit_useless_room(const struct amp_limit *limit, unsigned int order)
+{
+	const struct amp_limits *limits = &limit->state->limits;
+	unsigned long room, pages;
+
+	if (!order || limit != limits->slots)
+		return 0;
+	room = amp_machine_room();
+	pages = (unsigned long)READ_ONCE(limit->cache->clock.capacity) << limits->engine->shift;
+	return min(room - min(room, amp_machine_blocks(order)), pages / AMP_OTHER_SHARE);
+}
+
+/* Notes that @memcg has demoted pages, or is about to. */
+void amp_limit_add_donor(struct amp_limit *limit, struct mem_cgroup *memcg)
+{
+	unsigned int next = READ_ONCE(limit->next_donor), skip = 0;
+	u32 donor = amp_memcg_handle(memcg) + 1;
+
+	for (unsigned int i = 0; i < AMP_NR_DONORS; i++)
+		if (READ_ONCE(limit->donors[i]) == donor)
+			return;
+	/* A donor is forgotten only if the ring is full. */
+	while (skip < AMP_NR_DONORS && READ_ONCE(limit->donors[(next + skip) % AMP_NR_DONORS]))
+		skip++;
+	WRITE_ONCE(limit->donors[(next + skip) % AMP_NR_DONORS], donor);
+	WRITE_ONCE(limit->next_donor, next + skip + 1);
 }

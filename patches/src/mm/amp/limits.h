@@ -5,11 +5,32 @@
 
 #include <linux/hashtable.h>
 #include <linux/spinlock.h>
+#include <linux/workqueue.h>
 
 #include "engine/engine.h"
 #include "memcg.h"
 
 #define AMP_NR_DONORS	16
+
+struct amp_state;
+
+/* Where a sweep goes on (sweep.c). */
+struct amp_hand {
+	u32 memcg;		/* a handle */
+	unsigned int node;
+	unsigned int list;
+	unsigned long pfn;	/* or 0 for the list's tail */
+	bool met_unowned;	/* in this round, a page without a record */
+};
+
+/* When reclaim is left to make the room (balance.c). */
+struct amp_turns {
+	atomic_t left;		/* sampled fetches */
+	bool is_on;
+	u8 doublings;		/* of the wait between two */
+	u32 next;		/* an epoch */
+	unsigned long other;	/* pages that only reclaim can shrink, when the last began */
+};
 
 /**
  * struct amp_limit - a memcg's limit, or the machine's memory
@@ -18,16 +39,22 @@
  * @handle: The memcg's handle.
  * @lineage: The same for a memcg that is likely to be another run of the same job.
  * @cache: The engine's picture of what competes for it.
+ * @state: Which has it.
+ * @yielded: It does not bind, and its pages count for the limit above. From here on the
+ *	fields are hints, which no lock covers.
+ * @shared: Several LRU lists hold its pages.
+ * @had_room: At its last sampled fetch.
+ * @evictions: The cache's count, when it last had none.
+ * @idle_since: An epoch of the cache above.
+ * @unseen: File pages beyond what its samples stand for, at the last survey.
+ * @until_survey: Sampled fetches.
  * @donors: Handles, plus one, of memcgs that have demoted pages; a ring.
  * @next_donor: Its oldest entry.
- * @looping: A loop wants the room of pages that were never seen in use.
- * @nothing_idle: There are none, or were none since the last survey.
- * @idle_cursor: Handle of the memcg in which to look for them next.
- * @next_survey: The count of the cache's fetches at which one is due.
- * @quiet_fetches: That count when the cache above last looked.
- * @quiet_since: When that cache saw it change, on its own clock.
- *
- * The fields from @donors on are hints, which no lock covers.
+ * @to_sweep: Pages that @work is to find.
+ * @goal: Pages that it is to have free.
+ * @work: Alone writes the last two fields, but for the count of @turns.
+ * @hand: Of its sweeps.
+ * @turns: Of reclaim.
  */
 struct amp_limit {
 	struct hlist_node node;
@@ -35,15 +62,22 @@ struct amp_limit {
 	u32 handle;
 	u64 lineage;
 	struct amp_cache *cache;
+	struct amp_state *state;
 
-	u32 donors[AMP_NR_DONORS] ____cacheline_aligned_in_smp;
+	bool yielded;
+	bool shared;
+	bool had_room ____cacheline_aligned_in_smp;
+	u32 evictions;
+	u32 idle_since;
+	unsigned long unseen;
+	atomic_t until_survey;
+	u32 donors[AMP_NR_DONORS];
 	unsigned int next_donor;
-	bool looping;
-	bool nothing_idle;
-	u32 idle_cursor;
-	u32 next_survey;
-	u32 quiet_fetches;
-	u64 quiet_since;
+	unsigned long to_sweep;
+	unsigned long goal;
+	struct work_struct work;
+	struct amp_hand hand;
+	struct amp_turns turns;
 };
 
 /**
@@ -51,7 +85,7 @@ struct amp_limit {
  * @engine: Which has them.
  * @slots: The first is the machine's.
  * @table: By cgroup ID; read under RCU.
- * @lock: Covers the choice of a slot for a new limit. Taken before a cache's lock.
+ * @lock: Covers the choice of a slot for a new limit. Taken before the engine's lock.
  * @full_until: In jiffies; the last search found no free slot.
  */
 struct amp_limits {
@@ -65,9 +99,14 @@ struct amp_limits {
 int amp_limits_init(struct amp_limits *limits, struct amp_engine *engine);
 void amp_limits_destroy(struct amp_limits *limits);
 
-struct amp_limit *amp_limit_find(struct amp_limits *limits, struct mem_cgroup *memcg);
+/* These need rcu_read_lock(). */
+struct amp_limit *amp_limit_of(struct amp_limits *limits, struct mem_cgroup *memcg);
 struct amp_limit *amp_limit_binding(struct amp_limits *limits, struct mem_cgroup *memcg,
 				    struct amp_load *load);
 bool amp_limit_covers(struct amp_limits *limits, struct mem_cgroup *root, struct mem_cgroup *memcg);
+void amp_limit_yield_if_idle(struct amp_limits *limits, struct mem_cgroup *memcg, u32 now);
+
+unsigned long amp_limit_useless_room(const struct amp_limit *limit, unsigned int order);
+void amp_limit_add_donor(struct amp_limit *limit, struct mem_cgroup *memcg);
 
 #endif /* _MM_AMP_LIMITS_H */

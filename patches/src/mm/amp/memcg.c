@@ -36,56 +36,51 @@ unsigned long amp_machine_blocks(unsigned int order)
 }
 
 /* Exact, unlike the cgroup's statistics, which can be seconds behind. */
-static unsigned long lru_pages(struct lruvec *lruvec, bool file)
+static unsigned long lru_pages(struct lruvec *lruvec, enum lru_list lru)
 {
-	enum lru_list inactive = file ? LRU_INACTIVE_FILE : LRU_INACTIVE_ANON;
 	long pages = 0;
 
-	if (mem_cgroup_disabled()) {
-		const atomic_long_t *sizes = lruvec_pgdat(lruvec)->vm_stat + NR_LRU_BASE + inactive;
-
-		return max(atomic_long_read(sizes) + atomic_long_read(sizes + LRU_ACTIVE), 0L);
-	}
+	if (mem_cgroup_disabled())
+		return max(atomic_long_read(&lruvec_pgdat(lruvec)->vm_stat[NR_LRU_BASE + lru]), 0L);
 
 	for (int zone = 0; zone < MAX_NR_ZONES; zone++) {
-		pages += mem_cgroup_get_zone_lru_size(lruvec, inactive, zone) +
-			 mem_cgroup_get_zone_lru_size(lruvec, inactive + LRU_ACTIVE, zone);
+		pages += mem_cgroup_get_zone_lru_size(lruvec, lru, zone);
 #ifdef CONFIG_LRU_GEN
-		for (int gen = 0; gen < MAX_NR_GENS; gen++)
-			pages += READ_ONCE(lruvec->lrugen.nr_pages[gen][file][zone]);
+		for (int gen = 0; is_active_lru(lru) && gen < MAX_NR_GENS; gen++)
+			pages += READ_ONCE(lruvec->lrugen.nr_pages[gen][is_file_lru(lru)][zone]);
 #endif
 	}
 	return max(pages, 0L);
 }
 
-/* NR_FILE_MAPPED includes shared memory and locked pages, which are on other lists. */
-static unsigned long mapped_file_pages(struct lruvec *lruvec)
+static unsigned long pages_on(struct mem_cgroup *memcg, enum lru_list first, enum lru_list last)
 {
-	unsigned long mapped = lruvec_page_state_local(lruvec, NR_FILE_MAPPED);
-
-	if (mapped)
-		mapped -= min(mapped, lruvec_page_state_local(lruvec, NR_SHMEM) +
-				      lruvec_page_state_local(lruvec, NR_UNEVICTABLE));
-	return mapped;
-}
-
-/* Counts the pages of @memcg itself, without its descendants. */
-void amp_memcg_count(struct mem_cgroup *memcg, struct amp_memcg_pages *pages)
-{
-	bool can_swap = get_nr_swap_pages() > 0 && mem_cgroup_swappiness(memcg);
-	unsigned long file = 0, mapped = 0, anon = 0;
+	unsigned long pages = 0;
 	int node;
 
-	for_each_node_state(node, N_MEMORY) {
-		struct lruvec *lruvec = mem_cgroup_lruvec(memcg, NODE_DATA(node));
+	for_each_node_state(node, N_MEMORY)
+		for (enum lru_list lru = first; lru <= last; lru++)
+			pages += lru_pages(mem_cgroup_lruvec(memcg, NODE_DATA(node)), lru);
+	return pages;
+}
 
-		file += lru_pages(lruvec, true);
-		mapped += mapped_file_pages(lruvec);
-		if (can_swap)
-			anon += lru_pages(lruvec, false);
-	}
-	pages->unmapped_file = file - min(file, mapped);
-	pages->swappable = anon ? clamp_t(long, mem_cgroup_get_nr_swap_pages(memcg), 0, anon) : 0;
+/* These three count the pages of @memcg itself, without its descendants. */
+unsigned long amp_memcg_file_pages(struct mem_cgroup *memcg)
+{
+	return pages_on(memcg, LRU_INACTIVE_FILE, LRU_ACTIVE_FILE);
+}
+
+unsigned long amp_memcg_user_pages(struct mem_cgroup *memcg)
+{
+	return pages_on(memcg, LRU_INACTIVE_ANON, LRU_UNEVICTABLE);
+}
+
+unsigned long amp_memcg_swappable_pages(struct mem_cgroup *memcg)
+{
+	if (get_nr_swap_pages() <= 0 || !mem_cgroup_swappiness(memcg))
+		return 0;
+	return clamp_t(long, mem_cgroup_get_nr_swap_pages(memcg), 0,
+		       pages_on(memcg, LRU_INACTIVE_ANON, LRU_ACTIVE_ANON));
 }
 
 #ifdef CONFIG_MEMCG

@@ -5,15 +5,11 @@
 
 #include <linux/memcontrol.h>
 
-/* In pages. */
-struct amp_memcg_pages {
-	unsigned long unmapped_file;
-	unsigned long swappable;
-};
-
 unsigned long amp_machine_room(void);
 unsigned long amp_machine_blocks(unsigned int order);
-void amp_memcg_count(struct mem_cgroup *memcg, struct amp_memcg_pages *pages);
+unsigned long amp_memcg_file_pages(struct mem_cgroup *memcg);
+unsigned long amp_memcg_user_pages(struct mem_cgroup *memcg);
+unsigned long amp_memcg_swappable_pages(struct mem_cgroup *memcg);
 
 /* As lru_gen_enabled(), whose static key is not exported. Needs rcu_read_lock(). */
 static inline bool amp_folio_under_mglru(struct folio *folio)
@@ -143,6 +139,14 @@ static inline unsigned long amp_memcg_limit(struct mem_cgroup *memcg)
 }
 
 #endif /* CONFIG_MEMCG */
+
+/* Takes a reference to the memcg with @handle, if there is one. */
+static inline bool amp_memcg_get(u32 handle, struct mem_cgroup **memcg)
+{
+	guard(rcu)();
+	*memcg = amp_memcg_by_handle(handle);
+	return !handle || (*memcg && mem_cgroup_tryget(*memcg));
+}
 
 /* What @memcg can still be charged under its own limit. */
 static inline unsigned long amp_memcg_room(struct mem_cgroup *memcg)

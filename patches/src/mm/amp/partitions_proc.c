@@ -13,7 +13,7 @@
 #include <linux/string.h>
 #include <linux/uaccess.h>
 
-#include "attach.h"
+#include "backend.h"
 #include "control.h"
 #include "memory.h"
 #include "privilege.h"

@@ -3,10 +3,15 @@
 #ifndef _MM_AMP_READAHEAD_H
 #define _MM_AMP_READAHEAD_H
 
-#include "mappings.h"
-#include "state.h"
+#include "use.h"
 
 struct seq_file;
+
+/* Reads that are not counted by sample. Both figures are in AMP_REQUEST_PARTS. */
+struct amp_read_parts {
+	s64 pages;
+	s64 requests;
+};
 
 /* Estimates of a context's readahead, in all cgroups. */
 struct amp_readahead_pages {
@@ -22,26 +27,26 @@ struct amp_readahead_pages {
 int amp_readahead_init(struct amp_state *state);
 void amp_readahead_destroy(struct amp_state *state);
 void amp_readahead_show(struct seq_file *seq, struct amp_state *state);
-struct amp_readahead_pages amp_readahead_pages_of(u64 context);
-struct amp_read_parts amp_readahead_saved(const struct amp_state *state, u64 context, u64 cgroup);
+struct amp_readahead_pages amp_readahead_pages_of(u64 context, u64 site);
+struct amp_read_parts amp_readahead_saved(const struct amp_state *state, u32 record, u64 cgroup);
 
 void amp_probe_read(struct amp_state *state, struct inode *inode, struct folio *folio);
-/* Narrows @mapped to what the fault has mapped. */
-enum amp_rearming amp_readahead_faulted(struct vm_fault *vmf, struct amp_page_range *mapped);
+/* Returns true if the task takes records of several pages, and is done with each in turn. */
+bool amp_readahead_faulted(struct amp_state *state, struct vm_fault *vmf);
 
 /* The first read of a folio. */
-static __always_inline void amp_readahead_read(struct amp_state *state, struct inode *inode,
-					       struct folio *folio)
+static __always_inline void amp_readahead_read(struct amp_state *state,
+					       const struct amp_touch *touch)
 {
 	if (unlikely(READ_ONCE(amp_trail_slot(state->readahead)->probing)))
-		amp_probe_read(state, inode, folio);
+		amp_probe_read(state, touch->inode, touch->folio);
 }
 
 /* A page with this tag is being used, or has been @evicted. Safe in any context. */
-static __always_inline void amp_readahead_ended(struct amp_state *state, u16 tag, bool evicted)
+static __always_inline void amp_readahead_ended(struct amp_state *state, u32 tag, bool evicted)
 {
-	if (unlikely(amp_tag_is_ahead(tag)))
-		amp_reader_count(state->readahead, tag - AMP_TAG_AHEAD, evicted);
+	if (unlikely(tag & AMP_TAG_AHEAD))
+		amp_reader_count(state->readahead, amp_tag_record(tag), evicted);
 }
 
 #else
@@ -59,29 +64,27 @@ static inline void amp_readahead_show(struct seq_file *seq, struct amp_state *st
 {
 }
 
-static inline struct amp_readahead_pages amp_readahead_pages_of(u64 context)
+static inline struct amp_readahead_pages amp_readahead_pages_of(u64 context, u64 site)
 {
 	return (struct amp_readahead_pages){};
 }
 
-static inline struct amp_read_parts amp_readahead_saved(const struct amp_state *state, u64 context,
+static inline struct amp_read_parts amp_readahead_saved(const struct amp_state *state, u32 record,
 							u64 cgroup)
 {
 	return (struct amp_read_parts){};
 }
 
-static inline enum amp_rearming amp_readahead_faulted(struct vm_fault *vmf,
-						      struct amp_page_range *mapped)
+static inline bool amp_readahead_faulted(struct amp_state *state, struct vm_fault *vmf)
 {
-	return AMP_REARM_SAMPLES;
+	return false;
 }
 
-static inline void amp_readahead_read(struct amp_state *state, struct inode *inode,
-				      struct folio *folio)
+static inline void amp_readahead_read(struct amp_state *state, const struct amp_touch *touch)
 {
 }
 
-static inline void amp_readahead_ended(struct amp_state *state, u16 tag, bool evicted)
+static inline void amp_readahead_ended(struct amp_state *state, u32 tag, bool evicted)
 {
 }
 

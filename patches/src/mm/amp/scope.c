@@ -1,79 +1,95 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Which cgroups take part. */
+/*
+ * Which cgroups take part. A service gets a new cgroup each time that it starts, so a rule
+ * is matched against the path of each memcg, and holds no cgroup.
+ */
 #include <linux/cgroup.h>
 
 #include "scope.h"
 
 #ifdef CONFIG_MEMCG
-static struct cgroup *get_cgroup(const char *path)
+/* Returns -ENOENT for no cgroup, and -EOPNOTSUPP for one that can own no page. */
+static int look_up(const struct amp_cgroup_rule *rule)
 {
-	struct cgroup *cgroup = cgroup_get_from_path(path);
+	struct cgroup *cgroup;
+	bool has_memory;
 
-	/* Without the memory controller it owns no page, and the rule would never apply. */
-	if (!IS_ERR(cgroup) && !rcu_access_pointer(cgroup->subsys[memory_cgrp_id])) {
-		cgroup_put(cgroup);
-		return ERR_PTR(-EOPNOTSUPP);
-	}
-	return cgroup;
+	if (mem_cgroup_disabled() || !cgroup_subsys_on_dfl(memory_cgrp_subsys))
+		return -EOPNOTSUPP;
+	cgroup = cgroup_get_from_path(rule->path);
+	if (IS_ERR(cgroup))
+		return -ENOENT;
+	has_memory = rcu_access_pointer(cgroup->subsys[memory_cgrp_id]);
+	cgroup_put(cgroup);
+	return has_memory ? 0 : -EOPNOTSUPP;
 }
 
-void amp_scope_destroy(struct amp_scope *scope)
+/* Returns the level of the ancestor of @memcg that has this @path, or -1. */
+static int level_of(const char *path, struct mem_cgroup *memcg)
 {
-	for (unsigned int i = 0; i < scope->nr_rules; i++)
-		cgroup_put(scope->rules[i].cgroup);
-}
+	struct cgroup *cgroup = memcg->css.cgroup;
+	int level = 0;
 
-/* The rule for the nearest ancestor decides. */
-bool amp_scope_covers(const struct amp_scope *scope, struct mem_cgroup *memcg)
-{
-	bool covered = !scope->only_listed;
-	int level = -1;
+	while (path[0] && path[1]) {
+		size_t length = strcspn(++path, "/");
+		const char *name;
 
-	for (unsigned int i = 0; memcg && i < scope->nr_rules; i++) {
-		struct cgroup *cgroup = scope->rules[i].cgroup;
-
-		if (cgroup->level > level && cgroup_is_descendant(memcg->css.cgroup, cgroup)) {
-			level = cgroup->level;
-			covered = !scope->rules[i].skip;
-		}
+		if (++level > cgroup->level)
+			return -1;
+		/* Version 2 renames no cgroup. */
+		name = (__force const char *)READ_ONCE(cgroup->ancestors[level]->kn->name);
+		if (strncmp(name, path, length) || name[length])
+			return -1;
+		path += length;
 	}
-	return covered;
+	return level;
 }
 #else
-static struct cgroup *get_cgroup(const char *path)
+static int look_up(const struct amp_cgroup_rule *rule)
 {
-	return ERR_PTR(-EOPNOTSUPP);
+	return -EOPNOTSUPP;
 }
 
-void amp_scope_destroy(struct amp_scope *scope)
+static int level_of(const char *path, struct mem_cgroup *memcg)
 {
-}
-
-bool amp_scope_covers(const struct amp_scope *scope, struct mem_cgroup *memcg)
-{
-	return true;
+	return -1;
 }
 #endif
 
-/* After a failure, call amp_scope_destroy() all the same. */
-int amp_scope_init(struct amp_scope *scope, const struct amp_policy *policy,
-		   struct amp_refusal *refusal)
+/* Refuses a rule that would be accepted and then not hold. */
+int amp_scope_check(const struct amp_policy *policy, struct amp_refusal *refusal)
 {
 	for (unsigned int i = 0; i < policy->nr_cgroups; i++) {
-		const struct amp_cgroup_rule *rule = &policy->cgroups[i];
-		struct cgroup *cgroup = get_cgroup(rule->path);
-
-		if (IS_ERR(cgroup)) {
-			refusal->line = rule->line;
-			strscpy(refusal->cause, PTR_ERR(cgroup) == -EOPNOTSUPP ?
-				"the memory controller is not enabled for this cgroup" :
-				"no such cgroup (its path starts at the root of cgroup v2)");
-			return -EINVAL;
-		}
-		scope->rules[i].cgroup = cgroup;
-		scope->rules[i].skip = rule->skip;
-		scope->only_listed |= !rule->skip;
-		scope->nr_rules++;
+		if (look_up(&policy->cgroups[i]) != -EOPNOTSUPP)
+			continue;
+		refusal->line = policy->cgroups[i].line;
+		strscpy(refusal->cause, "the memory controller is not enabled for this cgroup");
+		return -EINVAL;
 	}
 	return 0;
+}
+
+bool amp_rule_has_cgroup(const struct amp_cgroup_rule *rule)
+{
+	return !look_up(rule);
+}
+
+/* The rule for the nearest ancestor decides. */
+bool amp_scope_covers(const struct amp_policy *policy, struct mem_cgroup *memcg)
+{
+	const struct amp_cgroup_rule *nearest = NULL;
+	bool only_listed = false;
+	int nearest_level = -1;
+
+	for (unsigned int i = 0; memcg && i < policy->nr_cgroups; i++) {
+		const struct amp_cgroup_rule *rule = &policy->cgroups[i];
+		int level = level_of(rule->path, memcg);
+
+		only_listed |= !rule->skip;
+		if (level > nearest_level) {
+			nearest_level = level;
+			nearest = rule;
+		}
+	}
+	return nearest ? !nearest->skip : !only_listed;
 }

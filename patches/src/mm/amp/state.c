@@ -4,6 +4,7 @@
 #include <linux/moduleparam.h>
 #include <linux/random.h>
 
+#include "balance.h"
 #include "context/context.h"
 #include "memory.h"
 #include "readahead.h"
@@ -22,20 +23,14 @@ module_param_named(secret, fixed_secret, ulong, 0600);
 
 static void free_state(struct amp_state *state)
 {
+	if (state->workqueue)
+		destroy_workqueue(state->workqueue);
 	amp_readahead_destroy(state);
 	amp_limits_destroy(&state->limits);
-	amp_scope_destroy(&state->scope);
 	amp_tags_destroy(&state->tags);
 	amp_free_percpu(AMP_MEMORY_SAMPLES, state->cpus, sizeof(struct amp_cpu));
 	amp_free(AMP_MEMORY_SAMPLES, state->engine, state->engine_bytes);
 	amp_free(AMP_MEMORY_POLICY, state, sizeof(*state));
-}
-
-static bool policy_names(u64 context)
-{
-	const struct amp_state *state = rcu_dereference(amp_state);
-
-	return state && amp_policy_names(&state->policy, context);
 }
 
 static int fill_state(struct amp_state *state, void (*fail)(const char *cause),
@@ -44,8 +39,7 @@ static int fill_state(struct amp_state *state, void (*fail)(const char *cause),
 	unsigned long memory_pages = totalram_pages();
 	int error;
 
-	error = amp_scope_init(&state->scope, &state->policy, refusal) ?:
-		amp_tags_init(&state->tags, fail) ?: amp_readahead_init(state);
+	error = amp_scope_check(&state->policy, refusal) ?: amp_tags_init(&state->tags, fail);
 	if (error)
 		return error;
 
@@ -53,12 +47,20 @@ static int fill_state(struct amp_state *state, void (*fail)(const char *cause),
 	state->cpus = amp_alloc_percpu(AMP_MEMORY_SAMPLES, sizeof(struct amp_cpu));
 	state->engine_bytes = amp_engine_bytes(memory_pages);
 	state->engine = amp_alloc(AMP_MEMORY_SAMPLES, state->engine_bytes, GFP_KERNEL);
-	if (!state->cpus || !state->engine)
+	/* Unbound, which keeps it off isolated CPUs. A late worker leaves the choice to reclaim. */
+	state->workqueue = alloc_workqueue("amp", WQ_UNBOUND | WQ_HIGHPRI, 0);
+	if (!state->cpus || !state->engine || !state->workqueue)
 		return -ENOMEM;
 
 	amp_engine_init(state->engine, memory_pages, &state->policy, amp_memcg_is_gone);
-	amp_context_keep_names(AMP_CLIENT_PARTITIONS, policy_names);
-	return amp_limits_init(&state->limits, state->engine) ?: amp_context_start();
+	error = amp_limits_init(&state->limits, state->engine) ?: amp_readahead_init(state);
+	if (error)
+		return error;
+
+	amp_passed_init(state);
+	amp_balance_init(state);
+	state->names_stacks = amp_policy_names(&state->policy) == AMP_NAMES_STACKS;
+	return state->names_stacks ? amp_context_start() : 0;
 }
 
 /* @fail is called, in any context, if an invariant breaks. Returns an ERR_PTR() on failure. */
@@ -83,6 +85,7 @@ struct amp_state *amp_state_create(const struct amp_policy *policy,
 /* No hook may be using @state any more. */
 void amp_state_destroy(struct amp_state *state)
 {
-	amp_context_stop();
+	if (state->names_stacks)
+		amp_context_stop();
 	free_state(state);
 }

@@ -9,54 +9,52 @@
 
 #include "engine/engine.h"
 #include "limits.h"
-#include "requests.h"
+#include "passed.h"
+#include "runs.h"
 #include "scope.h"
 #include "tags.h"
 
-#define AMP_RECENT_CALL_BITS	5
-#define AMP_UNFINISHED_READS	64
+#define AMP_CALLER_BITS	4
 
-/* A request to bring the room under @limit up to @goal pages; see balance.c. */
-struct amp_balance_work {
-	struct work_struct work;
-	struct amp_state *state;
-	struct amp_limit *limit;
-	unsigned long goal;
+/* The record of a context whose pages are charged to a cgroup, or 0 if that is left out. */
+struct amp_caller {
+	u64 context;
+	u64 cgroup;
+	u32 record;
 };
 
 /**
- * struct amp_cpu - what one CPU has just done, which is only ever a hint, and its counts
- * @calls: Made a sampled fetch in a cgroup where we were not acting; 0 if none did.
- * @call_tags: The partition that each was booked to.
- * @runs: Pages that it added side by side.
- * @unfinished: Frames of leaving folios that were read only in part; a ring.
- * @next_unfinished: Its oldest entry.
- * @unnamed_samples: Sampled fetches whose context could not be named without I/O.
- * @evicted: Pages that we reclaimed ourselves.
+ * struct amp_cpu - what one CPU has just done, and its counts
+ * @callers: Spare a look at limits and rules. Used with preemption off.
+ * @runs: In the files that it has used.
+ * @unnamed: Stacks that could not be named without I/O.
+ * @unflushed: Dirty pages that it has demoted since it last woke a flusher.
+ * @evicted: Pages that we freed ourselves.
  * @untagged: Pages that came into memory which was plugged in after the reset.
- * @balance: This CPU's work.
+ * @dropped: Pages that we meant to move or free and could not, and reads that the module missed.
+ * @passed: Folios that its readers are done with.
  */
 struct amp_cpu {
-	unsigned long calls[1 << AMP_RECENT_CALL_BITS];
-	u16 call_tags[1 << AMP_RECENT_CALL_BITS];
+	struct amp_caller callers[1 << AMP_CALLER_BITS];
 	struct amp_runs runs;
-	unsigned long unfinished[AMP_UNFINISHED_READS];
-	unsigned int next_unfinished;
-	unsigned int unnamed_samples;
+	unsigned int unnamed;
+	unsigned long unflushed;
 	unsigned long evicted;
 	unsigned long untagged;
-	struct amp_balance_work balance;
+	unsigned long dropped;
+	struct amp_passed passed;
 };
 
 /**
  * struct amp_state - the partitions between two resets
- * @tags: Every page's partition.
+ * @tags: Of every page.
  * @engine: Decides.
  * @engine_bytes: Its size.
  * @secret: Keys the hashes, so that nobody can pick samples or make them collide.
- * @cpus: Spares stack walks and shared counters.
+ * @names_stacks: Contexts are named by the unwinder, and not by their sites.
+ * @cpus: Spares look-ups and shared counters.
+ * @workqueue: For all that has to sleep.
  * @readahead: What contexts use of it; NULL without CONFIG_AMP_READAHEAD.
- * @scope: The cgroups that take part.
  * @limits: Which cache each cgroup is in.
  * @policy: What was loaded; constant.
  */
@@ -65,9 +63,10 @@ struct amp_state {
 	struct amp_engine *engine;
 	size_t engine_bytes;
 	u64 secret;
+	bool names_stacks;
 	struct amp_cpu __percpu *cpus;
+	struct workqueue_struct *workqueue;
 	struct amp_readahead *readahead;
-	struct amp_scope scope;
 	struct amp_limits limits;
 	struct amp_policy policy ____cacheline_aligned_in_smp;
 };
@@ -78,5 +77,49 @@ extern struct amp_state __rcu *amp_state;
 struct amp_state *amp_state_create(const struct amp_policy *policy,
 				   void (*fail)(const char *cause), struct amp_refusal *refusal);
 void amp_state_destroy(struct amp_state *state);
+
+/* The same after the inode has been reclaimed and read again. */
+static inline u64 amp_file_key(const struct amp_state *state, const struct inode *inode)
+{
+	return (inode->i_ino ^ state->secret) * AMP_GOLDEN_RATIO +
+	       ((u64)inode->i_generation << 32 | inode->i_sb->s_dev);
+}
+
+static inline struct amp_page amp_page_of(const struct amp_state *state, const struct inode *inode,
+					  pgoff_t index)
+{
+	return (struct amp_page){ amp_file_key(state, inode), index };
+}
+
+static inline bool amp_is_sample(const struct amp_state *state, struct amp_page page)
+{
+	return amp_sample_near(page, state->engine->shift) == page.index;
+}
+
+/*
+ * The inode whose data a folio holds, or NULL. File systems use their metadata without
+ * passing our hooks. Unless the folio is locked, the result lasts until RCU lets go.
+ */
+static inline struct inode *amp_folio_inode(struct folio *folio)
+{
+	struct address_space *mapping;
+
+	if (folio_test_swapbacked(folio) || folio_test_anon(folio))
+		return NULL;
+	mapping = folio_mapping(folio);
+	return mapping && mapping->host && S_ISREG(mapping->host->i_mode) &&
+	       !mapping_unevictable(mapping) ? mapping->host : NULL;
+}
+
+/* Whether one more hit would leave @tag as it is, and is none of the engine's business. */
+static __always_inline bool amp_tag_is_settled(const struct amp_state *state, u32 tag)
+{
+	const struct amp_record *record = amp_record_by_id(state->engine, amp_tag_record(tag));
+
+	if (unlikely(!record))
+		return tag & AMP_TAG_IGNORED;
+	return tag == amp_tag(amp_tag_record(tag), AMP_HISTORY_SOON,
+			      READ_ONCE(READ_ONCE(record->cache)->clock.now));
+}
 
 #endif /* _MM_AMP_STATE_H */

@@ -2,13 +2,14 @@
 /*
  * The text of /proc/amp_partitions. Lines and keys may be added, never changed.
  *
- * It takes no cache's lock, so a line may mix two moments.
+ * It hardly takes the engine's lock, so a line may mix two moments.
  */
 #include <linux/mm.h>
 #include <linux/seq_file.h>
 #include <linux/string_choices.h>
 #include <linux/string_helpers.h>
 
+#include "backend.h"
 #include "context/context.h"
 #include "control.h"
 #include "memory.h"
@@ -29,11 +30,11 @@ struct saved_io {
 	s64 writes;
 };
 
-/* Adds what windows saved to what the engine did. A @context or @cgroup of 0 stands for all. */
+/* Adds what windows saved to what the engine did. A @record or @cgroup of 0 stands for all. */
 static struct saved_io all_saved(const struct amp_state *state, const struct amp_saving *engine,
-				 u64 context, u64 cgroup)
+				 u32 record, u64 cgroup)
 {
-	struct amp_read_parts windows = amp_readahead_saved(state, context, cgroup);
+	struct amp_read_parts windows = amp_readahead_saved(state, record, cgroup);
 
 	return (struct saved_io){
 		.reads = in_pages(state, engine->reads) + windows.pages / AMP_REQUEST_PARTS,
@@ -54,31 +55,18 @@ static bool is_gone(u32 handle, u64 id)
 	return !id || amp_memcg_is_gone(handle, id);
 }
 
-static bool backing_off(const struct amp_cache *cache, const struct amp_guard *guard)
+static bool is_spared(const struct amp_state *state, const struct amp_account *account)
 {
-	/* It may have changed by the time that it is read anyway. */
-	return data_race(amp_guard_backing_off(guard, cache->clock));
-}
-
-static const struct amp_cache *cache_of(const struct amp_state *state,
-					const struct amp_cgroup *cgroup)
-{
-	return &state->engine->caches[cgroup->cache];
-}
-
-static bool held_back(const struct amp_state *state, const struct amp_cgroup *cgroup)
-{
-	const struct amp_cache *cache = cache_of(state, cgroup);
-
-	return backing_off(cache, &cache->guard) || backing_off(cache, &cgroup->guard);
+	return amp_is_spared(account, &state->engine->caches[account->cache]);
 }
 
 /* Copies the entry, and returns true if its cgroup exists. */
-static bool read_cgroup(const struct amp_state *state, unsigned int slot, struct amp_cgroup *cgroup)
+static bool read_account(const struct amp_state *state, unsigned int slot,
+			 struct amp_account *account)
 {
 	/* A torn copy still names one of the caches. */
-	*cgroup = data_race(state->engine->cgroups.slots[slot]);
-	return !is_gone(cgroup->handle, cgroup->id);
+	*account = data_race(state->engine->accounts[slot]);
+	return !is_gone(account->handle, account->id);
 }
 
 static void show_word(struct seq_file *seq, const char *text)
@@ -86,22 +74,31 @@ static void show_word(struct seq_file *seq, const char *text)
 	seq_escape_str(seq, text, ESCAPE_OCTAL | ESCAPE_NAP | ESCAPE_APPEND, " \\");
 }
 
+static void show_path(struct seq_file *seq, const char *word, const char *path)
+{
+	seq_printf(seq, "%s ", word);
+	show_word(seq, path);
+	seq_putc(seq, '\n');
+}
+
 static void show_scope(struct seq_file *seq, const struct amp_policy *policy)
 {
 	for (unsigned int i = 0; i < policy->nr_cgroups; i++) {
-		seq_puts(seq, policy->cgroups[i].skip ? "skip-cgroup " : "only-cgroup ");
-		show_word(seq, policy->cgroups[i].path);
-		seq_putc(seq, '\n');
+		const struct amp_cgroup_rule *rule = &policy->cgroups[i];
+
+		show_path(seq, rule->skip ? "skip-cgroup" : "only-cgroup", rule->path);
+		if (!amp_rule_has_cgroup(rule))
+			show_path(seq, "absent-cgroup", rule->path);
 	}
 }
 
-static bool any_held_back(const struct amp_state *state)
+static bool any_is_spared(const struct amp_state *state)
 {
-	struct amp_cgroup cgroup;
+	struct amp_account account;
 
-	for (unsigned int slot = 0; slot < state->engine->cgroups.size; slot++)
-		if (read_cgroup(state, slot, &cgroup) && cgroup.resident &&
-		    held_back(state, &cgroup))
+	for (unsigned int slot = 0; slot < state->engine->nr_accounts; slot++)
+		if (read_account(state, slot, &account) && account.cached &&
+		    is_spared(state, &account))
 			return true;
 	return false;
 }
@@ -109,44 +106,40 @@ static bool any_held_back(const struct amp_state *state)
 static void show_counts(struct seq_file *seq, struct amp_state *state)
 {
 	struct amp_engine *engine = state->engine;
-	u64 evicted = 0, unmanaged = in_pages(state, atomic_long_read(&engine->unmanaged));
+	u64 evicted = 0, unmanaged = in_pages(state, READ_ONCE(engine->unmanaged));
+	u64 dropped = amp_missed_events();
 	int cpu;
 
 	for_each_possible_cpu(cpu) {
-		evicted += READ_ONCE(per_cpu_ptr(state->cpus, cpu)->evicted);
-		unmanaged += READ_ONCE(per_cpu_ptr(state->cpus, cpu)->untagged);
+		const struct amp_cpu *counts = per_cpu_ptr(state->cpus, cpu);
+
+		evicted += READ_ONCE(counts->evicted);
+		unmanaged += READ_ONCE(counts->untagged);
+		dropped += READ_ONCE(counts->dropped);
 	}
 	seq_printf(seq, "evicted_pages: %llu\n", evicted);
 	seq_printf(seq, "unmanaged_pages: %llu\n", unmanaged);
-	seq_printf(seq, "replaced_partitions: %ld\n",
-		   atomic_long_read(&engine->partitions.replaced));
+	seq_printf(seq, "unjudged_pages: %lld\n", in_pages(state, READ_ONCE(engine->unjudged)));
+	seq_printf(seq, "replaced_partitions: %llu\n", READ_ONCE(engine->replaced));
+	seq_printf(seq, "dropped_events: %llu\n", dropped);
 }
 
 static void show_summary(struct seq_file *seq, struct amp_state *state)
 {
-	const struct amp_engine *engine = state->engine;
-	struct amp_saving sum = {};
-	struct saved_io saved;
-	u64 backoffs = 0;
-
-	for (unsigned int i = 0; i < engine->nr_caches; i++) {
-		/* Three counts, which need not be of one moment. */
-		struct amp_saving more = data_race(engine->caches[i].saved);
-
-		amp_saving_add(&sum, &more);
-		backoffs += READ_ONCE(engine->caches[i].backoffs);
-	}
-	saved = all_saved(state, &sum, 0, 0);
+	/* Three counts, which need not be of one moment. */
+	struct amp_saving sum = data_race(state->engine->saved);
+	struct saved_io saved = all_saved(state, &sum, 0, 0);
 
 	seq_printf(seq, "observe: %s\n", str_yes_no(state->policy.observe));
 	seq_printf(seq, "unlisted: %s\n", amp_pattern_name(state->policy.unlisted));
+	seq_printf(seq, "names: %s\n", amp_names_word(amp_policy_names(&state->policy)));
 	show_scope(seq, &state->policy);
 	seq_printf(seq, "sample: %lld\n", in_pages(state, 1));
 	seq_printf(seq, "saved_pages: %lld\n", saved.reads);
 	seq_printf(seq, "saved_requests: %lld\n", saved.requests);
 	seq_printf(seq, "saved_writes: %lld\n", saved.writes);
-	seq_printf(seq, "backoffs: %llu\n", backoffs);
-	seq_printf(seq, "guard: %s\n", any_held_back(state) ? "backing off" : "watching");
+	seq_printf(seq, "backoffs: %llu\n", READ_ONCE(state->engine->backoffs));
+	seq_printf(seq, "guard: %s\n", any_is_spared(state) ? "backing off" : "watching");
 	show_counts(seq, state);
 }
 
@@ -156,81 +149,101 @@ static void show_default(struct seq_file *seq, struct amp_state *state)
 	long pages = global_node_page_state(NR_INACTIVE_FILE) +
 		     global_node_page_state(NR_ACTIVE_FILE);
 
-	for (unsigned int slot = 0; state && slot < AMP_NR_PARTITIONS; slot++) {
-		const struct amp_partition *partition = &state->engine->partitions.slots[slot];
+	for (unsigned int slot = 0; state && slot <= state->engine->record_mask; slot++) {
+		const struct amp_record *record = &state->engine->records[slot];
 
 		/* A slot that changes hands now only shifts pages between two lines. */
-		if (READ_ONCE(partition->context))
-			pages -= amp_tags_size(&state->tags, READ_ONCE(partition->id));
+		if (READ_ONCE(record->context))
+			pages -= amp_tags_size(&state->tags, READ_ONCE(record->id));
 	}
 	seq_printf(seq, "partition default pages=%ld\n", max(pages, 0L));
 }
 
-static void show_partition(struct seq_file *seq, struct amp_state *state,
-			   const struct amp_partition *partition, long pages, bool matched)
-{
-	const struct amp_partition_counts *counts = &partition->counts;
-	struct saved_io saved = {};
+/* What the status shows of a record. */
+struct partition {
+	u64 context;
+	u64 cgroup;
+	long pages;
+	enum amp_pattern rule, verdict;
+	bool matched;
+	struct amp_record_counts counts;
+	struct saved_io saved;
+	char comm[AMP_COMM_SIZE];
+};
 
-	if (matched)
-		saved = all_saved(state, &counts->saved, partition->context, partition->cgroup);
+static void show_partition(struct seq_file *seq, struct amp_state *state,
+			   const struct partition *partition)
+{
+	const struct amp_record_counts *counts = &partition->counts;
+
 	seq_printf(seq, "partition %016llx pages=%ld pattern=%s source=%s matched=%s cgroup=%llu",
-		   partition->context, pages, amp_pattern_name(partition->verdict),
-		   partition->rule == AMP_PATTERN_AUTO ? "auto" : "policy", str_yes_no(matched),
-		   partition->cgroup);
+		   partition->context, partition->pages, amp_pattern_name(partition->verdict),
+		   partition->rule == AMP_PATTERN_AUTO ? "auto" : "policy",
+		   str_yes_no(partition->matched), partition->cgroup);
 	seq_printf(seq, " fetched=%lld near=%lld far=%lld returned=%lld period=%lld",
 		   in_pages(state, counts->fetched), in_pages(state, counts->near),
 		   in_pages(state, counts->far), in_pages(state, counts->returned),
-		   in_pages(state, amp_evidence_period(&partition->evidence)));
-	seq_printf(seq, " demoted=%lld saved=%lld",
-		   state->policy.observe ? 0 : in_pages(state, counts->demoted), saved.reads);
-	show_saving(seq, &saved);
+		   in_pages(state, counts->period));
+	seq_printf(seq, " demoted=%lld saved=%lld", in_pages(state, counts->demoted),
+		   partition->saved.reads);
+	show_saving(seq, &partition->saved);
 	seq_puts(seq, " comm=");
 	show_word(seq, partition->comm);
 	seq_putc(seq, '\n');
 }
 
+static void show_record(struct seq_file *seq, struct amp_state *state, struct amp_record *record)
+{
+	struct partition partition = { .matched = true };
+	struct amp_saving saved;
+
+	scoped_guard(spinlock_irqsave, &state->engine->lock) {
+		partition.context = record->context;
+		partition.cgroup = record->cgroup;
+		partition.rule = record->rule;
+		partition.verdict = record->verdict;
+		partition.counts = record->counts;
+		memcpy(partition.comm, record->comm, sizeof(partition.comm));
+		saved = record->saved;
+	}
+	if (!partition.context)
+		return;
+	partition.pages = max(amp_tags_size(&state->tags, READ_ONCE(record->id)), 0L);
+	partition.saved = all_saved(state, &saved, READ_ONCE(record->id), 0);
+	show_partition(seq, state, &partition);
+}
+
 static void show_partitions(struct seq_file *seq, struct amp_state *state)
 {
-	struct amp_partition partition;
-
-	for (unsigned int slot = 0; slot < AMP_NR_PARTITIONS; slot++) {
-		/* Its name may be torn, but always ends. */
-		partition = data_race(state->engine->partitions.slots[slot]);
-		if (partition.context)
-			show_partition(seq, state, &partition,
-				       max(amp_tags_size(&state->tags, partition.id), 0L), true);
-	}
+	for (unsigned int slot = 0; slot <= state->engine->record_mask; slot++)
+		show_record(seq, state, &state->engine->records[slot]);
 
 	for (unsigned int i = 0; i < state->policy.nr_rules; i++) {
 		const struct amp_context_rule *rule = &state->policy.rules[i];
 
 		/* It only ever turns true. */
-		if (data_race(state->engine->rule_matched[i]))
-			continue;
-		partition = (struct amp_partition){
-			.context = rule->context,
-			.rule = rule->pattern,
-			.verdict = amp_first_verdict(rule->pattern),
-		};
-		show_partition(seq, state, &partition, 0, false);
+		if (!data_race(state->engine->rule_matched[i]))
+			show_partition(seq, state, &(struct partition){
+				.context = rule->context,
+				.rule = rule->pattern,
+				.verdict = amp_first_verdict(rule->pattern),
+			});
 	}
 }
 
 static void show_cgroups(struct seq_file *seq, struct amp_state *state)
 {
-	struct amp_cgroup cgroup;
+	struct amp_account account;
 	struct saved_io saved;
 
-	for (unsigned int slot = 0; slot < state->engine->cgroups.size; slot++) {
-		if (!read_cgroup(state, slot, &cgroup))
+	for (unsigned int slot = 0; slot < state->engine->nr_accounts; slot++) {
+		if (!read_account(state, slot, &account))
 			continue;
-		saved = all_saved(state, &cgroup.saved, 0, cgroup.id);
+		saved = all_saved(state, &account.saved, 0, account.id);
 		seq_printf(seq, "cgroup %llu pages=%lld saved=%lld backoffs=%u guard=%s cache=%llu",
-			   cgroup.id, in_pages(state, cgroup.resident), saved.reads,
-			   cgroup.guard.backoffs,
-			   held_back(state, &cgroup) ? "backing-off" : "watching",
-			   READ_ONCE(state->limits.slots[cgroup.cache].cgroup));
+			   account.id, in_pages(state, account.cached), saved.reads,
+			   account.backoffs, is_spared(state, &account) ? "backing-off" : "watching",
+			   READ_ONCE(state->limits.slots[account.cache].cgroup));
 		show_saving(seq, &saved);
 		seq_putc(seq, '\n');
 	}
@@ -243,13 +256,12 @@ static void show_caches(struct seq_file *seq, struct amp_state *state)
 		const struct amp_cache *cache = limit->cache;
 		u64 id = READ_ONCE(limit->cgroup);
 
-		if (is_gone(READ_ONCE(limit->handle), id) || READ_ONCE(cache->yielded))
+		if (is_gone(READ_ONCE(limit->handle), id) || READ_ONCE(limit->yielded))
 			continue;
 		seq_printf(seq, "cache %llu pages=%lld unseen=%lld shared=%s guard=%s\n", id,
-			   in_pages(state, amp_cache_size(cache)),
-			   in_pages(state, READ_ONCE(cache->unseen)),
-			   str_yes_no(READ_ONCE(cache->shared)),
-			   backing_off(cache, &cache->guard) ? "backing-off" : "watching");
+			   in_pages(state, READ_ONCE(cache->cached)),
+			   in_pages(state, READ_ONCE(cache->unseen)), str_yes_no(READ_ONCE(limit->shared)),
+			   amp_guard_is_up(&cache->guard, cache) ? "backing-off" : "watching");
 	}
 }
 

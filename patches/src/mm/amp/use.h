@@ -3,37 +3,30 @@
 #ifndef _MM_AMP_USE_H
 #define _MM_AMP_USE_H
 
-#include <linux/mm.h>
+#include "state.h"
 
-#include "context/context.h"
-
-enum amp_use_kind {
-	AMP_USE_READ,
-	AMP_USE_WRITE,
-	AMP_USE_USER_FAULT,
-	AMP_USE_KERNEL_FAULT,	/* on a mapping, inside a system call */
-};
-
-/* A use of @nr pages of a folio, from its page @first on. */
-struct amp_use {
+/**
+ * struct amp_touch - a use of some pages of a folio
+ * @inode: Which has the folio.
+ * @folio: The caller holds it, or else rcu_read_lock().
+ * @first: Page of the folio.
+ * @nr: Pages.
+ * @write: Or else it reads.
+ * @mapped: It is a fault.
+ * @passing: The user will be done with these pages once it has used a few others.
+ */
+struct amp_touch {
 	struct inode *inode;
 	struct folio *folio;
-	u16 *tags;
 	unsigned long first;
 	unsigned long nr;
-	enum amp_use_kind kind;
-	bool old;	/* the first use since the reset of what was cached before it */
-	bool hole;	/* a sample is back, and the pages that it stands for never left */
+	bool write;
+	bool mapped;
+	bool passing;
 };
 
-static inline bool amp_use_is_fault(const struct amp_use *use)
-{
-	return use->kind == AMP_USE_USER_FAULT || use->kind == AMP_USE_KERNEL_FAULT;
-}
-
-static inline enum amp_entry amp_use_entry(const struct amp_use *use)
-{
-	return use->kind == AMP_USE_USER_FAULT ? AMP_ENTRY_FAULT : AMP_ENTRY_CALL;
-}
+/* These need rcu_read_lock(). */
+void amp_note_touch(struct amp_state *state, const struct amp_touch *touch);
+void amp_ignore_pages(struct amp_state *state, const struct amp_touch *touch);
 
 #endif /* _MM_AMP_USE_H */

@@ -36,7 +36,7 @@ DEFINE_EVENT(mm_amp_folio, mm_amp_demote,
 	TP_ARGS(folio)
 );
 
-/* An idle sample is given up; it and its neighbours are about to be demoted. */
+/* A sweep has found the folio to be worth little, and is about to demote or unmap it. */
 DEFINE_EVENT(mm_amp_folio, mm_amp_release,
 	TP_PROTO(struct folio *folio),
 	TP_ARGS(folio)

@@ -26,6 +26,11 @@ static inline unsigned long amp_arch_thread_pointer(void)
 	return current->thread.fsbase;
 }
 
+static inline bool amp_arch_in_syscall(void)
+{
+	return (long)task_pt_regs(current)->orig_ax >= 0;
+}
+
 #else /* CONFIG_ARM64 */
 
 static inline struct amp_regs amp_arch_regs(void)
@@ -38,6 +43,11 @@ static inline struct amp_regs amp_arch_regs(void)
 static inline unsigned long amp_arch_thread_pointer(void)
 {
 	return current->thread.uw.tp_value;
+}
+
+static inline bool amp_arch_in_syscall(void)
+{
+	return in_syscall(task_pt_regs(current));
 }
 
 #endif

@@ -5,8 +5,6 @@
 
 #include <linux/types.h>
 
-#include "../attach.h"
-
 struct seq_file;
 
 #define AMP_CONTEXT_UNKNOWN	0
@@ -19,15 +17,13 @@ enum amp_entry {
 	AMP_ENTRY_CODE_FAULT,
 };
 
-/* Naming works, and holds memory, only between these. They nest and may sleep. */
+/* The cheap name (site.h), or that of a kernel thread's job. It needs no start. */
+u64 amp_context_by_site(void);
+unsigned long amp_sites_named(void);
+
+/* Stacks are named, and hold memory, only between these. They nest and may sleep. */
 int amp_context_start(void);
 void amp_context_stop(void);
-
-/*
- * Go programs used to be named by inode and time. A stack keeps that name for as long as
- * a client's @is_stored, which runs under rcu_read_lock(), says that it was given it.
- */
-void amp_context_keep_names(enum amp_client client, bool (*is_stored)(u64 context));
 
 /*
  * The name of the current task's user call stack, or of a kernel thread's job. Never

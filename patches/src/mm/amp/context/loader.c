@@ -239,9 +239,7 @@ static void name_by_file(struct amp_object *object, const struct inode *inode)
 
 	object->name = elf->build_id_size ? amp_name_of_bytes(elf->build_id, elf->build_id_size) :
 					    name_of_inode(inode);
-	object->released_name = elf->id_source == AMP_ID_IN_SEGMENT ? object->name :
-								      name_of_inode(inode);
-	if (elf->id_source != AMP_ID_OF_GO)
+	if (!elf->id_is_gos)
 		bin2hex(object->build_id, elf->build_id, elf->build_id_size);
 }
 
@@ -269,12 +267,10 @@ static int add_object(const struct source *source, const struct amp_elf *elf)
 	object->key = source->mapping.key;
 	object->elf = *elf;
 	object->naming = naming;
-	if (naming == AMP_NAMING_OFFSETS) {
+	if (naming == AMP_NAMING_OFFSETS)
 		name_by_file(object, file_inode(file));
-	} else {
+	else
 		object->name = amp_name_of_text(object->path);
-		object->released_name = object->name;
-	}
 	return amp_object_add(&amp_objects, object, source_gfp(source));
 }
 

@@ -44,7 +44,6 @@ enum amp_naming {
  * struct amp_object - an executable or library; it holds no reference to the file
  * @key: Finds it in the cache.
  * @name: Its part in context names.
- * @released_name: Its part in stored names from before we found its build ID; else @name.
  * @naming: Whether offsets in it count.
  * @elf: Where its tables are.
  * @build_id: In hexadecimal.
@@ -53,7 +52,6 @@ enum amp_naming {
 struct amp_object {
 	struct amp_object_key key;
 	u64 name;
-	u64 released_name;
 	enum amp_naming naming;
 	struct amp_elf elf;
 	char build_id[2 * AMP_BUILD_ID_MAX + 1];

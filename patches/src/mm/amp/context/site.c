@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Program contexts in a kernel without the unwinder: each is named by its site. */
+/* Names contexts by their sites. Without the unwinder, that has to do for stacks too. */
 #include <linux/percpu.h>
 #include <linux/seq_file.h>
 
@@ -7,8 +7,25 @@
 #include "site.h"
 
 static DEFINE_PER_CPU(unsigned long, named);
-static DEFINE_PER_CPU(unsigned long, unknown);
 
+u64 amp_context_by_site(void)
+{
+	this_cpu_inc(named);
+	return unlikely(amp_in_kthread()) ? amp_kthread_context() :
+					    amp_context_site(amp_entry_by_regs());
+}
+
+unsigned long amp_sites_named(void)
+{
+	unsigned long sum = 0;
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+		sum += READ_ONCE(per_cpu(named, cpu));
+	return sum;
+}
+
+#ifndef CONFIG_AMP_UNWIND
 int amp_context_start(void)
 {
 	return 0;
@@ -18,40 +35,20 @@ void amp_context_stop(void)
 {
 }
 
-/* A site depends on no build ID. */
-void amp_context_keep_names(enum amp_client client, bool (*is_stored)(u64 context))
-{
-}
-
 u64 amp_context_current(enum amp_entry entry)
 {
-	if (amp_in_kthread()) {
-		this_cpu_inc(named);
-		return amp_kthread_context();
-	}
-	if (!current->mm) {
-		this_cpu_inc(unknown);
-		return AMP_CONTEXT_UNKNOWN;
-	}
-	this_cpu_inc(named);
-	return amp_context_site(entry);
+	return amp_context_by_site();
 }
 
 u64 amp_context_without_io(enum amp_entry entry)
 {
-	return amp_context_current(entry);
+	return amp_context_by_site();
 }
 
 void amp_context_show(struct seq_file *seq)
 {
-	unsigned long all_named = 0, all_unknown = 0;
-	int cpu;
-
-	for_each_possible_cpu(cpu) {
-		all_named += READ_ONCE(per_cpu(named, cpu));
-		all_unknown += READ_ONCE(per_cpu(unknown, cpu));
-	}
-	seq_printf(seq, "contexts eh_frame=0 frame_pointers=0 call_site=%lu unknown=%lu", all_named,
-		   all_unknown);
+	seq_printf(seq, "contexts eh_frame=0 frame_pointers=0 call_site=%lu unknown=0",
+		   amp_sites_named());
 	seq_puts(seq, " walks=0 deferred=0 objects=0 rules=0 evicted=0\n");
 }
+#endif

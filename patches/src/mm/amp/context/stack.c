@@ -66,31 +66,6 @@ struct deferral {
 static DEFINE_SPINLOCK(deferrals_lock);
 static DEFINE_HASHTABLE(deferrals, 6);
 
-static bool (*name_keepers[NR_AMP_CLIENTS])(u64 context);
-
-void amp_context_keep_names(enum amp_client client, bool (*is_stored)(u64 context))
-{
-	WRITE_ONCE(name_keepers[client], is_stored);
-}
-
-static noinline u64 choose_name(u64 name, u64 released_name)
-{
-	guard(rcu)();
-	for (int client = 0; client < NR_AMP_CLIENTS; client++) {
-		bool (*is_stored)(u64 context) = READ_ONCE(name_keepers[client]);
-
-		if (is_stored && is_stored(released_name))
-			return released_name;
-	}
-	return name;
-}
-
-static __always_inline u64 name_of(const struct amp_walk *walk)
-{
-	return likely(!walk->released_name) ? walk->name :
-					      choose_name(walk->name, walk->released_name);
-}
-
 static bool has_deferral(void)
 {
 	struct deferral *deferral;
@@ -223,13 +198,13 @@ static noinline u64 name_by_walking(enum amp_entry entry, bool may_defer)
 		return AMP_CONTEXT_UNKNOWN;
 	}
 	this_cpu_inc(context_cpus.names[walk.method]);
-	return name_of(&walk);
+	return walk.name;
 }
 
 /* Ends the caller's section without preemption. */
 static __always_inline u64 name_of_recent(struct amp_walk_entry *recent)
 {
-	u64 name = name_of(&recent->walk);
+	u64 name = recent->walk.name;
 
 	recent->last_used = jiffies;
 	__this_cpu_inc(context_cpus.names[recent->walk.method]);
@@ -292,7 +267,7 @@ u64 amp_context_stack(enum amp_entry entry, struct amp_stack *stack)
 		return amp_kthread_context();
 	}
 	if (walk_current(entry, true, stack, &walk))
-		return name_of(&walk);
+		return walk.name;
 	stack->depth = 0;
 	return AMP_CONTEXT_UNKNOWN;
 }
@@ -368,7 +343,8 @@ void amp_context_show(struct seq_file *seq)
 	}
 	seq_printf(seq, "contexts eh_frame=%lu frame_pointers=%lu call_site=%lu unknown=%lu",
 		   sum.names[AMP_METHOD_EH_FRAME], sum.names[AMP_METHOD_FRAME_POINTERS],
-		   sum.names[AMP_METHOD_CALL_SITE], sum.names[AMP_METHOD_UNKNOWN]);
+		   sum.names[AMP_METHOD_CALL_SITE] + amp_sites_named(),
+		   sum.names[AMP_METHOD_UNKNOWN]);
 	seq_printf(seq, " walks=%lu deferred=%lu", sum.walks, sum.deferrals);
 
 	spin_lock(&amp_objects.lock);

@@ -49,12 +49,6 @@ enum amp_machine {
 	AMP_MACHINE_OTHER,
 };
 
-enum amp_id_source {
-	AMP_ID_IN_SEGMENT,	/* or nowhere */
-	AMP_ID_IN_SECTION,	/* which no PT_NOTE covers, as Go's linker leaves it */
-	AMP_ID_OF_GO,		/* Go's own, folded; no other tool knows it */
-};
-
 /* Where things are in a file. Only its first 4 GiB can have rules. */
 struct amp_elf {
 	struct amp_elf_segment segments[AMP_ELF_SEGMENTS];
@@ -65,7 +59,7 @@ struct amp_elf {
 	u8 segment_count;
 	u8 word_size;			/* 0 if the file is not ELF */
 	u8 machine;			/* enum amp_machine */
-	u8 id_source;			/* enum amp_id_source */
+	bool id_is_gos;			/* Go's own, folded; no other tool knows it */
 	u8 build_id_size;
 	u8 build_id[AMP_BUILD_ID_MAX];
 };

@@ -82,7 +82,7 @@ static void fold_go_id(const struct parser *parser)
 	if (parser->image->error)
 		return;
 	elf->build_id_size = AMP_BUILD_ID_MAX;
-	elf->id_source = AMP_ID_OF_GO;
+	elf->id_is_gos = true;
 }
 
 static void read_notes(struct parser *parser, struct amp_elf_segment notes, u64 alignment)
@@ -225,9 +225,7 @@ static void find_other_id(struct parser *parser)
 				     FIELD(parser, header, Shdr, sh_size));
 		read_notes(parser, notes, FIELD(parser, header, Shdr, sh_addralign));
 	}
-	if (elf->build_id_size)
-		elf->id_source = AMP_ID_IN_SECTION;
-	else if (parser->go_id_size)
+	if (!elf->build_id_size && parser->go_id_size)
 		fold_go_id(parser);
 }
 

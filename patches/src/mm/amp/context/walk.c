@@ -51,7 +51,7 @@ struct walker {
 
 	unsigned int depth;
 	unsigned int jit_frames, depth_at_jit;
-	u64 name_at_jit, released_name_at_jit;
+	u64 name_at_jit;
 	u64 functions[AMP_CONTEXT_DEPTH];
 	struct region regions[AMP_WALK_MAPPINGS];
 };
@@ -150,8 +150,7 @@ static int locate(struct walker *walker, unsigned long address, struct place *pl
 	return amp_load_cached(address, &walker->budget, &place->rule) ? lacks(walker, address) : 0;
 }
 
-static void add_frame(struct walker *walker, const struct amp_frame *frame, u64 function,
-		      u64 released_object)
+static void add_frame(struct walker *walker, const struct amp_frame *frame, u64 function)
 {
 	struct amp_stack *stack = walker->request->stack;
 	struct amp_walk *walk = walker->walk;
@@ -165,14 +164,13 @@ static void add_frame(struct walker *walker, const struct amp_frame *frame, u64 
 		stack->frames[stack->depth++] = *frame;
 	walker->functions[walker->depth++] = function;
 	walk->name = amp_name_mix(walk->name + frame->object, frame->offset);
-	walk->released_name = amp_name_mix(walk->released_name + released_object, frame->offset);
 }
 
 static void add_label(struct walker *walker, const char *label)
 {
 	u64 name = amp_name_of_text(label);
 
-	add_frame(walker, &(struct amp_frame){ name, 0, label, "" }, 0, name);
+	add_frame(walker, &(struct amp_frame){ name, 0, label, "" }, 0);
 }
 
 static void add_jit_frame(struct walker *walker)
@@ -181,7 +179,6 @@ static void add_jit_frame(struct walker *walker)
 	if (!walker->jit_frames++) {
 		walker->depth_at_jit = walker->depth;
 		walker->name_at_jit = walker->walk->name;
-		walker->released_name_at_jit = walker->walk->released_name;
 	}
 }
 
@@ -190,7 +187,6 @@ static void cut_at_jit(struct walker *walker)
 {
 	walker->depth = walker->depth_at_jit;
 	walker->walk->name = walker->name_at_jit;
-	walker->walk->released_name = walker->released_name_at_jit;
 	if (walker->request->stack)
 		walker->request->stack->depth = walker->depth;
 }
@@ -206,7 +202,7 @@ static void add_place(struct walker *walker, const struct place *place)
 	else
 		add_frame(walker, &(struct amp_frame){ object->name, place->offset, object->path,
 						       object->build_id },
-			  place->rule.function, object->released_name);
+			  place->rule.function);
 }
 
 static bool peek(unsigned long address, unsigned int size, unsigned long *word)
@@ -456,7 +452,6 @@ int amp_walk(struct amp_walk_request *request, struct amp_walk *walk)
 	if (current->in_execve || request->entry == AMP_ENTRY_CODE_FAULT) {
 		add_label(&walker, current->in_execve ? "[exec]" : "[code]");
 		walk->method = AMP_METHOD_CALL_SITE;
-		walk->released_name = 0;
 		walk->repeatable = false;
 		return 0;
 	}
@@ -471,8 +466,6 @@ int amp_walk(struct amp_walk_request *request, struct amp_walk *walk)
 		walk->method = AMP_METHOD_CALL_SITE;
 		error = add_executable(&walker);
 	}
-	if (walk->released_name == walk->name)
-		walk->released_name = 0;
 	if (walk->name == AMP_CONTEXT_UNKNOWN)
 		walk->name++;
 	return error;

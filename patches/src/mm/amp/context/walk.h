@@ -25,7 +25,6 @@ enum amp_method {
 /**
  * struct amp_walk - a name, with all that it depends on besides ip and sp
  * @name: The context.
- * @released_name: What it used to be called, or 0 if that is @name.
  * @method: An enum amp_method.
  * @repeatable: The fields below are complete.
  * @uses_bp: The bp register had a part in it. Mostly it holds unrelated data.
@@ -38,7 +37,6 @@ enum amp_method {
  */
 struct amp_walk {
 	u64 name;
-	u64 released_name;
 	u8 method;
 	bool repeatable;
 	bool uses_bp;

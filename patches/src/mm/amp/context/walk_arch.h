@@ -24,11 +24,6 @@ static inline u64 amp_digest_word(u64 digest, unsigned long word)
 
 #define AMP_ARCH_HAS_LINK	false
 
-static inline bool amp_arch_in_syscall(void)
-{
-	return (long)task_pt_regs(current)->orig_ax >= 0;
-}
-
 /* The size of a stack slot, or 0 if such stacks cannot be walked. */
 static inline unsigned int amp_arch_word_size(void)
 {
@@ -94,11 +89,6 @@ static __always_inline u64 amp_arch_digest_words(u64 digest, unsigned long sp, c
 #include <asm/vdso.h>
 
 #define AMP_ARCH_HAS_LINK	true
-
-static inline bool amp_arch_in_syscall(void)
-{
-	return in_syscall(task_pt_regs(current));
-}
 
 static inline unsigned int amp_arch_word_size(void)
 {

@@ -1,414 +1,420 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
 /*
- * Follows sampled pages through the cache, and turns what happens to them into
- * advice for the pages that are not sampled.
+ * What happens to samples, told to the classes (value.c), the model (stock.c), the ledger
+ * and the choice of victims.
  *
- * Each cache keeps its samples in three orders (orders.c), which are compared at
- * each access (score.c). After each sampled fetch, the
- * partition's advice is worked out anew (advice.c), and holds until the next.
+ * Each cache has its own time. A turnover is the time in which as many distinct pages are
+ * used as the cache holds, which is how long plain LRU keeps a page. So a hit counts by the
+ * part of a turnover since the page's last use, and a miss in full. Where all the data fits,
+ * time comes to a stop, and hits no longer change any tag.
  */
 #include "../portable.h"
 #include "engine.h"
-#include "orders.h"
-#include "score.h"
 
-/* Bounds the work that is done under a lock. */
-#define MAX_FORGOTTEN		256
-
-/* Accesses this close together are one visit, such as small reads of a page. */
-#define SAME_VISIT_TICKS	2
-
-/* A sample whose cache is locked. */
-struct held {
-	struct amp_sample *sample;
-	struct amp_cache *cache;
-	unsigned long flags;
-};
-
-static struct amp_cache *holder_of(struct amp_engine *engine, const struct amp_sample *sample)
+static struct amp_cache *cache_of(struct amp_engine *engine, const struct amp_sample *sample)
 {
-	u16 holder = sample ? READ_ONCE(sample->holder) : 0;
-
-	return holder & AMP_SAMPLE_HELD ? &engine->caches[holder & ~AMP_SAMPLE_HELD] : NULL;
+	return &engine->caches[sample->cache];
 }
 
-static inline void unlock_sample(struct held *held)
+static struct amp_record *record_of(struct amp_engine *engine, u32 tag)
 {
-	spin_unlock_irqrestore(&held->cache->lock, held->flags);
+	return amp_record_by_id(engine, amp_tag_record(tag));
 }
 
-/* Fails, with nothing locked, unless a cache holds the sample. Inline, for sparse to follow. */
-static inline bool lock_sample(struct amp_engine *engine, u64 key, struct held *held)
+static void pass_time(struct amp_cache *cache, u32 age)
 {
-	for (;;) {
-		held->sample = amp_samples_find(&engine->samples, key);
-		held->cache = holder_of(engine, held->sample);
-		if (!held->cache)
-			return false;
+	u32 capacity = max(cache->clock.capacity, 1U);
 
-		spin_lock_irqsave(&held->cache->lock, held->flags);
-		if (holder_of(engine, held->sample) == held->cache &&
-		    amp_sample_check(&engine->samples, held->sample) == amp_key_check(key))
-			return true;
-		unlock_sample(held);
+	for (cache->progress += min_t(u32, age, AMP_EPOCHS); cache->progress >= capacity;
+	     cache->progress -= capacity) {
+		WRITE_ONCE(cache->clock.now, cache->clock.now + 1);
+		cache->at_stake -= cache->at_stake / AMP_STAKE_EPOCHS;
 	}
 }
 
-/* Whether another limit has come to bind the sample's cgroup. */
-static inline bool has_moved(struct amp_engine *engine, const struct amp_cache *cache,
-			     const struct amp_sample *sample)
+/* @wait is one of a sample's two tags. */
+static void end_wait(struct amp_engine *engine, u32 *wait, bool hit)
 {
-	const struct amp_cgroup *cgroup = amp_cgroup_by_name(&engine->cgroups,
-							     READ_ONCE(sample->cgroup));
+	struct amp_record *record = record_of(engine, *wait);
 
-	return READ_ONCE(cache->yielded) || (cgroup && READ_ONCE(cgroup->cache) != cache->index);
+	if (record)
+		amp_class_end_wait(&record->classes[amp_tag_history(*wait)], &record->cache->clock,
+				   amp_tag_age(*wait, record->cache->clock.now), hit);
+	*wait = 0;
 }
 
-static bool hit_locked(struct amp_engine *engine, struct amp_cache *cache,
-		       struct amp_sample *sample, bool mapped)
+/* The epoch may have ended since the caller made the tag. */
+static void start_wait(struct amp_record *record, u32 *wait, u32 tag)
 {
-	if (has_moved(engine, cache, sample)) {
-		amp_orders_forget(engine, cache, sample);
-		return false;
-	}
-	if (!(sample->flags & AMP_SAMPLE_RESIDENT))
-		return false;
+	const struct amp_clock *clock = &record->cache->clock;
 
-	amp_score_access(engine, cache, sample, NULL);
-	amp_cache_unlink(cache, &engine->samples, sample);
-	sample->flags &= AMP_SAMPLE_QUEUES | AMP_SAMPLE_PINNED | AMP_SAMPLE_DIRTY |
-			 AMP_SAMPLE_FLUSHED;
-	sample->flags |= AMP_SAMPLE_REUSED | (mapped ? AMP_SAMPLE_MAPPED : 0);
-	amp_orders_use(engine, cache, sample);
-	amp_orders_trim(engine, cache);
-	return true;
+	amp_class_wait(&record->classes[amp_tag_history(tag)], clock);
+	*wait = (tag & ~AMP_TAG_STAMP) | (clock->now & AMP_TAG_STAMP);
 }
 
-static noinline bool revisit(struct amp_engine *engine, u64 key, bool mapped)
+/* Call it before and after the tags of a cached sample change. */
+static void count_in_record(struct amp_engine *engine, const struct amp_sample *sample, int change)
 {
-	struct held held;
-	bool known;
+	struct amp_record *record = record_of(engine, amp_sample_tag(sample));
 
-	if (!lock_sample(engine, key, &held))
-		return false;
-	known = hit_locked(engine, held.cache, held.sample, mapped);
-	unlock_sample(&held);
-	return known;
+	if (record && (sample->flags & AMP_SAMPLE_CACHED) && (change > 0 || record->cached))
+		record->cached += change;
 }
 
-/**
- * amp_engine_hit() - Report an access to a sampled page.
- * @engine: The engine.
- * @key: The page's amp_sample_key().
- * @mapped: Whether the access was a page fault.
- *
- * Until its cache misses again, another hit on a page takes no lock.
- *
- * Return: false if the page was not known to be resident. The caller then finds
- * out who is using it, which is dearer, and calls amp_engine_fetch().
- */
-bool amp_engine_hit(struct amp_engine *engine, u64 key, bool mapped)
+/* The candidates are the real cache's, or when observing, the model's. */
+static void set_cached(struct amp_engine *engine, struct amp_sample *sample, bool cached)
 {
-	const struct amp_sample *sample = amp_samples_find(&engine->samples, key);
-	const struct amp_cache *cache = holder_of(engine, sample);
+	int change = cached ? 1 : -1;
 
-	if (!cache || !(READ_ONCE(sample->flags) & AMP_SAMPLE_RESIDENT))
-		return false;
-	/* A race loses or repeats one hit. */
-	if (data_race((u32)cache->clock - sample->stamp) <= SAME_VISIT_TICKS &&
-	    !has_moved(engine, cache, sample) && (READ_ONCE(sample->flags) & amp_cache_real(cache)))
-		return true;
-	return revisit(engine, key, mapped);
-}
-
-/* Draws the lessons from the refault of a sample that this cache had. */
-static void refault(struct amp_fetch *fetch)
-{
-	struct amp_sample *sample = fetch->sample;
-	struct amp_cache *cache = fetch->cache;
-
-	fetch->absence = (u32)cache->clock - sample->stamp;
-	fetch->lost = sample->flags & AMP_SAMPLE_IN_LRU;
-	fetch->outcome.backoff = amp_score_access(fetch->engine, cache, sample, fetch->partition);
-	if (sample->flags & AMP_SAMPLE_ANYWHERE)
-		amp_cache_unlink(cache, &fetch->engine->samples, sample);
-}
-
-/* Sets @fetch->sample, which is then on no queue. Returns false if the table has no room. */
-static bool take_sample(struct amp_fetch *fetch, struct amp_sample *known, u64 key)
-{
-	struct amp_samples *samples = &fetch->engine->samples;
-	u16 index = fetch->cache->index;
-	u16 holder = known ? READ_ONCE(known->holder) : 0;
-
-	if (known && (holder == (index | AMP_SAMPLE_HELD) ||
-		      amp_sample_hold(samples, known, key, index))) {
-		fetch->sample = known;
-		if ((holder & ~AMP_SAMPLE_HELD) == index)
-			refault(fetch);
-		else
-			known->evicted_at = 0;
-		known->flags &= AMP_SAMPLE_QUEUES | AMP_SAMPLE_FLUSHED;
-		known->flags |= AMP_SAMPLE_REUSED;
-		return true;
-	}
-	fetch->sample = amp_samples_add(samples, key, index);
-	return fetch->sample;
-}
-
-static void add_fetch(const struct amp_fetch *fetch, struct amp_evidence *evidence)
-{
-	amp_evidence_fetched(evidence, fetch->sample->flags & AMP_SAMPLE_REUSED,
-			     amp_cache_capacity(fetch->cache));
-}
-
-static void charge_fetch(struct amp_fetch *fetch, const struct amp_user *user)
-{
-	struct amp_partition *partition = fetch->partition;
-	struct amp_sample *sample = fetch->sample;
-
-	fetch->cgroup->resident++;
-	WRITE_ONCE(sample->cgroup, fetch->cgroup->name);
-	sample->flags |= AMP_SAMPLE_PENDING;
-	sample->partition = partition ? partition->id : AMP_NO_PARTITION;
-	if (!partition)
+	if (cached == !!(sample->flags & AMP_SAMPLE_CACHED))
 		return;
+	sample->flags |= AMP_SAMPLE_CACHED;
+	count_in_record(engine, sample, change);
+	cache_of(engine, sample)->cached += change;
+	engine->accounts[sample->account].cached += change;
+	if (!cached)
+		sample->flags &= ~AMP_SAMPLE_CACHED;
 
-	if (partition->rule == AMP_PATTERN_DEFAULT)
-		sample->flags |= AMP_SAMPLE_PINNED;
-	amp_partition_fetched(&fetch->engine->partitions, fetch->cache, partition);
-	add_fetch(fetch, &partition->evidence);
-	fetch->file = amp_file_get(&fetch->cache->files, partition->id, user->file);
-	sample->file = fetch->file ? amp_file_id(fetch->file) : 0;
-	if (fetch->file)
-		add_fetch(fetch, &fetch->file->evidence);
-}
-
-static struct amp_file *file_of(struct amp_engine *engine, const struct amp_partition *partition,
-				const struct amp_user *user)
-{
-	return amp_file_find(&engine->caches[READ_ONCE(partition->cache)].files,
-			     READ_ONCE(partition->id), user->file);
-}
-
-/* For a sampled fetch that some table has no room for. No guard would be watching it. */
-void amp_engine_decline(struct amp_engine *engine, const struct amp_user *user)
-{
-	struct amp_partition *partition;
-	struct amp_file *file;
-
-	atomic_long_inc(&engine->unmanaged);
-	partition = amp_partition_find(&engine->partitions, user->context, user->cgroup);
-	if (!partition)
+	if (engine->policy->observe)
 		return;
-	WRITE_ONCE(partition->demoting, false);
-	file = file_of(engine, partition, user);
-	if (file)
-		WRITE_ONCE(file->demoting, false);
+	if (cached)
+		amp_candidate_add(engine, sample);
+	else
+		amp_candidate_remove(engine, sample);
 }
 
-/* To us it is a fetch, but stock reclaim has seen the page used before. */
-static void note_unseen_hit(struct amp_fetch *fetch)
+static void set_modelled(struct amp_engine *engine, struct amp_sample *sample, bool modelled)
 {
-	struct amp_cache *cache = fetch->cache;
+	struct amp_stock *stock = &cache_of(engine, sample)->stock;
+	struct amp_record *record = record_of(engine, sample->used);
 
-	amp_model_hit(&cache->model, &fetch->engine->samples, fetch->sample);
-	if (!fetch->partition || fetch->partition->verdict != AMP_PATTERN_LOOP)
-		amp_cache_idle_hit(cache, &cache->unseen_worth);
+	if (modelled == !!(sample->flags & AMP_SAMPLE_MODELLED))
+		return;
+	if (modelled) {
+		amp_stock_add(stock, &engine->samples, sample);
+		if (engine->policy->observe)
+			amp_candidate_add(engine, sample);
+		return;
+	}
+	amp_stock_evict(stock, &engine->samples, sample);
+	if (engine->policy->observe)
+		amp_candidate_remove(engine, sample);
+	if (record && (sample->flags & AMP_SAMPLE_PENDING) && !(sample->flags & AMP_SAMPLE_FAR)) {
+		sample->flags |= AMP_SAMPLE_FAR;
+		record->counts.far++;
+	}
 }
 
-static void fetch_locked(struct amp_fetch *fetch, u64 key, u64 place, const struct amp_user *user,
+static void forget_sample(struct amp_engine *engine, struct amp_sample *sample)
+{
+	sample->flags &= ~AMP_SAMPLE_PENDING;
+	set_cached(engine, sample, false);
+	set_modelled(engine, sample, false);
+	end_wait(engine, &sample->used, false);
+	end_wait(engine, &sample->unread, false);
+	sample->check = 0;
+}
+
+/* Finds or makes the entry of a page that is in @record's cache. NULL if there is no room. */
+static struct amp_sample *get_sample(struct amp_engine *engine, struct amp_page page,
+				     struct amp_record *record, struct amp_cgroup cgroup)
+{
+	struct amp_account *account = amp_account_get(engine, record->cache, cgroup);
+	struct amp_sample *sample = amp_samples_find(&engine->samples, page);
+
+	if (!sample || cache_of(engine, sample) != record->cache) {
+		sample = sample ?: amp_samples_spare(&engine->samples, page);
+		if (sample) {
+			forget_sample(engine, sample);
+			amp_sample_init(sample, page);
+			sample->cache = record->cache - engine->caches;
+		}
+	}
+	if (!sample || !account) {
+		engine->unmanaged++;
+		return NULL;
+	}
+	if (!(sample->flags & AMP_SAMPLE_CACHED)) {
+		sample->account = account - engine->accounts;
+		record->cgroup = cgroup.id;
+	}
+	return sample;
+}
+
+/* The model gets the room that the real cache has. */
+static void trim_model(struct amp_engine *engine, struct amp_cache *cache, u32 room)
+{
+	for (u32 step = 0; step < AMP_FEW_SAMPLES && amp_stock_size(&cache->stock) > room; step++) {
+		struct amp_sample *victim = amp_stock_victim(&cache->stock, &engine->samples);
+
+		if (!victim)
+			continue;
+		if (!engine->policy->observe || !(victim->flags & AMP_SAMPLE_DEMOTED))
+			amp_victims_note_reclaim(engine, victim);
+		set_modelled(engine, victim, false);
+	}
+}
+
+static void take_measure(struct amp_engine *engine, struct amp_cache *cache,
 			 const struct amp_load *load)
 {
-	struct amp_engine *engine = fetch->engine;
-	struct amp_sample *known = amp_samples_find(&engine->samples, key);
-	struct amp_cache *holder = holder_of(engine, known), *cache = fetch->cache;
+	u32 held = max_t(u32, load->file >> engine->shift, cache->cached);
 
-	/* Another CPU has reported it since our amp_engine_hit(). */
-	if (holder && (holder != cache || (known->flags & AMP_SAMPLE_RESIDENT))) {
-		fetch->outcome.acting = true;
-		return;
-	}
-
-	fetch->cgroup = amp_cgroup_get(&engine->cgroups, cache, user->cgroup, user->handle);
-	fetch->partition = fetch->cgroup ? amp_engine_partition(engine, cache, user) : NULL;
-	/* What we keep of a file splits the requests for the rest; stock would make them whole. */
-	if (fetch->partition && user->request_pages && !(known && fetch->partition->counts.demoted))
-		amp_worth_requested(&fetch->partition->worth, user->request_pages);
-	if (!fetch->cgroup || !take_sample(fetch, known, key)) {
-		amp_engine_decline(engine, user);
-		return;
-	}
-
-	amp_sample_set_place(fetch->sample, place);
-	amp_cache_set_load(cache, load);
-	fetch->sample->flags |= (user->mapped ? AMP_SAMPLE_MAPPED : 0) |
-				(user->writing ? AMP_SAMPLE_WRITTEN | AMP_SAMPLE_DIRTY : 0);
-	amp_orders_use(engine, cache, fetch->sample);
-	charge_fetch(fetch, user);
-	if (user->unseen)
-		note_unseen_hit(fetch);
-	amp_orders_trim(engine, cache);
-	if (!(fetch->sample->flags & AMP_SAMPLE_RESIDENT) || user->hole)
-		return;
-	amp_advice_update(fetch);
-	if (cache->observing)
-		fetch->outcome = (struct amp_outcome){};
+	cache->unseen = held - cache->cached;
+	cache->clock.capacity = held + (load->free >> engine->shift);
+	cache->stock.kind = load->reclaim;
+	/* As inactive_is_low() has it. */
+	cache->stock.inactive_ratio = load->file < SZ_1G >> PAGE_SHIFT ? 1 :
+				      int_sqrt(10 * (load->file >> (30 - PAGE_SHIFT)));
 }
 
-/* A page that is now charged under another limit is no refault under the old one. */
-static noinline void leave_old_cache(struct amp_engine *engine, u64 key)
+/* A sample has come in, with a @tag of %AMP_HISTORY_UNREAD. */
+struct amp_orders amp_engine_added(struct amp_engine *engine, struct amp_page page, u32 tag,
+				   struct amp_cgroup cgroup, const struct amp_load *load)
 {
-	struct held held;
-
-	if (!lock_sample(engine, key, &held))
-		return;
-	if (!(held.sample->flags & AMP_SAMPLE_RESIDENT))
-		amp_orders_forget(engine, held.cache, held.sample);
-	unlock_sample(&held);
-}
-
-/**
- * amp_engine_fetch() - Report the first use of a sampled page since it came in.
- * @engine: The engine.
- * @cache: That of the limit which binds the page's cgroup.
- * @key: The page's amp_sample_key().
- * @place: Any number of up to 40 bits by which the caller can find the page again.
- * @user: Who is using it.
- * @load: The state of that limit.
- *
- * Return: what the caller should do about it.
- */
-struct amp_outcome amp_engine_fetch(struct amp_engine *engine, struct amp_cache *cache, u64 key,
-				    u64 place, const struct amp_user *user,
-				    const struct amp_load *load)
-{
-	struct amp_fetch fetch = {
-		.engine = engine,
-		.cache = cache,
-		.absence = U32_MAX,
-		.written = user->writing,
-	};
-	const struct amp_cache *holder = holder_of(engine, amp_samples_find(&engine->samples, key));
+	struct amp_orders orders = {};
+	struct amp_sample *sample;
+	struct amp_record *record;
 	unsigned long flags;
 
-	if (unlikely(holder && holder != cache))
-		leave_old_cache(engine, key);
-	spin_lock_irqsave(&cache->lock, flags);
-	fetch_locked(&fetch, key, place, user, load);
-	spin_unlock_irqrestore(&cache->lock, flags);
-	return fetch.outcome;
-}
+	spin_lock_irqsave(&engine->lock, flags);
+	record = record_of(engine, tag);
+	sample = record ? get_sample(engine, page, record, cgroup) : NULL;
+	if (sample) {
+		struct amp_cache *cache = record->cache;
 
-/* Reports that a sampled page has been written back. */
-void amp_engine_clean(struct amp_engine *engine, u64 key)
-{
-	struct held held;
+		take_measure(engine, cache, load);
+		pass_time(cache, AMP_EPOCHS);
+		WRITE_ONCE(cache->in_use, true);
+		cache->fetcher = record->id;
+		record->last_fetch = ++engine->fetches;
+		record->counts.fetched++;
 
-	if (!lock_sample(engine, key, &held))
-		return;
-	amp_cache_reflag(held.cache, &engine->samples, held.sample,
-			 held.sample->flags & ~AMP_SAMPLE_DIRTY);
-	unlock_sample(&held);
-}
-
-/* Reports a sampled page's new place. */
-void amp_engine_move(struct amp_engine *engine, u64 key, u64 place)
-{
-	struct held held;
-
-	if (!lock_sample(engine, key, &held))
-		return;
-	amp_sample_set_place(held.sample, place);
-	unlock_sample(&held);
-}
-
-/**
- * amp_engine_remove() - Report that a sampled page has left the cache.
- * @engine: The engine.
- * @key: The page's amp_sample_key().
- * @reclaimed: False if it was truncated or dropped, which any policy would suffer.
- */
-void amp_engine_remove(struct amp_engine *engine, u64 key, bool reclaimed)
-{
-	struct held held;
-
-	if (!lock_sample(engine, key, &held))
-		return;
-	if (held.sample->flags & amp_cache_real(held.cache)) {
-		if (reclaimed) {
-			amp_orders_evict(engine, held.cache, held.sample);
-		} else {
-			amp_score_deletion(engine, held.cache, held.sample);
-			amp_orders_forget(engine, held.cache, held.sample);
-		}
-		amp_orders_trim(engine, held.cache);
+		set_cached(engine, sample, false);
+		end_wait(engine, &sample->unread, false);
+		start_wait(record, &sample->unread, tag);
+		sample->flags &= ~AMP_SAMPLE_AVOIDABLE;
+		if (sample->flags & AMP_SAMPLE_MODELLED)
+			sample->flags |= AMP_SAMPLE_AVOIDABLE;
+		set_cached(engine, sample, true);
+		set_modelled(engine, sample, true);
+		orders = amp_victims_plan(engine, record, load);
 	}
-	unlock_sample(&held);
+	spin_unlock_irqrestore(&engine->lock, flags);
+	return orders;
 }
 
-/* Gives a context that the policy names its partition, ahead of any sample. */
-void amp_engine_enrol(struct amp_engine *engine, struct amp_cache *cache,
-		      const struct amp_user *user)
+static u32 follow(u32 mean, u32 value)
 {
-	unsigned long flags;
-
-	spin_lock_irqsave(&cache->lock, flags);
-	amp_engine_partition(engine, cache, user);
-	spin_unlock_irqrestore(&cache->lock, flags);
+	return (u32)(((u64)mean * (AMP_MEAN_SAMPLES - 1) + value) / AMP_MEAN_SAMPLES);
 }
 
-/**
- * amp_engine_renew() - Take a step towards giving a cache to another limit.
- * @engine: The engine.
- * @cache: Any but the machine's.
- * @inherit: Whether the limit succeeds the one that had it; see amp_cache_renew().
- *
- * Return: false if it still holds samples, and the call has to be repeated.
- */
-bool amp_engine_renew(struct amp_engine *engine, struct amp_cache *cache, bool inherit)
+static void count_reuse(struct amp_engine *engine, struct amp_sample *sample)
+{
+	struct amp_record *record = record_of(engine, sample->used);
+	const struct amp_clock *clock = &cache_of(engine, sample)->clock;
+	u32 wait = (u64)amp_tag_age(sample->used, clock->now) * clock->capacity / AMP_EPOCHS;
+
+	if (record && (sample->flags & AMP_SAMPLE_PENDING)) {
+		++*(sample->flags & AMP_SAMPLE_FAR ? &record->counts.returned : &record->counts.near);
+		record->counts.period = follow(record->counts.period ?: wait, wait);
+	}
+	sample->flags &= ~(AMP_SAMPLE_PENDING | AMP_SAMPLE_FAR | AMP_SAMPLE_WRITTEN);
+}
+
+static void note_first_use(struct amp_engine *engine, struct amp_sample *sample,
+			   struct amp_record *record, const struct amp_use *use)
+{
+	enum amp_history history = amp_tag_history(use->tag);
+
+	if (use->request_pages)
+		WRITE_ONCE(record->request_parts,
+			   follow(record->request_parts, AMP_REQUEST_PARTS / use->request_pages));
+	if ((sample->flags & AMP_SAMPLE_AVOIDABLE) && !use->write)
+		amp_ledger_read(engine, sample, record, true);
+	sample->flags &= ~AMP_SAMPLE_AVOIDABLE;
+	sample->flags |= AMP_SAMPLE_PENDING | (use->write ? AMP_SAMPLE_WRITTEN : 0);
+
+	record->fresh = use->passing ? history : AMP_NR_HISTORIES;
+	amp_class_rank(record->classes, history, &record->cache->clock, record->rule);
+	if (record->rule == AMP_PATTERN_AUTO)
+		record->verdict = amp_curve_shape(&record->classes[history].curve, &engine->prior);
+	if (!use->passing || !amp_leaves_at_once(engine, record, use->tag) ||
+	    amp_is_spared(&engine->accounts[sample->account], record->cache))
+		return;
+	if (engine->policy->observe)
+		amp_candidate_set_demoted(engine, sample, true);
+	else
+		WRITE_ONCE(record->credit, record->cache->clock.capacity);
+}
+
+static void note_use(struct amp_engine *engine, struct amp_sample *sample,
+		     struct amp_record *record, const struct amp_use *use)
+{
+	struct amp_cache *cache = record->cache;
+	bool first = sample->unread, known = sample->flags & AMP_SAMPLE_CACHED;
+
+	if (!first) {
+		pass_time(cache, sample->used ? amp_tag_age(sample->used, cache->clock.now) : AMP_EPOCHS);
+		WRITE_ONCE(record->credit, record->credit - !!record->credit);
+	}
+	if (known && !(sample->flags & AMP_SAMPLE_MODELLED) && !use->write)
+		amp_ledger_read(engine, sample, record, false);
+	count_reuse(engine, sample);
+
+	count_in_record(engine, sample, -1);
+	end_wait(engine, &sample->unread, true);
+	end_wait(engine, &sample->used, true);
+	start_wait(record, &sample->used, use->tag);
+	count_in_record(engine, sample, 1);
+
+	set_cached(engine, sample, true);
+	set_modelled(engine, sample, true);
+	amp_candidate_set_demoted(engine, sample, false);
+	if (!use->write)
+		amp_stock_hit(&cache->stock, &engine->samples, sample);
+	if (first)
+		note_first_use(engine, sample, record, use);
+	else
+		trim_model(engine, cache, max(cache->cached, cache->clock.capacity - cache->unseen));
+}
+
+/* Returns true if this has raised a guard. */
+bool amp_engine_used(struct amp_engine *engine, struct amp_page page, const struct amp_use *use)
+{
+	struct amp_sample *sample;
+	struct amp_record *record;
+	unsigned long flags;
+	u64 backoffs;
+
+	spin_lock_irqsave(&engine->lock, flags);
+	backoffs = engine->backoffs;
+	record = record_of(engine, use->tag);
+	sample = record ? get_sample(engine, page, record, use->cgroup) : NULL;
+	if (sample)
+		note_use(engine, sample, record, use);
+	backoffs = engine->backoffs - backoffs;
+	spin_unlock_irqrestore(&engine->lock, flags);
+	return backoffs;
+}
+
+static void retag(struct amp_engine *engine, struct amp_sample *sample, u32 tag)
+{
+	struct amp_record *record = record_of(engine, tag);
+
+	if (!record) {
+		forget_sample(engine, sample);
+		return;
+	}
+	if (amp_tag_history(tag) != amp_tag_history(amp_sample_tag(sample)) && !sample->unread) {
+		count_in_record(engine, sample, -1);
+		end_wait(engine, &sample->used, false);
+		start_wait(record, &sample->used, tag);
+		count_in_record(engine, sample, 1);
+	}
+	if (sample->used)
+		sample->used = (sample->used & ~AMP_TAG_MAPPED) | (tag & AMP_TAG_MAPPED);
+	amp_candidate_set_demoted(engine, sample, tag & AMP_TAG_DEMOTED);
+}
+
+/* The caller has demoted a sample, unmapped it, or taken it from its record. */
+void amp_engine_retagged(struct amp_engine *engine, struct amp_page page, u32 tag)
 {
 	struct amp_sample *sample;
 	unsigned long flags;
 
-	spin_lock_irqsave(&cache->lock, flags);
-	WRITE_ONCE(cache->yielded, true);
-	sample = amp_cache_any_sample(cache, &engine->samples);
-	for (unsigned int forgotten = 0; sample && forgotten < MAX_FORGOTTEN; forgotten++) {
-		amp_orders_forget(engine, cache, sample);
-		sample = amp_cache_any_sample(cache, &engine->samples);
-	}
-	if (!sample)
-		amp_cache_renew(cache, inherit);
-	spin_unlock_irqrestore(&cache->lock, flags);
-	return !sample;
+	spin_lock_irqsave(&engine->lock, flags);
+	sample = amp_samples_find(&engine->samples, page);
+	if (sample && (sample->flags & AMP_SAMPLE_CACHED))
+		retag(engine, sample, tag);
+	spin_unlock_irqrestore(&engine->lock, flags);
 }
 
-/**
- * amp_engine_advise() - Say where a page belongs at its first use.
- * @engine: The engine.
- * @user: Who is using it.
- * @advice: The answer.
- *
- * Context: Takes no lock. A race costs one page the wrong advice.
- * Return: false if the caller should call amp_engine_enrol() and ask again.
- */
-bool amp_engine_advise(struct amp_engine *engine, const struct amp_user *user,
-		       struct amp_advice *advice)
+static void note_eviction(struct amp_engine *engine, struct amp_sample *sample)
 {
-	const struct amp_partition *partition;
-	const struct amp_file *file;
+	struct amp_record *fetcher = record_of(engine, sample->unread);
+	struct amp_cache *cache = cache_of(engine, sample);
+	bool by_reclaim = engine->policy->observe || !(sample->flags & AMP_SAMPLE_DEMOTED);
 
-	partition = amp_partition_find(&engine->partitions, user->context, user->cgroup);
-	if (!partition) {
-		*advice = (struct amp_advice){ .partition = AMP_NO_PARTITION };
-		return !user->context || !amp_policy_find(engine->policy, user->context);
+	cache->evictions++;
+	if (by_reclaim) {
+		amp_victims_note_reclaim(engine, sample);
+		cache->starved = !engine->policy->observe;
 	}
+	if (fetcher && (sample->flags & AMP_SAMPLE_AVOIDABLE))
+		amp_ledger_read(engine, sample, fetcher, true);
+	set_cached(engine, sample, false);
+	end_wait(engine, &sample->unread, false);
 
-	file = file_of(engine, partition, user);
-	advice->partition = READ_ONCE(partition->id);
-	advice->demote = file && READ_ONCE(file->overrides) ? READ_ONCE(file->demoting) :
-							      READ_ONCE(partition->demoting);
-	advice->demote &= !engine->policy->observe;
-	return true;
+	/* Where reclaim is on its own, the model can learn from it. */
+	if (!amp_cache_is_influenced(cache) ||
+	    ((sample->used & AMP_TAG_MAPPED) && !engine->policy->observe))
+		set_modelled(engine, sample, false);
+	trim_model(engine, cache, cache->cached);
+}
+
+/* Keeping a page that was written, until it is deleted, saves its write. That is a hit too. */
+static void note_deletion(struct amp_engine *engine, struct amp_sample *sample)
+{
+	u16 flushed = AMP_SAMPLE_WRITTEN | AMP_SAMPLE_DEMOTED | AMP_SAMPLE_MODELLED;
+
+	if ((sample->flags & flushed) == flushed)
+		amp_ledger_needless_write(engine, sample);
+	set_cached(engine, sample, false);
+	end_wait(engine, &sample->used, sample->flags & AMP_SAMPLE_WRITTEN);
+	forget_sample(engine, sample);
+}
+
+/* Safe in any context. */
+void amp_engine_removed(struct amp_engine *engine, struct amp_page page, bool evicted)
+{
+	struct amp_sample *sample;
+	unsigned long flags;
+
+	spin_lock_irqsave(&engine->lock, flags);
+	sample = amp_samples_find(&engine->samples, page);
+	if (sample && !evicted)
+		note_deletion(engine, sample);
+	else if (sample && (sample->flags & AMP_SAMPLE_CACHED))
+		note_eviction(engine, sample);
+	spin_unlock_irqrestore(&engine->lock, flags);
+}
+
+/* A sweep has been through all of @cache, and has met no page without a record. */
+void amp_engine_swept(struct amp_engine *engine, struct amp_cache *cache)
+{
+	unsigned long flags;
+
+	spin_lock_irqsave(&engine->lock, flags);
+	cache->unreachable = cache->unseen;
+	spin_unlock_irqrestore(&engine->lock, flags);
+}
+
+/* The caller has no cache for a sample. */
+void amp_engine_decline(struct amp_engine *engine)
+{
+	unsigned long flags;
+
+	spin_lock_irqsave(&engine->lock, flags);
+	engine->unmanaged++;
+	spin_unlock_irqrestore(&engine->lock, flags);
+}
+
+/* One step in emptying @cache for another limit; its records stay. Returns true when done. */
+bool amp_engine_renew(struct amp_engine *engine, struct amp_cache *cache)
+{
+	struct amp_queue *queues[] = { &cache->candidates, &cache->stock.inactive, &cache->stock.active };
+	unsigned int steps = AMP_FEW_SAMPLES * AMP_FEW_SAMPLES;
+	unsigned long flags;
+
+	spin_lock_irqsave(&engine->lock, flags);
+	for (unsigned int i = 0; i < ARRAY_SIZE(queues); i++)
+		for (; steps && queues[i]->length; steps--)
+			forget_sample(engine, amp_queue_oldest(&engine->samples, queues[i]));
+	WRITE_ONCE(cache->bar, 0);
+	WRITE_ONCE(cache->born, cache->clock.now);
+	cache->at_stake = 0;
+	cache->unreachable = 0;
+	spin_unlock_irqrestore(&engine->lock, flags);
+	return steps;
 }

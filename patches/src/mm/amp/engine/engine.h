@@ -1,31 +1,33 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause */
 /*
- * The code that decides. It knows nothing of folios or time, and is told only about
- * sampled pages. Each call takes the lock of one cache, if any, and never sleeps.
+ * The code that decides. It knows nothing of folios or of the time of day, and the simulator
+ * runs it too. The caller keeps a tag for each page, and reports what happens to the samples.
+ * Nothing here sleeps.
  */
 #ifndef _MM_AMP_ENGINE_H
 #define _MM_AMP_ENGINE_H
 
-#include "advice.h"
+#include "ghosts.h"
+#include "ledger.h"
+#include "victim.h"
 
-struct amp_advice {
-	u16 partition;		/* its id, or AMP_NO_PARTITION */
-	bool demote;
+/* A read, write or fault that has given a sample a new tag. */
+struct amp_use {
+	u32 tag;
+	struct amp_cgroup cgroup;
+	u32 request_pages;	/* that came in together with it; 0 if unknown */
+	bool write;
+	bool passing;		/* its user will soon be done with it */
 };
 
-bool amp_engine_hit(struct amp_engine *engine, u64 key, bool mapped);
-struct amp_outcome amp_engine_fetch(struct amp_engine *engine, struct amp_cache *cache, u64 key,
-				    u64 place, const struct amp_user *user,
-				    const struct amp_load *load);
-void amp_engine_clean(struct amp_engine *engine, u64 key);
-void amp_engine_move(struct amp_engine *engine, u64 key, u64 place);
-void amp_engine_remove(struct amp_engine *engine, u64 key, bool reclaimed);
+struct amp_orders amp_engine_added(struct amp_engine *engine, struct amp_page page, u32 tag,
+				   struct amp_cgroup cgroup, const struct amp_load *load);
+bool amp_engine_used(struct amp_engine *engine, struct amp_page page, const struct amp_use *use);
+void amp_engine_retagged(struct amp_engine *engine, struct amp_page page, u32 tag);
+void amp_engine_removed(struct amp_engine *engine, struct amp_page page, bool evicted);
 
-bool amp_engine_advise(struct amp_engine *engine, const struct amp_user *user,
-		       struct amp_advice *advice);
-void amp_engine_enrol(struct amp_engine *engine, struct amp_cache *cache,
-		      const struct amp_user *user);
-void amp_engine_decline(struct amp_engine *engine, const struct amp_user *user);
-bool amp_engine_renew(struct amp_engine *engine, struct amp_cache *cache, bool inherit);
+void amp_engine_swept(struct amp_engine *engine, struct amp_cache *cache);
+void amp_engine_decline(struct amp_engine *engine);
+bool amp_engine_renew(struct amp_engine *engine, struct amp_cache *cache);
 
 #endif /* _MM_AMP_ENGINE_H */

@@ -36,9 +36,11 @@ const struct amp_window_rule *amp_policy_find_window(const struct amp_policy *po
 	return NULL;
 }
 
-bool amp_policy_names(const struct amp_policy *policy, u64 context)
+enum amp_names amp_policy_names(const struct amp_policy *policy)
 {
-	return amp_policy_find(policy, context) || amp_policy_find_window(policy, context);
+	bool has_id = policy->nr_rules || policy->nr_windows > !!amp_policy_find_window(policy, 0);
+
+	return policy->names ?: has_id ? AMP_NAMES_STACKS : AMP_NAMES_CALL_SITES;
 }
 
 /*

@@ -25,8 +25,15 @@ enum amp_pattern {
 	AMP_PATTERN_DEFAULT,
 	AMP_PATTERN_LOOP,
 	AMP_PATTERN_ONESHOT,
-	/* In a rule only: leave the verdict to the detector. */
+	/* In a rule only: learn it. */
 	AMP_PATTERN_AUTO,
+};
+
+/* How contexts are named. Unless a policy says, it is by stack if it holds any ID. */
+enum amp_names {
+	AMP_NAMES_UNSTATED,
+	AMP_NAMES_CALL_SITES,
+	AMP_NAMES_STACKS,
 };
 
 struct amp_context_rule {
@@ -58,6 +65,7 @@ struct amp_cgroup_rule {
 struct amp_policy {
 	enum amp_mode mode;
 	enum amp_pattern unlisted;	/* for contexts without a rule */
+	enum amp_names names;
 	bool observe;			/* judge, but change nothing */
 	unsigned int nr_rules;
 	unsigned int nr_windows;
@@ -112,12 +120,13 @@ unsigned int amp_policy_place(const struct amp_policy *policy, u64 context);
 /* These two return NULL for a context without a rule. */
 const struct amp_context_rule *amp_policy_find(const struct amp_policy *policy, u64 context);
 const struct amp_window_rule *amp_policy_find_window(const struct amp_policy *policy, u64 context);
-bool amp_policy_names(const struct amp_policy *policy, u64 context);
+enum amp_names amp_policy_names(const struct amp_policy *policy);
 struct amp_window_rule amp_policy_stated_window(const struct amp_policy *policy, u64 context);
 struct amp_window_rule amp_policy_window(const struct amp_policy *policy, u64 context);
 /* Takes a pattern's name or a synonym, in any case. */
 bool amp_pattern_parse(const char *word, size_t length, enum amp_pattern *pattern);
 const char *amp_pattern_name(enum amp_pattern pattern);
+const char *amp_names_word(enum amp_names names);
 const char *amp_mode_name(enum amp_mode mode);
 
 #endif /* _MM_AMP_POLICY_H */

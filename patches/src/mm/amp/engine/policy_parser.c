@@ -6,6 +6,7 @@
  *	context 0123456789abcdef loop	# or oneshot, default, auto
  *	unlisted auto			# or default
  *	readahead 0123456789abcdef 16K	# or off, stock, auto; or for "unlisted"
+ *	names call-sites		# or stacks
  *	observe
  *	only-cgroup /path		# or skip-cgroup
  *	end				# or auto; or off, alone
@@ -45,6 +46,11 @@ static const char * const mode_names[] = {
 	[AMP_MODE_OFF]		= "off",
 	[AMP_MODE_POLICY]	= "policy",
 	[AMP_MODE_AUTO]		= "auto",
+};
+
+static const char * const names_words[] = {
+	[AMP_NAMES_CALL_SITES]	= "call-sites",
+	[AMP_NAMES_STACKS]	= "stacks",
 };
 
 static const char * const closing_words[] = {
@@ -184,6 +190,11 @@ const char *amp_mode_name(enum amp_mode mode)
 	return mode_names[mode];
 }
 
+const char *amp_names_word(enum amp_names names)
+{
+	return names_words[names];
+}
+
 static int add_rule(struct amp_policy_parser *parser, u64 context, enum amp_pattern pattern)
 {
 	struct amp_policy *policy = &parser->policy;
@@ -257,6 +268,19 @@ static int parse_unlisted(struct amp_policy_parser *parser, struct span *rest)
 	    (pattern != AMP_PATTERN_DEFAULT && pattern != AMP_PATTERN_AUTO))
 		return refuse(parser, -EINVAL, "'unlisted' takes 'default' or 'auto'");
 	return set_unlisted(parser, pattern);
+}
+
+static int parse_names(struct amp_policy_parser *parser, struct span *rest)
+{
+	int names = find_word(next_word(rest), names_words, ARRAY_SIZE(names_words));
+
+	if (names < 0)
+		return refuse(parser, -EINVAL, "'names' takes 'call-sites' or 'stacks'");
+	if (parser->policy.names && parser->policy.names != (enum amp_names)names)
+		return refuse(parser, -EINVAL, "an earlier line says 'names %s'",
+			      names_words[parser->policy.names]);
+	parser->policy.names = names;
+	return 0;
 }
 
 /* A number and its unit, as in 16K or 2 MiB. A size that is too large comes out too large. */
@@ -432,6 +456,8 @@ static int parse_setting(struct amp_policy_parser *parser, struct span keyword, 
 		return parse_unlisted(parser, rest);
 	if (is_word(keyword, "readahead"))
 		return parse_window(parser, rest);
+	if (is_word(keyword, "names"))
+		return parse_names(parser, rest);
 	if (is_word(keyword, "only-cgroup"))
 		return parse_cgroup(parser, rest, false);
 	if (is_word(keyword, "skip-cgroup"))
@@ -444,7 +470,7 @@ static int parse_setting(struct amp_policy_parser *parser, struct span keyword, 
 		return refuse(parser, -EINVAL,
 			      "this is a .bps file; 'amp policy' makes a policy from it");
 	return refuse(parser, -EINVAL,
-		      "unknown word '%.*s' (use context, unlisted, readahead, observe, only-cgroup, skip-cgroup, end, auto or off)",
+		      "unknown word '%.*s' (use context, unlisted, readahead, names, observe, only-cgroup, skip-cgroup, end, auto or off)",
 		      quoted_length(keyword), keyword.at);
 }
 
@@ -522,14 +548,6 @@ static int end_line(struct amp_policy_parser *parser)
 	return 0;
 }
 
-/* UTF-16 shows in its first two bytes: a byte order mark, or a zero. */
-static bool starts_utf16(const struct amp_policy_parser *parser, char c)
-{
-	if (parser->bytes > 2)
-		return false;
-	return !c || (parser->length == 1 && (u8)parser->line[0] >= 0xfe && (u8)c >= 0xfe);
-}
-
 static int take_byte(struct amp_policy_parser *parser, char c)
 {
 	bool after_cr = parser->after_cr;
@@ -537,11 +555,8 @@ static int take_byte(struct amp_policy_parser *parser, char c)
 	if (++parser->bytes > AMP_POLICY_MAX_BYTES)
 		return refuse(parser, -E2BIG, "the policy is larger than %d MiB",
 			      AMP_POLICY_MAX_BYTES >> 20);
-	if (starts_utf16(parser, c))
-		return refuse(parser, -EINVAL,
-			      "the text seems to be UTF-16; save it as UTF-8, or use 'amp load'");
 	if (!c)
-		return refuse(parser, -EINVAL, "a NUL byte; a policy is text");
+		return refuse(parser, -EINVAL, "a NUL byte; a policy is UTF-8 text");
 
 	parser->after_cr = c == '\r';
 	if (c == '\n' && after_cr)

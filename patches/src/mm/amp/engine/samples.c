@@ -1,117 +1,70 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
-/* The table of sampled pages: sets of entries, which sit on their caches' queues. */
+/* A set-associative table of samples, and queues through it. */
 #include "../portable.h"
 #include "samples.h"
 
-/* @size is a multiple of AMP_SAMPLE_WAYS. */
-size_t amp_samples_bytes(u32 size)
+/* A key's high half chooses the set, so a large table confuses pages no more than a small one. */
+static struct amp_sample *set_of(const struct amp_samples *samples, u64 key)
 {
-	return (size_t)size * (sizeof(u32) + sizeof(struct amp_sample)) + size / AMP_SAMPLE_WAYS;
+	return &samples->table[((key >> 32) * samples->nr_sets >> 32) * AMP_SAMPLE_WAYS];
 }
 
-void amp_samples_init(struct amp_samples *samples, void *zeroed, u32 size)
+static u32 check_of(u64 key)
 {
-	samples->checks = zeroed;
-	samples->table = (struct amp_sample *)(samples->checks + size);
-	samples->hands = (u8 *)(samples->table + size);
-	samples->nr_sets = size / AMP_SAMPLE_WAYS;
-	/* No link can name the first entry. */
-	samples->table[0].holder = AMP_SAMPLE_HELD;
+	return (u32)(key ^ key >> 32) | 1;
 }
 
-static bool try_hold(struct amp_sample *sample, u16 cache)
+struct amp_sample *amp_samples_find(const struct amp_samples *samples, struct amp_page page)
 {
-	u16 holder = READ_ONCE(sample->holder);
-
-	return !(holder & AMP_SAMPLE_HELD) &&
-	       try_cmpxchg(&sample->holder, &holder, cache | AMP_SAMPLE_HELD);
-}
-
-/* @sample must be on no queue. */
-void amp_sample_make_shadow(struct amp_sample *sample)
-{
-	/* Pairs with the exchange in try_hold(). */
-	smp_store_release(&sample->holder, sample->holder & ~AMP_SAMPLE_HELD);
-}
-
-/* Fails if somebody else has taken the shadow of @key's page, or replaced it. */
-bool amp_sample_hold(struct amp_samples *samples, struct amp_sample *shadow, u64 key, u16 cache)
-{
-	if (!try_hold(shadow, cache))
-		return false;
-	if (amp_sample_check(samples, shadow) != amp_key_check(key)) {
-		amp_sample_make_shadow(shadow);
-		return false;
-	}
-	WRITE_ONCE(shadow->returned, true);
-	return true;
-}
-
-/* @sample must be on no queue. */
-void amp_samples_remove(struct amp_samples *samples, struct amp_sample *sample)
-{
-	WRITE_ONCE(samples->checks[sample - samples->table], 0);
-	amp_sample_make_shadow(sample);
-}
-
-/* Shadows go in turn. One whose page has come back gets another round, as a loop's must. */
-static struct amp_sample *take_entry(struct amp_samples *samples, u32 set, u16 cache)
-{
-	struct amp_sample *ways = samples->table + (size_t)set * AMP_SAMPLE_WAYS;
-	unsigned int hand = READ_ONCE(samples->hands[set]);
+	u64 key = amp_mix(page.file, page.index);
+	struct amp_sample *set = set_of(samples, key);
 
 	for (unsigned int way = 0; way < AMP_SAMPLE_WAYS; way++)
-		if (!amp_sample_check(samples, &ways[way]) && try_hold(&ways[way], cache))
-			return &ways[way];
-
-	for (unsigned int tries = 0; tries < 2 * AMP_SAMPLE_WAYS; tries++) {
-		struct amp_sample *sample = &ways[hand++ % AMP_SAMPLE_WAYS];
-
-		if (READ_ONCE(sample->returned)) {
-			WRITE_ONCE(sample->returned, false);
-		} else if (try_hold(sample, cache)) {
-			WRITE_ONCE(samples->hands[set], hand);
-			return sample;
-		}
-	}
+		if (set[way].check == check_of(key))
+			return &set[way];
 	return NULL;
 }
 
-/* Returns NULL if the set has neither room nor a shadow. */
-struct amp_sample *amp_samples_add(struct amp_samples *samples, u64 key, u16 cache)
+/*
+ * The entry that @page can have, or NULL if all of its set are cached. It is taken at
+ * random, not by age, so that some samples live to tell of the longest waits.
+ */
+struct amp_sample *amp_samples_spare(const struct amp_samples *samples, struct amp_page page)
 {
-	struct amp_sample *sample = take_entry(samples, amp_samples_set(samples, key), cache);
+	u64 key = amp_mix(page.file, page.index);
+	struct amp_sample *set = set_of(samples, key), *spare = NULL;
 
-	if (!sample)
-		return NULL;
-	sample->flags = 0;
-	sample->evicted_at = 0;
-	WRITE_ONCE(sample->returned, false);
-	WRITE_ONCE(samples->checks[sample - samples->table], amp_key_check(key));
-	return sample;
+	for (unsigned int way = 0; way < AMP_SAMPLE_WAYS; way++) {
+		struct amp_sample *sample = &set[(way + (key >> 16)) % AMP_SAMPLE_WAYS];
+
+		if (!sample->check)
+			return sample;
+		if (!(sample->flags & (AMP_SAMPLE_CACHED | AMP_SAMPLE_MODELLED)))
+			spare = sample;
+	}
+	return spare;
 }
 
-static void insert(struct amp_samples *samples, enum amp_lane lane, struct amp_queue *queue,
-		   struct amp_sample *sample, struct amp_link link)
+void amp_sample_init(struct amp_sample *sample, struct amp_page page)
 {
-	u32 at = sample - samples->table;
-
-	sample->links[lane] = link;
-	*(link.older ? &samples->table[link.older].links[lane].newer : &queue->oldest) = at;
-	*(link.newer ? &samples->table[link.newer].links[lane].older : &queue->newest) = at;
-	queue->length++;
+	*sample = (struct amp_sample){ .check = check_of(amp_mix(page.file, page.index)) };
 }
 
 void amp_queue_push(struct amp_samples *samples, enum amp_lane lane, struct amp_queue *queue,
 		    struct amp_sample *sample)
 {
-	insert(samples, lane, queue, sample, (struct amp_link){ .older = queue->newest });
-}
+	u32 index = sample - samples->table;
+	struct amp_link *oldest;
 
-void amp_queue_push_oldest(struct amp_samples *samples, enum amp_lane lane,
-			   struct amp_queue *queue, struct amp_sample *sample)
-{
-	insert(samples, lane, queue, sample, (struct amp_link){ .newer = queue->oldest });
+	if (!queue->length++) {
+		queue->oldest = index;
+		sample->links[lane] = (struct amp_link){ index, index };
+		return;
+	}
+	oldest = &samples->table[queue->oldest].links[lane];
+	sample->links[lane] = (struct amp_link){ .newer = queue->oldest, .older = oldest->older };
+	samples->table[oldest->older].links[lane].newer = index;
+	oldest->older = index;
 }
 
 void amp_queue_unlink(struct amp_samples *samples, enum amp_lane lane, struct amp_queue *queue,
@@ -119,7 +72,10 @@ void amp_queue_unlink(struct amp_samples *samples, enum amp_lane lane, struct am
 {
 	struct amp_link link = sample->links[lane];
 
-	*(link.newer ? &samples->table[link.newer].links[lane].older : &queue->newest) = link.older;
-	*(link.older ? &samples->table[link.older].links[lane].newer : &queue->oldest) = link.newer;
+	samples->table[link.newer].links[lane].older = link.older;
+	samples->table[link.older].links[lane].newer = link.newer;
+	if (sample == amp_queue_oldest(samples, queue))
+		queue->oldest = link.newer;
 	queue->length--;
+	sample->links[lane] = (struct amp_link){};
 }

@@ -1,60 +1,219 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause */
-/* All that the engine knows, and how a user finds its place in that. */
+/* All that the engine knows. Unless a field says otherwise, sizes are in samples. */
 #ifndef _MM_AMP_TABLES_H
 #define _MM_AMP_TABLES_H
 
-#include "cgroups.h"
-#include "partitions.h"
+#include "stock.h"
+#include "value.h"
 
-/* The first cache is the whole machine's. */
-struct amp_engine {
-	struct amp_samples samples;
-	struct amp_cgroups cgroups;
-	struct amp_cache *caches;
-	unsigned int nr_caches;
-	unsigned int shift;	/* one page in 1 << shift is sampled */
-	const struct amp_policy *policy;
-	bool rule_matched[AMP_POLICY_MAX_RULES];
-	struct amp_partitions partitions;
-	atomic_long_t unmanaged;	/* sampled fetches for which some table had no room */
+#define AMP_COMM_SIZE		16
+/* Requests are counted in parts, since a page is often only a share of one. */
+#define AMP_REQUEST_PARTS	(1 << 10)
+
+/* Against stock reclaim; a negative figure is I/O that we caused. */
+struct amp_saving {
+	s64 reads;
+	s64 request_parts;
+	s64 writes;
 };
 
-/* Who is using a page. */
-struct amp_user {
-	u64 context;		/* 0 if unknown */
-	u64 cgroup;		/* that the page is charged to; never 0 */
-	u32 handle;		/* the caller's own name for that cgroup */
-	u64 file;
-	const char *comm;	/* AMP_COMM_SIZE bytes, or NULL */
-	u32 request_pages;	/* that came in together with this one; 0 if unknown */
-	bool unseen;		/* it was cached before the engine started */
-	bool hole;		/* it alone was read, and the pages that it stands for stay */
-	bool mapped;
-	bool writing;
+struct amp_guard {
+	s64 balance;
+	u32 until;	/* an epoch */
+	u32 strikes;
+};
+
+/**
+ * struct amp_cache - the file pages that compete for one limit
+ * @clock: Also read without the lock.
+ * @bar: A page that is worth less may leave out of turn. Also read without the lock.
+ * @born: The epoch in which its limit came to it.
+ * @progress: Of the present epoch.
+ * @cached: Samples that are in memory.
+ * @evictions: Of samples, so far.
+ * @unseen: What it holds beyond its samples.
+ * @unreachable: Of that, what the last search found to be beyond its reach.
+ * @candidates: Its samples that can be victims, in no order.
+ * @demoted: Of those, the ones that are waiting for reclaim.
+ * @at_stake: The proven value of what reclaim would lately have taken.
+ * @starved: Reclaim has taken a page above the bar, for want of a demoted one.
+ * @influence_ends: The epoch up to which our demotions may make a difference.
+ * @fetcher: The ID of the record that last needed room.
+ * @in_use: Set without the lock at any use of a sample; whoever watches it clears it.
+ * @stock: What reclaim would hold without us.
+ * @guard: For all of its cgroups.
+ */
+struct amp_cache {
+	struct amp_clock clock;
+	u64 bar;
+	u32 born;
+	u32 progress ____cacheline_aligned_in_smp;
+	u32 cached;
+	u32 evictions;
+	u32 unseen;
+	u32 unreachable;
+	struct amp_queue candidates;
+	u32 demoted;
+	u64 at_stake;
+	bool starved;
+	u32 influence_ends;
+	u32 fetcher;
+	bool in_use;
+	struct amp_stock stock;
+	struct amp_guard guard;
+};
+
+/* One cgroup. Samples name it by its slot, so those of a dead one count for its successor. */
+struct amp_account {
+	u64 id;			/* 0 in an unused slot */
+	u32 handle;		/* by which the caller finds the cgroup */
+	u16 cache;
+	bool is_protected;	/* reclaim would spare it; set without the lock */
+	u32 cached;
+	u32 backoffs;
+	struct amp_saving saved;
+	struct amp_guard guard;
+};
+
+/* For the status alone. */
+struct amp_record_counts {
+	u64 fetched, near, far, returned, demoted;
+	u32 period;
+};
+
+/**
+ * struct amp_record - one context in one cache; the status calls it a partition
+ * @id: Changes when the record is dropped. The fields up to @credit are read without the lock.
+ * @cache: Never NULL.
+ * @context: Its name; 0 in an unused slot.
+ * @rule: An enum amp_pattern, from the policy.
+ * @request_parts: What a page of its own is of a request, in the mean.
+ * @credit: Hits for which we still unmap what it has passed, to see the next ones.
+ * @fresh: The history of the pages that it fetches and soon is done with, or %AMP_NR_HISTORIES.
+ * @verdict: An enum amp_pattern: its rule, or else the shape of that class's curve.
+ * @cgroup: The ID of the one that it last brought in a page for.
+ * @cached: Samples that are in memory.
+ * @last_fetch: On the engine's count of them.
+ * @counts: Since the record was made.
+ * @saved: Likewise.
+ * @comm: Of the task that came first.
+ * @classes: By history.
+ */
+struct amp_record {
+	u32 id;
+	struct amp_cache *cache;
+	u64 context;
+	u8 rule;
+	u32 request_parts;
+	u32 credit;
+	u8 fresh ____cacheline_aligned_in_smp;
+	u8 verdict;
+	u64 cgroup;
+	u32 cached;
+	u32 last_fetch;
+	struct amp_record_counts counts;
+	struct amp_saving saved;
+	char comm[AMP_COMM_SIZE];
+	struct amp_class classes[AMP_NR_HISTORIES];
+};
+
+/**
+ * struct amp_engine - starts as one block of zeroes, which holds the tables too
+ * @shift: One page in 1 << @shift is a sample. The fields up to @prior are constant.
+ * @record_mask: One less than there are records.
+ * @nr_caches: The first is the machine's.
+ * @nr_accounts: A multiple of the ways.
+ * @nr_ghosts: The same for a group of pages.
+ * @records: By the low bits of their IDs.
+ * @caches: Whose limit each stands for is the caller's business.
+ * @accounts: By a hash of the cgroup's ID.
+ * @ghosts: When evicted pages were last used. Only hints, which no lock covers.
+ * @samples: Of all caches.
+ * @policy: What was loaded.
+ * @cgroup_is_gone: May be NULL.
+ * @prior: The curve of a class that has no evidence.
+ * @lock: Covers all the rest, tables included. Only samples take it, with interrupts off.
+ * @fetches: Of samples.
+ * @saved: In all.
+ * @backoffs: How often a guard was raised.
+ * @unjudged: Samples on which the ledger could not tell what stock would have done.
+ * @unmanaged: Samples for which some table had no room.
+ * @replaced: Records that gave way to others.
+ * @rule_matched: By the rule's place in the policy.
+ */
+struct amp_engine {
+	unsigned int shift;
+	u32 record_mask;
+	u32 nr_caches;
+	u32 nr_accounts;
+	u32 nr_ghosts;
+	struct amp_record *records;
+	struct amp_cache *caches;
+	struct amp_account *accounts;
+	u32 *ghosts;
+	struct amp_samples samples;
+	const struct amp_policy *policy;
+	bool (*cgroup_is_gone)(u32 handle, u64 id);
+	struct amp_curve prior;
+
+	spinlock_t lock ____cacheline_aligned_in_smp;
+	u32 fetches;
+	struct amp_saving saved;
+	u64 backoffs;
+	u64 unjudged;
+	u64 unmanaged;
+	u64 replaced;
+	bool rule_matched[AMP_POLICY_MAX_RULES];
+};
+
+/* The cgroup that a page is charged to. Its @id is never 0. */
+struct amp_cgroup {
+	u64 id;
+	u32 handle;
 };
 
 size_t amp_engine_bytes(u64 memory_pages);
 struct amp_engine *amp_engine_init(void *zeroed, u64 memory_pages, const struct amp_policy *policy,
 				   bool (*cgroup_is_gone)(u32 handle, u64 id));
 
-struct amp_partition *amp_engine_partition(struct amp_engine *engine, struct amp_cache *cache,
-					   const struct amp_user *user);
+/* These take the lock if they need it. */
+u32 amp_record_get(struct amp_engine *engine, struct amp_cache *cache, u64 context,
+		   u64 cgroup, const char *comm);
+void amp_records_drop(struct amp_engine *engine, struct amp_cache *cache);
 
-/* These two return NULL for what has been replaced, or has left @cache. */
-static inline struct amp_partition *amp_sample_partition(struct amp_engine *engine,
-							 const struct amp_cache *cache,
-							 const struct amp_sample *sample)
+struct amp_account *amp_account_find(const struct amp_engine *engine, u64 id);
+struct amp_account *amp_account_get(struct amp_engine *engine, struct amp_cache *cache,
+				    struct amp_cgroup cgroup);
+
+/* Returns NULL if it has been dropped. Without the lock, that can happen just after. */
+static inline struct amp_record *amp_record_by_id(const struct amp_engine *engine, u32 id)
 {
-	return amp_partition_by_id(&engine->partitions, cache, sample->partition);
+	struct amp_record *record = &engine->records[id & engine->record_mask];
+
+	return READ_ONCE(record->id) == id ? record : NULL;
 }
 
-static inline struct amp_cgroup *amp_sample_cgroup(struct amp_engine *engine,
-						   const struct amp_cache *cache,
-						   const struct amp_sample *sample)
+static inline enum amp_pattern amp_first_verdict(enum amp_pattern rule)
 {
-	struct amp_cgroup *cgroup = amp_cgroup_by_name(&engine->cgroups, sample->cgroup);
+	return rule == AMP_PATTERN_AUTO ? AMP_PATTERN_DEFAULT : rule;
+}
 
-	return cgroup && READ_ONCE(cgroup->cache) == cache->index ? cgroup : NULL;
+static inline bool amp_cache_is_influenced(const struct amp_cache *cache)
+{
+	return (s32)(cache->influence_ends - cache->clock.now) > 0;
+}
+
+/* Of moving a page that is so many parts of its request. */
+static inline u32 amp_page_cost(u32 request_parts)
+{
+	return AMP_REQUEST_PARTS / AMP_REQUEST_PAGES + request_parts;
+}
+
+static inline void amp_saving_add(struct amp_saving *sum, const struct amp_saving *more)
+{
+	sum->reads += more->reads;
+	sum->request_parts += more->request_parts;
+	sum->writes += more->writes;
 }
 
 #endif /* _MM_AMP_TABLES_H */

@@ -278,14 +278,8 @@ static struct amp_window sequel(const struct amp_habit *habit, const struct amp_
 }
 
 static void remember(struct amp_habit *habit, const struct amp_miss *miss,
-		     struct amp_window *window)
+		     const struct amp_window *window)
 {
-	const struct amp_past_window *oldest = past_window(habit, miss, AMP_RECENT_WINDOWS);
-
-	if (oldest && !oldest->sequel) {
-		window->spent.start = (miss->wanted.start & ~(u64)U32_MAX) | oldest->start;
-		window->spent.end = window->spent.start + oldest->nr;
-	}
 	habit->past[habit->chosen++ % AMP_RECENT_WINDOWS] = (struct amp_past_window){
 		.start = window->pages.start,
 		.file = short_file(miss->file),

@@ -70,7 +70,6 @@ enum amp_window_kind {
 struct amp_window {
 	enum amp_window_kind kind;
 	struct amp_span pages;
-	struct amp_span spent;	/* an old window in this file, whose unused pages may leave */
 };
 
 void amp_habit_account(struct amp_habit *habit, u32 used, u32 wasted);

@@ -7,14 +7,13 @@
  */
 #include <linux/pagemap.h>
 
+#include "../backend.h"
 #include "../compat.h"
-#include "../engine/saving.h"
 #include "../memcg.h"
-#include "../reclaim.h"
 #include "islands.h"
 
-/* If it is needed again, it is read twice for nothing. That is to cost half a request at most. */
-#define MAX_ISLAND_PAGES	(AMP_REQUEST_PAGES / 4)
+/* If it is needed again, it is read twice for nothing. That is to cost a request at most. */
+#define MAX_ISLAND_PAGES	(AMP_REQUEST_PAGES / 2)
 
 static u32 *slot_of(struct amp_readahead *tables, u64 key)
 {
@@ -65,7 +64,7 @@ static bool is_expendable(struct folio *folio, u64 cgroup)
 {
 	guard(rcu)();
 	return folio_test_lru(folio) && !folio_test_active(folio) && !folio_test_dirty(folio) &&
-	       !folio_test_writeback(folio) && !folio_test_locked(folio) &&
+	       !folio_test_writeback(folio) && !folio_test_locked(folio) && !folio_mapped(folio) &&
 	       folio_nr_pages(folio) <= MAX_ISLAND_PAGES &&
 	       amp_memcg_id(folio_memcg(folio)) == cgroup;
 }
@@ -90,7 +89,7 @@ static void take_island(struct address_space *mapping, struct amp_span island, u
 		folio_batch_add(victims, found.folios[i]);
 }
 
-/* Sleeps. Takes only clean, inactive folios of @cgroup. */
+/* Sleeps. Takes only clean, inactive, unmapped folios of @cgroup. */
 void amp_islands_clear(struct address_space *mapping, struct amp_span window, u64 cgroup)
 {
 	struct folio_batch victims;
@@ -100,11 +99,9 @@ void amp_islands_clear(struct address_space *mapping, struct amp_span window, u6
 	while ((run = first_run(mapping, window)).end) {
 		if (amp_span_pages(run) <= MAX_ISLAND_PAGES)
 			take_island(mapping, run, cgroup, &victims);
-		if (folio_batch_space(&victims) < MAX_ISLAND_PAGES) {
-			amp_reclaim_batch(&victims);
-			folio_batch_init(&victims);
-		}
+		if (folio_batch_space(&victims) < MAX_ISLAND_PAGES)
+			amp_evict_batch(&victims);
 		window.start = run.end;
 	}
-	amp_reclaim_batch(&victims);
+	amp_evict_batch(&victims);
 }

@@ -8,41 +8,10 @@
 #include <linux/amp_readahead.h>
 
 #include "../compat.h"
-#include "../demote.h"
-#include "../keys.h"
 #include "../readahead.h"
 #include "islands.h"
 #include "savings.h"
 #include "visit.h"
-
-static void demote_if_unused(struct folio *folio)
-{
-	struct amp_state *state;
-	const u16 *tags;
-
-	guard(rcu)();
-	state = rcu_dereference(amp_state);
-	tags = state ? amp_folio_tags(&state->tags, folio) : NULL;
-	if (tags && amp_tag_is_fresh(READ_ONCE(*tags)) && folio_test_uptodate(folio) &&
-	    !folio_mapped(folio))
-		amp_demote(folio);
-}
-
-static void demote_unused(struct address_space *mapping, struct amp_span span)
-{
-	pgoff_t next = span.start;
-	struct folio_batch batch;
-
-	/* A window of one page held only what was wanted. */
-	if (span.end <= span.start + 1)
-		return;
-	folio_batch_init(&batch);
-	while (next < span.end && filemap_get_folios(mapping, &next, span.end - 1, &batch)) {
-		for (unsigned int i = 0; i < folio_batch_count(&batch); i++)
-			demote_if_unused(batch.folios[i]);
-		folios_put(&batch);
-	}
-}
 
 /* The pages between the window's mark and its end. */
 static unsigned long marked_pages(enum amp_window_kind kind, unsigned long nr, bool first)
@@ -58,7 +27,6 @@ static void read_window(struct file *file, const struct amp_window *window, bool
 	DEFINE_READAHEAD(ractl, file, ra, file->f_mapping, window->pages.start);
 	unsigned long nr = amp_span_pages(window->pages);
 
-	demote_unused(file->f_mapping, window->spent);
 	if (window->kind == AMP_WINDOW_RECORD || window->kind == AMP_WINDOW_SEQUEL) {
 		force_page_cache_ra(&ractl, nr);
 		return;
@@ -86,9 +54,8 @@ static struct amp_span scan_window(const struct amp_visit *visit, struct folio *
 /* Returns false if Linux is to go on. @marked is NULL for a miss, and @fpin for a read. */
 static bool carry_out(const struct amp_visit *visit, struct folio *marked, struct file **fpin)
 {
-	if (visit->swept)
-		amp_sweep_mapping(visit->vmf->vma, visit->vmf->pgoff, visit->swept);
-	if (visit->islands)
+	/* Under IOCB_NOWAIT nothing may wait for reclaim. */
+	if (visit->islands && !(current->flags & PF_MEMALLOC_NOIO))
 		amp_islands_clear(visit->file->f_mapping, scan_window(visit, marked),
 				  visit->cgroup);
 	if (visit->window.kind == AMP_WINDOW_STOCK)
@@ -137,13 +104,15 @@ bool __amp_fault_marked(struct vm_fault *vmf, struct folio *folio, struct file *
 }
 
 static void tag_sample(struct amp_state *state, struct address_space *mapping, pgoff_t index,
-		       u16 value)
+		       u32 record)
 {
 	struct folio *folio = xa_load(&mapping->i_pages, index);
-	u16 *tags = folio && !xa_is_value(folio) ? amp_folio_tags(&state->tags, folio) : NULL;
+	u32 *tags = folio && !xa_is_value(folio) ? amp_folio_tags(&state->tags, folio) : NULL;
+	u32 old = tags ? READ_ONCE(tags[index - folio->index]) : 0;
 
-	if (tags)
-		cmpxchg(tags + (index - folio->index), (u16)AMP_TAG_FRESH, value);
+	if ((old & AMP_TAG_SAMPLE) && amp_tag_history(old) == AMP_HISTORY_UNREAD)
+		amp_tag_change(&state->tags, tags + (index - folio->index), old,
+			       amp_tag(record, AMP_HISTORY_UNREAD, old) | AMP_TAG_SAMPLE | AMP_TAG_AHEAD);
 }
 
 static void measure_stock(const struct amp_trail *trail, struct amp_span pages, bool observing)
@@ -168,7 +137,7 @@ void __amp_readahead_starts(struct readahead_control *ractl)
 	struct amp_trail *trail;
 	struct amp_span wanted;
 	unsigned long group;
-	u16 tag;
+	u32 record;
 
 	pages.end += readahead_count(ractl);
 	guard(rcu)();
@@ -181,7 +150,7 @@ void __amp_readahead_starts(struct readahead_control *ractl)
 		if (trail->pid != current->pid || !trail->reader.reader ||
 		    trail->file != amp_file_key(state, inode))
 			return;
-		tag = AMP_TAG_AHEAD + (trail->reader.reader - state->readahead->readers);
+		record = trail->reader.key;
 		wanted = trail->wanted;
 		if (state->policy.observe || amp_span_has(trail->stock_reach, pages.start))
 			measure_stock(trail, pages, state->policy.observe);
@@ -189,9 +158,9 @@ void __amp_readahead_starts(struct readahead_control *ractl)
 
 	group = BIT(state->engine->shift);
 	for (pgoff_t first = round_down(pages.start, group); first < pages.end; first += group) {
-		pgoff_t index = amp_sample_near(state, inode, first);
+		pgoff_t index = amp_sample_near(amp_page_of(state, inode, first), state->engine->shift);
 
 		if (amp_span_has(pages, index) && !amp_span_has(wanted, index))
-			tag_sample(state, ractl->mapping, index, tag);
+			tag_sample(state, ractl->mapping, index, record);
 	}
 }

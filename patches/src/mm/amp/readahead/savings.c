@@ -118,13 +118,13 @@ void amp_savings_predict(struct amp_reader *reader, unsigned long wasted_pages)
 	reader->saved.pages += (s64)avoided * AMP_REQUEST_PARTS;
 }
 
-/* A @context or a @cgroup of 0 stands for all. */
-struct amp_read_parts amp_readahead_saved(const struct amp_state *state, u64 context, u64 cgroup)
+/* A @record or a @cgroup of 0 stands for all. */
+struct amp_read_parts amp_readahead_saved(const struct amp_state *state, u32 record, u64 cgroup)
 {
 	const struct amp_readahead *tables = state->readahead;
 	struct amp_read_parts sum = {};
 
-	if (!context && !cgroup) {
+	if (!record && !cgroup) {
 		sum.pages = atomic64_read(&tables->retired_saved_pages);
 		sum.requests = atomic64_read(&tables->retired_saved_requests);
 	}
@@ -132,7 +132,7 @@ struct amp_read_parts amp_readahead_saved(const struct amp_state *state, u64 con
 		struct amp_reader *reader = &tables->readers[slot];
 
 		/* A slot that is changing hands has next to nothing to count. */
-		if (data_race((context && reader->context != context) ||
+		if (data_race((record && reader->key != record) ||
 			      (cgroup && reader->cgroup != cgroup)))
 			continue;
 		spin_lock(&reader->lock);

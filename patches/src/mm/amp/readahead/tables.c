@@ -1,17 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The tables of readers and trails, and their part of the status. */
-#include <linux/jiffies.h>
-#include <linux/log2.h>
 #include <linux/seq_file.h>
 #include <linux/string_helpers.h>
 
 #include "../memory.h"
 #include "../readahead.h"
-
-#define MIN_READERS	256UL
-#define MIN_TRAILS	128UL
-#define PAGES_PER_SLOT	(SZ_16M / PAGE_SIZE)
-#define READER_WAYS	4
 
 static size_t trails_bytes(const struct amp_readahead *tables)
 {
@@ -23,13 +16,6 @@ static size_t readers_bytes(const struct amp_readahead *tables)
 	return (tables->reader_mask + 1) * sizeof(*tables->readers);
 }
 
-static unsigned int table_mask(unsigned long fewest)
-{
-	unsigned long slots = clamp(totalram_pages() / PAGES_PER_SLOT, fewest, AMP_NR_READERS);
-
-	return rounddown_pow_of_two(slots) - 1;
-}
-
 int amp_readahead_init(struct amp_state *state)
 {
 	struct amp_readahead *tables = amp_alloc(AMP_MEMORY_SAMPLES, sizeof(*tables), GFP_KERNEL);
@@ -37,8 +23,8 @@ int amp_readahead_init(struct amp_state *state)
 	if (!tables)
 		return -ENOMEM;
 	state->readahead = tables;
-	tables->trail_mask = table_mask(MIN_TRAILS);
-	tables->reader_mask = table_mask(MIN_READERS);
+	tables->trail_mask = state->engine->record_mask / 2;
+	tables->reader_mask = state->engine->record_mask;
 	tables->trails = amp_alloc(AMP_MEMORY_SAMPLES, trails_bytes(tables), GFP_KERNEL);
 	tables->readers = amp_alloc(AMP_MEMORY_SAMPLES, readers_bytes(tables), GFP_KERNEL);
 	if (!tables->trails || !tables->readers)
@@ -63,8 +49,7 @@ void amp_readahead_destroy(struct amp_state *state)
 }
 
 /* The pages that the old reader left unused will count for the new one. */
-static void replace(struct amp_readahead *tables, struct amp_reader *reader, u64 key, u64 context,
-		    u64 cgroup)
+static void replace(struct amp_readahead *tables, struct amp_reader *reader, u32 key, u64 context)
 {
 	if (reader->key == key)
 		return;
@@ -81,41 +66,27 @@ static void replace(struct amp_readahead *tables, struct amp_reader *reader, u64
 	memset(&reader->habit, 0, sizeof(reader->habit));
 	strscpy_pad(reader->comm, current->comm);
 	reader->context = context;
-	reader->cgroup = cgroup;
 	WRITE_ONCE(reader->key, key);
 }
 
-static bool is_idler(const struct amp_reader *reader, const struct amp_reader *than)
+struct amp_reader_ref amp_reader_get(struct amp_readahead *tables, const struct amp_record *record,
+				     u64 cgroup)
 {
-	return READ_ONCE(than->key) &&
-	       (!READ_ONCE(reader->key) ||
-		time_before(READ_ONCE(reader->last_miss), READ_ONCE(than->last_miss)));
-}
+	u32 key = READ_ONCE(record->id);
+	struct amp_reader *reader = &tables->readers[key & tables->reader_mask];
 
-/* Finds a reader, or makes one in place of the idlest of its set. */
-struct amp_reader_ref amp_reader_get(struct amp_readahead *tables, u64 context, u64 cgroup)
-{
-	u64 key = amp_mix(context, cgroup) | 1;
-	struct amp_reader *set = &tables->readers[(key >> 32) * READER_WAYS & tables->reader_mask];
-	struct amp_reader *reader, *idlest = set;
-
-	for (reader = set; reader < set + READER_WAYS && READ_ONCE(reader->key) != key; reader++)
-		if (is_idler(reader, idlest))
-			idlest = reader;
-	if (reader == set + READER_WAYS) {
-		reader = idlest;
-		spin_lock(&reader->lock);
-		replace(tables, reader, key, context, cgroup);
-		spin_unlock(&reader->lock);
+	if (READ_ONCE(reader->key) != key || READ_ONCE(reader->cgroup) != cgroup) {
+		guard(spinlock)(&reader->lock);
+		replace(tables, reader, key, READ_ONCE(record->context));
+		WRITE_ONCE(reader->cgroup, cgroup);
 	}
-	WRITE_ONCE(reader->last_miss, jiffies);
 	return (struct amp_reader_ref){ reader, key };
 }
 
 /* Reclaim calls this under the i_pages lock, so the habit hears of it later. */
-void amp_reader_count(struct amp_readahead *tables, unsigned int slot, bool wasted)
+void amp_reader_count(struct amp_readahead *tables, u32 record, bool wasted)
 {
-	atomic_long_inc(&tables->readers[slot].ended[wasted]);
+	atomic_long_inc(&tables->readers[record & tables->reader_mask].ended[wasted]);
 }
 
 /* Returns the samples that were wasted since the last call. */
@@ -148,7 +119,7 @@ static long all_ended_pages(const struct amp_state *state, bool wasted)
 	return pages;
 }
 
-struct amp_readahead_pages amp_readahead_pages_of(u64 context)
+struct amp_readahead_pages amp_readahead_pages_of(u64 context, u64 site)
 {
 	const struct amp_state *state = rcu_dereference(amp_state);
 	struct amp_readahead_pages pages = {};
@@ -157,7 +128,7 @@ struct amp_readahead_pages amp_readahead_pages_of(u64 context)
 		const struct amp_reader *reader = &state->readahead->readers[slot];
 
 		/* A slot that is changing hands has next to nothing to count. */
-		if (data_race(reader->context) != context)
+		if (data_race(reader->context) != (state->names_stacks ? context : site))
 			continue;
 		pages.used += ended_pages(state, &reader->ended[false]);
 		pages.wasted += ended_pages(state, &reader->ended[true]);

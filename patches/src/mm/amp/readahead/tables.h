@@ -6,11 +6,9 @@
 #include <linux/sched.h>
 #include <linux/spinlock.h>
 
-#include "../engine/saving.h"
 #include "../engine/window.h"
 #include "../state.h"
 
-#define AMP_TRAIL_RECORDS	4
 #define AMP_NARROWED_FILES	1024
 
 /* What Linux's windows have lately read for a context, with memory short. */
@@ -23,12 +21,11 @@ struct amp_stock_reads {
 };
 
 /**
- * struct amp_reader - one context in one cgroup
+ * struct amp_reader - the habit of the record in the same slot
  * @lock: Covers the fields up to @habit. Taken inside a trail's lock.
- * @key: Stands for the next two; 0 while the slot is unused. Also read without the lock.
+ * @key: The record's ID; 0 while the slot is unused. Also read without the lock.
  * @context: Its ID.
- * @cgroup: The memcg's ID.
- * @last_miss: In jiffies. Also read without the lock.
+ * @cgroup: The ID of the memcg that missed last.
  * @comm: Of the task that came first.
  * @accounted: How much of @ended @habit has been told.
  * @stock: The baseline for @saved.
@@ -38,10 +35,9 @@ struct amp_stock_reads {
  */
 struct amp_reader {
 	spinlock_t lock;
-	u64 key;
+	u32 key;
 	u64 context;
 	u64 cgroup;
-	unsigned long last_miss;
 	char comm[TASK_COMM_LEN];
 	unsigned long accounted[2];
 	struct amp_stock_reads stock;
@@ -53,20 +49,12 @@ struct amp_reader {
 /* Outlives the reader that it names. */
 struct amp_reader_ref {
 	struct amp_reader *reader;
-	u64 key;
-};
-
-/* How a task goes through a mapping that does not fit. */
-enum amp_gait {
-	AMP_GAIT_UNKNOWN,
-	AMP_GAIT_RECORDS,
-	AMP_GAIT_STREAM,
+	u32 key;
 };
 
 /* Pages of a mapping that a task has used together. */
 struct amp_mapped_record {
 	u64 file;
-	unsigned long address;	/* of one of them */
 	struct amp_span pages;
 };
 
@@ -77,17 +65,17 @@ struct amp_mapped_record {
  * @credit: Faults for which we still narrow its fault-around.
  * @probing: @probe is under way, for @prober.
  * @learns: The policy lets @reader learn its window.
- * @gait: An enum amp_gait, for its faults at the stack depth of @call.
+ * @takes_records: Its faults at the stack depth of @call do.
  * @narrowed_faults: Its misses in mappings for which we chose the window; saturates.
  * @reach: Of a record, on each side of its first fault.
- * @call: See @gait.
+ * @call: See @takes_records.
  * @reader: Answers for what is read ahead in @file.
  * @file: Of its last miss.
  * @wanted: What that miss asked for.
  * @stock_reach: Where Linux's window for that miss may lie; empty if it is not measured.
- * @mapped: What its last fault mapped.
+ * @last_fault: Its page.
  * @run_start: Where its faults began to come in order.
- * @records: The latest first.
+ * @record: The one that it is in.
  * @prober: See @probing.
  * @probe: See @probing.
  */
@@ -97,7 +85,7 @@ struct amp_trail {
 	u16 credit;
 	bool probing;
 	bool learns;
-	u8 gait;
+	bool takes_records;
 	u8 narrowed_faults;
 	u16 reach[AMP_NR_SIDES];
 	unsigned long call;
@@ -105,9 +93,9 @@ struct amp_trail {
 	u64 file;
 	struct amp_span wanted;
 	struct amp_span stock_reach;
-	struct amp_span mapped;
+	u64 last_fault;
 	u64 run_start;
-	struct amp_mapped_record records[AMP_TRAIL_RECORDS];
+	struct amp_mapped_record record;
 	struct amp_reader_ref prober;
 	struct amp_probe probe;
 } ____cacheline_aligned_in_smp;
@@ -122,7 +110,6 @@ struct amp_readahead {
 	atomic_long_t retired[2] ____cacheline_aligned_in_smp;	/* @ended of replaced readers */
 	atomic64_t retired_saved_pages;	/* and their @saved */
 	atomic64_t retired_saved_requests;
-	atomic_t unnamed;	/* misses without a context */
 };
 
 static __always_inline struct amp_trail *amp_trail_slot(struct amp_readahead *tables)
@@ -130,8 +117,9 @@ static __always_inline struct amp_trail *amp_trail_slot(struct amp_readahead *ta
 	return &tables->trails[current->pid & tables->trail_mask];
 }
 
-struct amp_reader_ref amp_reader_get(struct amp_readahead *tables, u64 context, u64 cgroup);
-void amp_reader_count(struct amp_readahead *tables, unsigned int slot, bool wasted);
+struct amp_reader_ref amp_reader_get(struct amp_readahead *tables, const struct amp_record *record,
+				     u64 cgroup);
+void amp_reader_count(struct amp_readahead *tables, u32 record, bool wasted);
 unsigned long amp_reader_account(struct amp_reader *reader);
 
 #endif /* _MM_AMP_READAHEAD_TABLES_H */

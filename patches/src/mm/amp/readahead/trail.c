@@ -7,19 +7,13 @@
  * It maps nothing within a probe's reach. And for a context that uses one record at
  * a time it maps that record only, or its neighbours would seem to reclaim to be in use.
  *
- * In a mapping that does not fit, a record is unmapped once the task has gone on to a
- * few others. A stream is cut into records for the purpose.
- *
  * A task that has stopped going to the disk soon faults as on any kernel.
  */
 #include <linux/amp_readahead.h>
 
+#include "../mappings.h"
 #include "../readahead.h"
-#include "../sampler.h"
 #include "trail.h"
-
-/* Spreads the cost of a TLB flush. */
-#define STREAM_RECORD_PAGES	32
 
 /* Makes the slot the current task's. */
 void amp_trail_enter(struct amp_trail *trail)
@@ -28,11 +22,10 @@ void amp_trail_enter(struct amp_trail *trail)
 		return;
 	WRITE_ONCE(trail->pid, current->pid);
 	WRITE_ONCE(trail->probing, false);
-	trail->gait = AMP_GAIT_UNKNOWN;
+	trail->takes_records = false;
 	trail->narrowed_faults = 0;
 	trail->reader.reader = NULL;
-	trail->mapped = (struct amp_span){};
-	memset(trail->records, 0, sizeof(trail->records));
+	trail->record = (struct amp_mapped_record){};
 }
 
 /* For the trail's last miss, before anything is read for it. */
@@ -94,14 +87,14 @@ void amp_probe_read(struct amp_state *state, struct inode *inode, struct folio *
 const struct amp_mapped_record *amp_trail_record(const struct amp_trail *trail, u64 file,
 						 pgoff_t index)
 {
-	const struct amp_mapped_record *record = trail->records;
+	const struct amp_mapped_record *record = &trail->record;
 
 	return record->file == file && amp_span_has(record->pages, index) ? record : NULL;
 }
 
-static enum amp_gait current_gait(const struct amp_trail *trail)
+static bool takes_records(const struct amp_trail *trail)
 {
-	return trail->call == amp_current_call() ? trail->gait : AMP_GAIT_UNKNOWN;
+	return trail->takes_records && trail->call == amp_current_call();
 }
 
 static struct amp_mapped_record record_at(const struct amp_trail *trail, u64 file,
@@ -111,31 +104,31 @@ static struct amp_mapped_record record_at(const struct amp_trail *trail, u64 fil
 
 	return record ? *record : (struct amp_mapped_record){
 		.file = file,
-		.address = vmf->address,
 		.pages = amp_span_widen((struct amp_span){ vmf->pgoff, vmf->pgoff + 1 },
 					trail->reach[AMP_BEHIND], trail->reach[AMP_AHEAD]),
 	};
 }
 
-static void keep_within(struct amp_page_range *range, struct amp_span span)
+static void keep_within(struct amp_span *range, struct amp_span span)
 {
 	range->start = max_t(u64, range->start, span.start);
 	range->end = min_t(u64, range->end, span.end);
 }
 
-static void leave_out(struct amp_page_range *range, pgoff_t fault, pgoff_t index)
+static void leave_out(struct amp_span *range, pgoff_t fault, pgoff_t index)
 {
 	if (index < fault)
-		range->start = max(range->start, index + 1);
+		range->start = max_t(u64, range->start, index + 1);
 	else if (index > fault)
-		range->end = min(range->end, index);
+		range->end = min_t(u64, range->end, index);
 }
 
 static void narrow_range(const struct amp_state *state, const struct amp_trail *trail,
-			 struct vm_fault *vmf, struct amp_page_range *range)
+			 struct vm_fault *vmf, struct amp_span *range)
 {
 	const struct inode *inode = vmf->vma->vm_file->f_mapping->host;
 	u64 file = amp_file_key(state, inode);
+	unsigned int shift = state->engine->shift;
 	pgoff_t fault = vmf->pgoff;
 
 	if (trail->probing && trail->probe.file == file &&
@@ -143,10 +136,10 @@ static void narrow_range(const struct amp_state *state, const struct amp_trail *
 		keep_within(range, (struct amp_span){ fault, fault + 1 });
 		return;
 	}
-	if (current_gait(trail) == AMP_GAIT_RECORDS)
+	if (takes_records(trail))
 		keep_within(range, record_at(trail, file, vmf).pages);
-	leave_out(range, fault, amp_sample_near(state, inode, range->start));
-	leave_out(range, fault, amp_sample_near(state, inode, range->end - 1));
+	leave_out(range, fault, amp_sample_near((struct amp_page){ file, range->start }, shift));
+	leave_out(range, fault, amp_sample_near((struct amp_page){ file, range->end - 1 }, shift));
 }
 
 /* Returns NULL unless the current task has lately gone to the disk, and gave no advice. */
@@ -165,7 +158,7 @@ static noinline void narrow_ptes(struct vm_fault *vmf, pgoff_t *from_pte, pgoff_
 				 struct amp_state *state, struct amp_trail *trail)
 {
 	pgoff_t base = vmf->pgoff - pte_index(vmf->address);
-	struct amp_page_range range = { base + *from_pte, base + *to_pte + 1 };
+	struct amp_span range = { base + *from_pte, base + *to_pte + 1 };
 
 	if (!amp_maps_plain_data(vmf->vma))
 		return;
@@ -187,111 +180,34 @@ void __amp_fault_around(struct vm_fault *vmf, pgoff_t *from_pte, pgoff_t *to_pte
 		narrow_ptes(vmf, from_pte, to_pte, state, trail);
 }
 
-static void spend_credit(struct amp_trail *trail)
+/* Returns true if the fault begins a record, or the task takes none. */
+static bool enter_record(struct amp_trail *trail, u64 file, struct vm_fault *vmf)
 {
-	if (trail->credit)
-		WRITE_ONCE(trail->credit, trail->credit - 1);
-}
-
-/* A stream has no records, so it is cut into some. Returns false if a new one is due. */
-static bool extend_record(struct amp_mapped_record *record, u64 file, struct amp_page_range mapped)
-{
-	if (record->file != file || mapped.start > record->pages.end ||
-	    mapped.start < record->pages.start ||
-	    amp_span_pages(record->pages) >= STREAM_RECORD_PAGES)
+	if (!takes_records(trail))
+		return true;
+	if (amp_trail_record(trail, file, vmf->pgoff))
 		return false;
-	record->pages.end = max_t(u64, record->pages.end, mapped.end);
+	trail->record = record_at(trail, file, vmf);
 	return true;
 }
 
-/* Adds the fault to the trail's records. An old one may drop out, into @done. */
-static void add_to_records(struct amp_trail *trail, u64 file, struct vm_fault *vmf,
-			   struct amp_page_range mapped, struct amp_mapped_record *done)
+bool amp_readahead_faulted(struct amp_state *state, struct vm_fault *vmf)
 {
-	struct amp_mapped_record record = record_at(trail, file, vmf);
+	struct amp_trail *trail = warm_trail(state, vmf);
+	u64 file;
 
-	if (trail->gait == AMP_GAIT_STREAM) {
-		if (extend_record(trail->records, file, mapped))
-			return;
-		record.pages = (struct amp_span){ mapped.start, mapped.end };
-	} else if (amp_trail_record(trail, file, vmf->pgoff)) {
-		return;
-	}
-	spend_credit(trail);
-	*done = trail->records[AMP_TRAIL_RECORDS - 1];
-	memmove(trail->records + 1, trail->records, sizeof(trail->records) - sizeof(record));
-	trail->records[0] = record;
-}
-
-static bool maps_record(struct vm_area_struct *vma, const struct amp_mapped_record *record)
-{
-	struct amp_state *state;
-
-	if (!in_range(record->address, vma->vm_start, vma->vm_end - vma->vm_start) ||
-	    !amp_maps_plain_data(vma))
+	if (!trail)
 		return false;
-	guard(rcu)();
-	state = rcu_dereference(amp_state);
-	return state && amp_file_key(state, vma->vm_file->f_mapping->host) == record->file;
-}
-
-/* The record may lie in another mapping, or in one that is gone. */
-static void leave_record(struct vm_area_struct *vma, const struct amp_mapped_record *record)
-{
-	struct amp_page_range range = { record->pages.start, record->pages.end };
-
-	if (maps_record(vma, record)) {
-		amp_unmap_record(vma, range);
-		return;
+	file = amp_file_key(state, vmf->vma->vm_file->f_mapping->host);
+	guard(spinlock)(&trail->lock);
+	/* One fault can come here up to three times. */
+	if (vmf->pgoff != trail->last_fault) {
+		probe_use(trail, file, vmf->pgoff, vmf->pgoff + 1);
+		if (!amp_trail_goes_on(trail, vmf))
+			trail->run_start = vmf->pgoff;
+		trail->last_fault = vmf->pgoff;
+		if (enter_record(trail, file, vmf) && trail->credit)
+			WRITE_ONCE(trail->credit, trail->credit - 1);
 	}
-	vma = lock_vma_under_rcu(vma->vm_mm, record->address);
-	if (!vma)
-		return;
-	if (maps_record(vma, record))
-		amp_unmap_record(vma, range);
-	vma_end_read(vma);
-}
-
-static noinline enum amp_rearming note_fault(struct vm_fault *vmf, struct amp_page_range *mapped,
-					     struct amp_state *state, struct amp_trail *trail,
-					     struct amp_mapped_record *done)
-{
-	u64 file = amp_file_key(state, vmf->vma->vm_file->f_mapping->host);
-	bool in_order;
-
-	if (!pmd_trans_huge(pmdp_get_lockless(vmf->pmd)))
-		narrow_range(state, trail, vmf, mapped);
-	amp_widen_to_folios(vmf->vma, mapped);
-	probe_use(trail, file, vmf->pgoff, vmf->pgoff + 1);
-	in_order = amp_span_has(amp_span_widen(trail->mapped, 0, 1), vmf->pgoff);
-	trail->mapped = (struct amp_span){ mapped->start, mapped->end };
-	if (!in_order)
-		trail->run_start = vmf->pgoff;
-
-	if (current_gait(trail) != AMP_GAIT_UNKNOWN) {
-		add_to_records(trail, file, vmf, *mapped, done);
-		return AMP_REARM_RECORDS;
-	}
-	spend_credit(trail);
-	return AMP_REARM_SAMPLES;
-}
-
-enum amp_rearming amp_readahead_faulted(struct vm_fault *vmf, struct amp_page_range *mapped)
-{
-	enum amp_rearming rearming = AMP_REARM_SAMPLES;
-	struct amp_mapped_record done = {};
-
-	scoped_guard(rcu) {
-		struct amp_state *state = rcu_dereference(amp_state);
-		struct amp_trail *trail = warm_trail(state, vmf);
-
-		if (trail) {
-			spin_lock(&trail->lock);
-			rearming = note_fault(vmf, mapped, state, trail, &done);
-			spin_unlock(&trail->lock);
-		}
-	}
-	if (done.pages.end)
-		leave_record(vmf->vma, &done);
-	return rearming;
+	return takes_records(trail) && amp_span_pages(trail->record.pages) > 1;
 }

@@ -3,8 +3,9 @@
 #include <linux/backing-dev.h>
 #include <linux/blk-cgroup.h>
 
+#include "../callers.h"
+#include "../mappings.h"
 #include "../readahead.h"
-#include "../sampler.h"
 #include "islands.h"
 #include "savings.h"
 #include "trail.h"
@@ -15,8 +16,6 @@
 #define PLENTY_PAGES		(SZ_256M / PAGE_SIZE)
 /* Probes start so many of Linux's windows earlier, to be done when they are needed. */
 #define PROBING_WINDOWS		16
-/* Unwind tables may be larger than what a context will ever read. */
-#define UNNAMED_MISSES_PER_LOAD	16
 /* Records after a miss, and the pages that a stream passes with each fault at the least. */
 #define FAULT_CREDIT		32
 #define PAGES_PER_CREDIT	4
@@ -77,32 +76,20 @@ static bool may_probe(const struct amp_visit *visit)
 	return visit->rule.mode == AMP_WINDOW_MODE_AUTO && is_short(visit, PROBING_WINDOWS);
 }
 
-static u64 name_visitor(const struct amp_visit *visit)
-{
-	enum amp_entry entry = visit->vmf ? AMP_ENTRY_FAULT : AMP_ENTRY_CALL;
-	u64 context = amp_context_without_io(entry);
-
-	if (context || !is_short(visit, 1) ||
-	    atomic_inc_return(&visit->state->readahead->unnamed) % UNNAMED_MISSES_PER_LOAD)
-		return context;
-	return amp_context_current(entry);
-}
-
 static bool find_reader(struct amp_visit *visit, struct mem_cgroup *memcg)
 {
 	struct amp_state *state = visit->state;
-	u64 context;
+	struct amp_record *record;
+	bool left_out;
 
-	if (state->scope.nr_rules && !amp_scope_covers(&state->scope, memcg))
+	record = amp_caller_record(state, memcg, &left_out);
+	if (!record)
 		return false;
+
 	measure_memory(visit, memcg);
-	context = name_visitor(visit);
-	if (!context)
-		return false;
-
-	visit->rule = amp_policy_window(&state->policy, context);
+	visit->rule = amp_policy_window(&state->policy, READ_ONCE(record->context));
 	visit->cgroup = amp_memcg_id(memcg);
-	visit->reader = amp_reader_get(state->readahead, context, visit->cgroup);
+	visit->reader = amp_reader_get(state->readahead, record, visit->cgroup);
 	visit->islands = may_choose(visit) &&
 			 amp_islands_expected(state->readahead, visit->miss.file, visit->cgroup);
 	return true;
@@ -150,26 +137,18 @@ static void join_trail(const struct amp_visit *visit, struct amp_trail *trail)
 	trail->learns = learns;
 	trail->file = miss->file;
 	trail->wanted = miss->wanted;
-	trail->gait = AMP_GAIT_UNKNOWN;
-	if (visit->vmf)
+	trail->takes_records = false;
+	/* Less fault-around would change what reclaim sees. */
+	if (visit->vmf && !visit->state->policy.observe)
 		WRITE_ONCE(trail->credit, clamp_t(u32, credit, trail->credit, U16_MAX));
 }
 
 static void expect_records(struct amp_trail *trail, const struct amp_habit *habit)
 {
-	trail->gait = AMP_GAIT_RECORDS;
+	trail->takes_records = true;
 	trail->call = amp_current_call();
 	memcpy(trail->reach, habit->reach, sizeof(trail->reach));
 	WRITE_ONCE(trail->credit, FAULT_CREDIT);
-}
-
-/* For a stream through a mapping that is about to read @nr pages which it has had before. */
-static void expect_loop(struct amp_visit *visit, struct amp_trail *trail, unsigned long nr)
-{
-	trail->gait = AMP_GAIT_STREAM;
-	trail->call = amp_current_call();
-	WRITE_ONCE(trail->credit, min_t(unsigned long, trail->credit + nr, U16_MAX));
-	visit->swept = nr;
 }
 
 /* Where pages refault, what is read ahead pushes out pages that are as soon due. */
@@ -211,13 +190,8 @@ static void choose_by_habit(struct amp_visit *visit, struct amp_trail *trail,
 		return;
 	if (window->kind == AMP_WINDOW_RECORD)
 		expect_records(trail, habit);
-	if (window->kind == AMP_WINDOW_RECORD || !visit->miss.refault)
-		return;
-
-	if (window->kind == AMP_WINDOW_STOCK)
+	if (window->kind == AMP_WINDOW_STOCK && visit->miss.refault)
 		limit_readaround(visit);
-	if (may_loop(habit, 0) && !amp_habit_narrows(habit))
-		expect_loop(visit, trail, tight_window(visit));
 }
 
 static void hear_of_waste(const struct amp_visit *visit, struct amp_reader *reader)
@@ -311,7 +285,7 @@ static void choose_window(struct amp_visit *visit, struct amp_trail *trail)
 		amp_trail_start_probe(trail, visit->file->f_mapping);
 
 	/* The record began with pages that were cached. */
-	if (record && trail->gait == AMP_GAIT_RECORDS)
+	if (record && trail->takes_records)
 		visit->window.pages = (struct amp_span){ miss->wanted.start, record->pages.end };
 	spin_unlock(&trail->lock);
 }
@@ -338,17 +312,13 @@ static bool mark_is_stray(const struct amp_visit *visit, const struct amp_habit 
 		 ra_has_index(&visit->file->f_ra, visit->miss.wanted.end - 1));
 }
 
-static void follow_mapped_mark(struct amp_visit *visit, struct amp_trail *trail, bool loops)
+static void follow_mapped_mark(struct amp_visit *visit)
 {
 	unsigned long stock_pages = visit->miss.stock_pages, nr = tight_window(visit);
 	pgoff_t next = page_cache_next_miss(visit->file->f_mapping, visit->vmf->pgoff,
 					    2 * stock_pages);
 
-	if (!was_evicted(visit, next))
-		return;
-	if (loops)
-		expect_loop(visit, trail, stock_pages);
-	else if (nr < stock_pages)
+	if (nr < stock_pages && was_evicted(visit, next))
 		visit->window = (struct amp_window){
 			.kind = AMP_WINDOW_STREAM,
 			.pages = { next, next + nr },
@@ -358,7 +328,7 @@ static void follow_mapped_mark(struct amp_visit *visit, struct amp_trail *trail,
 /* The pages that the task's faults have passed in order, up to this one. */
 static unsigned long run_pages(const struct amp_trail *trail, struct vm_fault *vmf)
 {
-	if (!vmf || !amp_span_has(amp_span_widen(trail->mapped, 0, 1), vmf->pgoff))
+	if (!vmf || !amp_trail_goes_on(trail, vmf))
 		return 0;
 	return vmf->pgoff - min_t(u64, vmf->pgoff, trail->run_start);
 }
@@ -377,8 +347,8 @@ static void judge_mark(struct amp_visit *visit, struct amp_trail *trail)
 		loops = may_loop(&reader->habit, run);
 	}
 	spin_unlock(&reader->lock);
-	if (visit->vmf && visit->window.kind == AMP_WINDOW_STOCK)
-		follow_mapped_mark(visit, trail, loops);
+	if (visit->vmf && visit->window.kind == AMP_WINDOW_STOCK && !loops)
+		follow_mapped_mark(visit);
 }
 
 /* @folio has PG_readahead, so Linux would read its next window. */

@@ -10,7 +10,6 @@
  * @file: Set by the caller.
  * @vmf: Set by the caller; NULL for a read.
  * @window: The answer.
- * @swept: Unless it is 0, the caller is to amp_sweep_mapping() for so many pages.
  * @islands: Narrow windows may have left some in the file (islands.c).
  * @cgroup: The ID of the task's memcg.
  * @state: From here on private, and valid under RCU.
@@ -24,7 +23,6 @@ struct amp_visit {
 	struct file *file;
 	struct vm_fault *vmf;
 	struct amp_window window;
-	unsigned long swept;
 	bool islands;
 	u64 cgroup;
 

@@ -3,7 +3,7 @@
 
 #include <linux/mutex.h>
 
-#include "../attach.h"
+#include "../backend.h"
 #include "../context/walk_arch.h"
 #include "../memory.h"
 #include "access.h"

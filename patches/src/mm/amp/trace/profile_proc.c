@@ -9,7 +9,7 @@
 #include <linux/string_helpers.h>
 #include <linux/timekeeping.h>
 
-#include "../attach.h"
+#include "../backend.h"
 #include "../privilege.h"
 #include "../readahead.h"
 #include "profile_table.h"
@@ -66,7 +66,8 @@ static void show_word(struct seq_file *seq, const char *word)
 
 static void show_counters(struct seq_file *seq, const struct amp_profiled *profiled)
 {
-	struct amp_readahead_pages ahead = amp_readahead_pages_of(profiled->context);
+	struct amp_readahead_pages ahead = amp_readahead_pages_of(profiled->context,
+								  profiled->site);
 
 	seq_printf(seq, "context %016llx %016llx", profiled->context, profiled->site);
 	for (unsigned int i = 0; i < NR_AMP_COUNTERS; i++) {

@@ -80,13 +80,6 @@ static int allocate_buffers(struct amp_tracer *tracer)
 	return 0;
 }
 
-static bool is_selected(u64 context)
-{
-	const struct amp_tracer *tracer = rcu_dereference(amp_tracer);
-
-	return tracer && tracer->selection && amp_selection_has(tracer->selection, context);
-}
-
 int amp_tracer_start(struct amp_tracer *tracer)
 {
 	int error = allocate_buffers(tracer) ?: amp_observe_start();
@@ -96,7 +89,6 @@ int amp_tracer_start(struct amp_tracer *tracer)
 		return error;
 	}
 	amp_notes_clear();
-	amp_context_keep_names(AMP_CLIENT_OBSERVERS, is_selected);
 	get_fs_root(current->fs, &tracer->root);
 	tracer->secret = get_random_u64();
 	tracer->filter.tracer = current->tgid;

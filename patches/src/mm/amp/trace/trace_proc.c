@@ -10,7 +10,7 @@
 #include <linux/seq_file.h>
 #include <linux/string_helpers.h>
 
-#include "../attach.h"
+#include "../backend.h"
 #include "../memory.h"
 #include "../privilege.h"
 #include "trace_drain.h"

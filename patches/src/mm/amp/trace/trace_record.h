@@ -22,14 +22,14 @@
 /* The longest record, without its payload. */
 #define AMP_RECORD_MAX		(3 + AMP_VARINT_MAX * (1 + AMP_MAX_FIELDS))
 
-struct amp_record {
+struct amp_trace_record {
 	u64 field[AMP_MAX_FIELDS];
 };
 
 /* What both ends of a stream remember. It starts as zeroes. */
 struct amp_record_stream {
 	u64 time;
-	struct amp_record last[AMP_RECORD_MAX_KINDS];
+	struct amp_trace_record last[AMP_RECORD_MAX_KINDS];
 };
 
 /*
@@ -79,7 +79,7 @@ static inline const u8 *amp_get_varint(const u8 *in, u64 *value)
 	return in;
 }
 
-static inline void amp_predict_offset(struct amp_record *last, bool other_file)
+static inline void amp_predict_offset(struct amp_trace_record *last, bool other_file)
 {
 	last->field[AMP_FIELD_OFFSET] =
 		other_file ? 0 : last->field[AMP_FIELD_OFFSET] + last->field[AMP_FIELD_BYTES];
@@ -94,7 +94,7 @@ static __always_inline u8 *amp_record_encode(struct amp_record_stream *stream, u
 					     unsigned int kind, u64 time,
 					     const u64 *field, unsigned int count)
 {
-	struct amp_record *last = &stream->last[kind];
+	struct amp_trace_record *last = &stream->last[kind];
 	u8 *end = amp_put_varint(out + 3, time - stream->time);
 	unsigned int mask = 0;
 
@@ -130,7 +130,7 @@ static __always_inline u8 *amp_record_encode(struct amp_record_stream *stream, u
 static inline const u8 *amp_record_decode(struct amp_record_stream *stream, const u8 *in)
 {
 	unsigned int mask = get_unaligned_le16(in + 1);
-	struct amp_record *last;
+	struct amp_trace_record *last;
 	u64 value;
 
 	if (*in >= AMP_RECORD_MAX_KINDS)

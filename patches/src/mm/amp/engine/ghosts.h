@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause */
+/*
+ * A ghost keeps an evicted page's stamp, so that it has a history when it comes back.
+ * Linux's shadows would not do: they tell when a page left, not when it was used.
+ */
+#ifndef _MM_AMP_GHOSTS_H
+#define _MM_AMP_GHOSTS_H
+
+#include "tables.h"
+
+/* Neighbours in a file are neighbours here, so they are remembered and forgotten together. */
+static inline u32 *amp_ghost_of(const struct amp_engine *engine, const struct amp_cache *cache,
+				struct amp_page page, u32 *check)
+{
+	u64 hash = amp_mix(page.file, page.index >> AMP_MAX_SHIFT);
+	u32 offset = page.index % BIT(AMP_MAX_SHIFT);
+
+	/* A stamp means nothing on another cache's clock. */
+	*check = ((u32)(hash >> 4) + ((offset + (u32)(cache - engine->caches)) << 12)) & ~AMP_TAG_STAMP;
+	return &engine->ghosts[((hash >> 32) * engine->nr_ghosts >> 32) + offset];
+}
+
+/* A page with @tag is being evicted. */
+static inline void amp_ghost_leave(struct amp_engine *engine, struct amp_page page, u32 tag)
+{
+	const struct amp_record *record = amp_record_by_id(engine, amp_tag_record(tag));
+	u32 check, *ghost;
+
+	if (!record || amp_tag_history(tag) == AMP_HISTORY_UNREAD)
+		return;
+	ghost = amp_ghost_of(engine, READ_ONCE(record->cache), page, &check);
+	WRITE_ONCE(*ghost, check | (tag & AMP_TAG_STAMP));
+}
+
+/* The tag of a page at its first use since it came in. */
+static inline u32 amp_tag_after_fetch(struct amp_engine *engine, const struct amp_record *record,
+				      struct amp_page page)
+{
+	const struct amp_cache *cache = READ_ONCE(record->cache);
+	u32 check, ghost = READ_ONCE(*amp_ghost_of(engine, cache, page, &check));
+	u32 now = READ_ONCE(cache->clock.now);
+	u32 age = (ghost & ~AMP_TAG_STAMP) == check ? amp_tag_age(ghost, now) : AMP_HORIZON;
+
+	return amp_tag(READ_ONCE(record->id), amp_history_after(age), now);
+}
+
+#endif /* _MM_AMP_GHOSTS_H */

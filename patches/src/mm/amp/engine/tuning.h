@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause */
+/* Every number that steers the engine. A share is one part in so many, of the cache. */
+#ifndef _MM_AMP_TUNING_H
+#define _MM_AMP_TUNING_H
+
+#include "../portable.h"
+
+/* Epochs in a turnover. Finer steps would hold too few samples in a small cache. */
+#define AMP_EPOCHS		32
+/* The greatest age that is told apart. Keeping a longer loop would save under a twelfth. */
+#define AMP_HORIZON		(12 * AMP_EPOCHS)
+
+/* Fewer samples than this are often chance, however small the cache. */
+#define AMP_FEW_SAMPLES		16
+/* Sampling is thinned until the machine has this many, but no further than the shift. */
+#define AMP_MACHINE_SAMPLES	2048
+#define AMP_MAX_SHIFT		6
+
+/* Without evidence, this percentage of a page's chance of a hit goes as its age doubles. */
+#define AMP_PRIOR_PERCENT	60
+/* Where a value has to be proven, that belief counts for one part in so many. */
+#define AMP_PRIOR_DOUBT		8
+/* A policy's pattern weighs as much as so many samples at each age. */
+#define AMP_RULE_SAMPLES	16
+/* Each age remembers this many samples, or this share if that is more. */
+#define AMP_MEMORY_SAMPLES_MIN	64
+#define AMP_MEMORY_SHARE	4
+
+/* A request is as dear as moving this many pages: between flash and a cloud's volume. */
+#define AMP_REQUEST_PAGES	(32 >> AMP_PAGE_ORDER)
+/* A record's mean cost and period follow about this many of its latest samples. */
+#define AMP_MEAN_SAMPLES	8
+
+/* The least of so many samples stands for the cheapest 3% of the cache. */
+#define AMP_CANDIDATES		32
+/* Pages within this percentage of the least leave with it, which keeps runs whole. */
+#define AMP_SLACK_PERCENT	150
+/* A sweep looks at so many folios for each page that it is to find. */
+#define AMP_SWEEP_EFFORT	16
+/* What stock would evict is remembered for about so many epochs. */
+#define AMP_STAKE_EPOCHS	4
+/* Pages that were never seen in use are looked for once they are this share. */
+#define AMP_UNSEEN_SHARE	16
+
+/* Victims are kept ready for the readers' readahead and the first share, up to the second. */
+#define AMP_MARGIN_SHARE	512
+#define AMP_MAX_MARGIN_SHARE	16
+/* Slab and anonymous memory are worth a turn of reclaim from this share on. */
+#define AMP_OTHER_SHARE		8
+
+/* A loss weighs this much more than a win, so that acting for no gain stops. */
+#define AMP_LOSS_PERCENT	112
+/* A cgroup is spared once it has lost this share of its own size. */
+#define AMP_TOLERATED_SHARE	8
+/* The first pause, in turnovers. Each is twice the last, so that retrying costs ever less. */
+#define AMP_PAUSE_TURNOVERS	4
+#define AMP_MAX_DOUBLINGS	6
+
+#endif /* _MM_AMP_TUNING_H */

@@ -1,0 +1,236 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause
+/*
+ * The choice of victims
+ *
+ * Pages stay on Linux's lists, and reclaim frees them. AMP only demotes: it moves a page to
+ * the end that reclaim takes from next. So the question is whether some page is worth less
+ * than the one that reclaim would take by itself.
+ *
+ * While a cache is full, each sampled fetch looks at a few samples at random, and sets a bar
+ * just above the least of them. The bar never exceeds what is at stake, which is the value
+ * of reclaim's own choice. Victims are valued at best and that choice at worst, so without
+ * evidence no page is below the bar, and reclaim does as it always has.
+ *
+ * A page that its reader has just fetched and finished is demoted there and then, if it is
+ * below the bar. That is all that a loop or a scan needs. Otherwise the caller sweeps its
+ * lists for such pages. Neighbours in a file lie side by side there, and are worth much the
+ * same, so they leave together.
+ *
+ * A mapped page is used unseen, and only seems to be worth little. So it sets no bar, and a
+ * sweep unmaps it. It leaves only if it then stays unused.
+ */
+#include "../portable.h"
+#include "ledger.h"
+#include "victim.h"
+
+/* Samples that are fetched in a row land this far apart among the candidates. */
+#define SCATTER		7
+
+void amp_candidate_add(struct amp_engine *engine, struct amp_sample *sample)
+{
+	struct amp_queue *queue = &engine->caches[sample->cache].candidates;
+
+	amp_queue_push(&engine->samples, AMP_LANE_CANDIDATES, queue, sample);
+	for (unsigned int step = 0; step < SCATTER; step++)
+		amp_queue_turn(&engine->samples, AMP_LANE_CANDIDATES, queue);
+	sample->flags = (sample->flags | AMP_SAMPLE_CANDIDATE) & ~AMP_SAMPLE_DEMOTED;
+}
+
+/* It stays marked as demoted, for the ledger. */
+void amp_candidate_remove(struct amp_engine *engine, struct amp_sample *sample)
+{
+	struct amp_cache *cache = &engine->caches[sample->cache];
+
+	amp_queue_unlink(&engine->samples, AMP_LANE_CANDIDATES, &cache->candidates, sample);
+	cache->demoted -= !!(sample->flags & AMP_SAMPLE_DEMOTED);
+	sample->flags &= ~AMP_SAMPLE_CANDIDATE;
+	sample->evicted_for = cache->fetcher;
+}
+
+void amp_candidate_set_demoted(struct amp_engine *engine, struct amp_sample *sample, bool demoted)
+{
+	struct amp_cache *cache = &engine->caches[sample->cache];
+	struct amp_record *record;
+
+	if (!(sample->flags & AMP_SAMPLE_CANDIDATE) || demoted == !!(sample->flags & AMP_SAMPLE_DEMOTED))
+		return;
+	sample->flags ^= AMP_SAMPLE_DEMOTED;
+	cache->demoted += demoted ? 1 : -1;
+	if (!demoted)
+		return;
+
+	cache->influence_ends = cache->clock.now + AMP_HORIZON;
+	record = amp_record_by_id(engine, amp_tag_record(amp_sample_tag(sample)));
+	if (engine->policy->observe)
+		amp_stock_demote(&cache->stock, &engine->samples, sample);
+	else if (record)
+		record->counts.demoted++;
+}
+
+/* Of a page that has no record. Its cost is not known, so it is taken to be a stream's. */
+static u64 unowned_value(const struct amp_engine *engine, enum amp_bound bound, u32 age)
+{
+	return (u64)amp_curve_at(&engine->prior, bound, age) *
+	       amp_page_cost(AMP_REQUEST_PARTS / AMP_REQUEST_PAGES);
+}
+
+/* What a sweep of @cache does with a page. */
+enum amp_fate amp_page_fate(const struct amp_engine *engine, const struct amp_cache *cache, u32 tag)
+{
+	const struct amp_record *record = amp_record_by_id(engine, amp_tag_record(tag));
+	u32 now = READ_ONCE(cache->clock.now), age = amp_tag_age(tag, now);
+	u64 value;
+
+	if (tag & (AMP_TAG_IGNORED | AMP_TAG_DEMOTED))
+		return AMP_FATE_STAY;
+	if (record && READ_ONCE(record->cache) == cache) {
+		if (READ_ONCE(record->rule) == AMP_PATTERN_DEFAULT)
+			return AMP_FATE_STAY;
+		value = amp_record_value(engine, record, amp_tag_history(tag), AMP_AT_BEST, age);
+	} else if (amp_tag_record(tag) || amp_tag_history(tag) == AMP_HISTORY_UNREAD) {
+		/* Its stamp is of another clock, or of none. */
+		return AMP_FATE_DISOWN;
+	} else {
+		value = unowned_value(engine, AMP_AT_BEST, tag ? age : now - READ_ONCE(cache->born));
+	}
+	if (value >= READ_ONCE(cache->bar))
+		return AMP_FATE_STAY;
+	return tag & AMP_TAG_MAPPED ? AMP_FATE_UNMAP : AMP_FATE_DEMOTE;
+}
+
+/* Returns NULL if it has been dropped. */
+static struct amp_record *ranked_record(struct amp_engine *engine, u32 tag)
+{
+	struct amp_record *record = amp_record_by_id(engine, amp_tag_record(tag));
+
+	if (record)
+		amp_class_rank(record->classes, amp_tag_history(tag), &record->cache->clock,
+			       record->rule);
+	return record;
+}
+
+static u64 sample_value(const struct amp_engine *engine, const struct amp_record *record, u32 tag,
+			enum amp_bound bound)
+{
+	return amp_record_value(engine, record, amp_tag_history(tag), bound,
+				amp_tag_age(tag, record->cache->clock.now));
+}
+
+/* Reclaim, or its model, has chosen @sample by itself. */
+void amp_victims_note_reclaim(struct amp_engine *engine, const struct amp_sample *sample)
+{
+	struct amp_cache *cache = &engine->caches[sample->cache];
+	u32 tag = amp_sample_tag(sample);
+	struct amp_record *record = ranked_record(engine, tag);
+
+	if (record)
+		cache->at_stake = max(cache->at_stake, sample_value(engine, record, tag, AMP_AT_WORST));
+}
+
+struct draw {
+	struct amp_sample *cheapest;
+	u64 least;
+	u64 least_mapped;
+};
+
+/*
+ * Reclaim takes from each cgroup by its size, and the oldest first. So the oldest candidate
+ * in the cgroup of the first stands for its choice, before it has made any.
+ */
+static struct draw draw_candidates(struct amp_engine *engine, struct amp_cache *cache)
+{
+	struct draw draw = { .least = U64_MAX, .least_mapped = U64_MAX };
+	struct amp_sample *oldest = NULL;
+	u32 now = cache->clock.now;
+
+	for (u32 left = min_t(u32, cache->candidates.length, AMP_CANDIDATES); left; left--) {
+		struct amp_sample *sample = amp_queue_turn(&engine->samples, AMP_LANE_CANDIDATES,
+							   &cache->candidates);
+		const struct amp_account *account = &engine->accounts[sample->account];
+		u32 tag = amp_sample_tag(sample);
+		struct amp_record *record = ranked_record(engine, tag);
+		u64 value;
+
+		if (!record || (sample->flags & AMP_SAMPLE_DEMOTED) || READ_ONCE(account->is_protected))
+			continue;
+		if (!oldest || (sample->account == oldest->account &&
+				amp_tag_age(tag, now) > amp_tag_age(amp_sample_tag(oldest), now)))
+			oldest = sample;
+		if (record->rule == AMP_PATTERN_DEFAULT || amp_is_spared(account, cache))
+			continue;
+
+		value = sample_value(engine, record, tag, AMP_AT_BEST);
+		if (tag & AMP_TAG_MAPPED) {
+			draw.least_mapped = min(draw.least_mapped, value);
+		} else if (value < draw.least) {
+			draw.least = value;
+			draw.cheapest = sample;
+		}
+	}
+	if (oldest)
+		amp_victims_note_reclaim(engine, oldest);
+	if (cache->unseen > cache->unreachable + cache->clock.capacity / AMP_UNSEEN_SHARE &&
+	    !engine->policy->observe)
+		draw.least = min(draw.least, unowned_value(engine, AMP_AT_BEST, now - cache->born));
+	return draw;
+}
+
+/* What the pages that @record is fetching will be worth when it is done with them. */
+static u64 fresh_value(struct amp_engine *engine, struct amp_record *record)
+{
+	if (record->fresh == AMP_NR_HISTORIES || record->rule == AMP_PATTERN_DEFAULT)
+		return U64_MAX;
+	amp_class_rank(record->classes, record->fresh, &record->cache->clock, record->rule);
+	return amp_record_value(engine, record, record->fresh, AMP_AT_BEST, 0);
+}
+
+static u64 bar_above(const struct amp_cache *cache, u64 value)
+{
+	return min(min(value, cache->at_stake) * AMP_SLACK_PERCENT / 100 + 1, cache->at_stake);
+}
+
+static u64 margin_of(const struct amp_engine *engine, const struct amp_cache *cache,
+		     const struct amp_load *load)
+{
+	u64 pages = (u64)cache->clock.capacity << engine->shift;
+
+	return max_t(u64, 1, min(2 * load->readahead + (4 << engine->shift) + pages / AMP_MARGIN_SHARE,
+				 pages / AMP_MAX_MARGIN_SHARE));
+}
+
+/* Sets the bar, when @fetcher has brought in a sample. */
+struct amp_orders amp_victims_plan(struct amp_engine *engine, struct amp_record *fetcher,
+				   const struct amp_load *load)
+{
+	struct amp_cache *cache = fetcher->cache;
+	u64 margin = margin_of(engine, cache, load), bar, fresh;
+	u64 ready = load->free + ((u64)cache->demoted << engine->shift);
+	struct amp_orders orders = { .margin = cache->demoted ? margin : 0 };
+	bool starved = cache->starved || (load->shared && ready < margin / 2);
+	struct draw draw;
+
+	cache->starved = false;
+	if (ready > 2 * margin || amp_guard_is_up(&cache->guard, cache)) {
+		WRITE_ONCE(cache->bar, 0);
+		return orders;
+	}
+
+	draw = draw_candidates(engine, cache);
+	fresh = fresh_value(engine, fetcher);
+	bar = bar_above(cache, draw.least);
+	/* If sweeps cannot keep up, the reader's own pages are still better than reclaim's choice. */
+	if (starved && fresh < cache->at_stake)
+		bar = max(bar, fresh + 1);
+	WRITE_ONCE(cache->bar, bar);
+	if (min(draw.least, fresh) >= bar)
+		return orders;
+
+	orders.margin = margin;
+	if (ready < margin && draw.least < bar && (fresh >= bar || starved))
+		orders.sweep = 2 * margin - ready;
+	else if (fresh < bar && draw.least_mapped < fresh / 2)
+		orders.sweep = margin;
+	if (orders.sweep && engine->policy->observe && draw.cheapest)
+		amp_candidate_set_demoted(engine, draw.cheapest, true);
+	return orders;
+}

@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-3-Clause */
+/* Which pages leave. */
+#ifndef _MM_AMP_VICTIM_H
+#define _MM_AMP_VICTIM_H
+
+#include "tables.h"
+
+/* A cache's limit when a page is fetched. Sizes are in pages. */
+struct amp_load {
+	u64 free;
+	u64 file;		/* what it holds, samples or not */
+	u32 readahead;		/* what may be allocated at once */
+	enum amp_reclaim reclaim;
+	bool shared;		/* between several LRU lists */
+};
+
+/* What the caller is to do about it. */
+struct amp_orders {
+	u64 margin;		/* the room that is needed; 0 if reclaim's choice stands */
+	u64 sweep;		/* look for so many pages below the bar */
+};
+
+/* Of the fates of a folio's pages, the last in this order wins, unless one is to stay. */
+enum amp_fate {
+	AMP_FATE_STAY,
+	AMP_FATE_DEMOTE,
+	AMP_FATE_UNMAP,		/* and tag it with %AMP_HISTORY_UNMAPPED */
+	AMP_FATE_DISOWN,	/* give it amp_tag_disowned() */
+	AMP_NR_FATES
+};
+
+/* The caller holds the lock. */
+struct amp_orders amp_victims_plan(struct amp_engine *engine, struct amp_record *fetcher,
+				   const struct amp_load *load);
+void amp_victims_note_reclaim(struct amp_engine *engine, const struct amp_sample *sample);
+void amp_candidate_add(struct amp_engine *engine, struct amp_sample *sample);
+void amp_candidate_remove(struct amp_engine *engine, struct amp_sample *sample);
+void amp_candidate_set_demoted(struct amp_engine *engine, struct amp_sample *sample, bool demoted);
+
+/* These need no lock. */
+enum amp_fate amp_page_fate(const struct amp_engine *engine, const struct amp_cache *cache,
+			    u32 tag);
+
+static inline u64 amp_record_value(const struct amp_engine *engine, const struct amp_record *record,
+				   enum amp_history history, enum amp_bound bound, u32 age)
+{
+	const struct amp_class *class = &record->classes[history];
+	const struct amp_curve *curve = READ_ONCE(class->ranked_at) ? &class->curve : &engine->prior;
+
+	return (u64)amp_curve_at(curve, bound, age) * amp_page_cost(READ_ONCE(record->request_parts));
+}
+
+/* Whether a page of @record that has just had its first use, and got @tag, is to leave. */
+static inline bool amp_leaves_at_once(const struct amp_engine *engine,
+				      const struct amp_record *record, u32 tag)
+{
+	u64 bar = READ_ONCE(READ_ONCE(record->cache)->bar);
+
+	return bar && READ_ONCE(record->rule) != AMP_PATTERN_DEFAULT &&
+	       amp_record_value(engine, record, amp_tag_history(tag), AMP_AT_BEST, 0) < bar;
+}
+
+#endif /* _MM_AMP_VICTIM_H */

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Folios that a CPU's readers have just passed, and that are to be demoted or unmapped. */
+#ifndef _MM_AMP_PASSED_H
+#define _MM_AMP_PASSED_H
+
+#include <linux/spinlock.h>
+#include <linux/workqueue.h>
+
+/* Enough for a page table's worth of faults before the work gets to run. */
+#define AMP_PASSED_ENTRIES	512
+
+struct amp_state;
+struct folio;
+
+/* It holds no reference, so it keeps no folio, file or mount. */
+struct amp_passed_entry {
+	u64 pfn:48;
+	u64 order:8;
+	u64 leaves:1;	/* or else it is only to be unmapped */
+	u64 mapped:1;
+};
+
+/**
+ * struct amp_passed - one CPU's queue
+ * @lock: Covers the fields from @head on.
+ * @work: Empties the queue where that has to sleep.
+ * @state: Which it belongs to.
+ * @head: Entries that were added.
+ * @tail: Entries that were taken.
+ * @pages: In those between.
+ * @nr_mapped: Entries between that are of a fault.
+ * @entries: A ring.
+ */
+struct amp_passed {
+	spinlock_t lock;
+	struct work_struct work;
+	struct amp_state *state;
+	unsigned int head;
+	unsigned int tail;
+	unsigned int pages;
+	unsigned int nr_mapped;
+	struct amp_passed_entry entries[AMP_PASSED_ENTRIES];
+};
+
+void amp_passed_init(struct amp_state *state);
+void amp_passed_add(struct amp_state *state, struct folio *folio, bool leaves, bool mapped);
+
+#endif /* _MM_AMP_PASSED_H */

@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What one CPU has lately done in a few files. These are hints, which preemption can spoil. */
+#ifndef _MM_AMP_RUNS_H
+#define _MM_AMP_RUNS_H
+
+#include <linux/hash.h>
+#include <linux/mm.h>
+
+#define AMP_RUN_BITS	3
+
+/**
+ * struct amp_file_run - positions are the mapping's address plus an index
+ * @end: Of the pages that were last added side by side, and so are read together.
+ * @length: Of those.
+ * @visited: The page that was used last.
+ * @mapped_start: Of what the last fault mapped.
+ * @mapped_end: Of the same.
+ */
+struct amp_file_run {
+	unsigned long end;
+	unsigned long length;
+	unsigned long visited;
+	unsigned long mapped_start;
+	unsigned long mapped_end;
+};
+
+struct amp_runs {
+	struct amp_file_run by_mapping[1 << AMP_RUN_BITS];
+};
+
+static __always_inline struct amp_file_run *amp_run_of(struct amp_runs *runs,
+						  const struct address_space *mapping)
+{
+	return &runs->by_mapping[hash_ptr(mapping, AMP_RUN_BITS)];
+}
+
+static __always_inline void amp_runs_add(struct amp_runs *runs, const struct folio *folio,
+					 unsigned long nr)
+{
+	struct amp_file_run *run = amp_run_of(runs, folio->mapping);
+	unsigned long start = (unsigned long)folio->mapping + folio->index;
+
+	WRITE_ONCE(run->length, nr + (READ_ONCE(run->end) == start ? READ_ONCE(run->length) : 0));
+	WRITE_ONCE(run->end, start + nr);
+}
+
+/*
+ * Returns 0 if the run that held @index is forgotten. A stream's run is many requests, of
+ * @ra_pages or more, and ends one to two of them ahead of its reader.
+ */
+static inline unsigned long amp_request_pages(struct amp_runs *runs,
+					      const struct address_space *mapping, pgoff_t index,
+					      unsigned long ra_pages)
+{
+	const struct amp_file_run *run = amp_run_of(runs, mapping);
+	unsigned long length = READ_ONCE(run->length);
+	unsigned long ahead = READ_ONCE(run->end) - 1 - ((unsigned long)mapping + index);
+
+	return ahead < length ? min(length, max3(ra_pages, ahead * 2 / 3, 1UL)) : 0;
+}
+
+#endif /* _MM_AMP_RUNS_H */

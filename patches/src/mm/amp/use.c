@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Gives a page that is used its new tag, and tells the engine if it is a sample.
+ *
+ * A page belongs to the context that uses it first after its fetch. A hit changes only its
+ * history and its stamp, so it needs no name.
+ */
+#include <linux/backing-dev.h>
+#include <trace/events/amp.h>
+
+#include "callers.h"
+#include "readahead.h"
+#include "use.h"
+
+/* One touch, on its way through the pages. */
+struct visit {
+	const struct amp_touch *touch;
+	struct amp_record *user;
+	bool named;
+	bool left_out;
+	bool leaves;
+	bool is_watched;
+};
+
+static noinline void report_use(struct amp_state *state, const struct amp_touch *touch,
+				pgoff_t index, const u32 *place, u32 tag)
+{
+	struct amp_page page = amp_page_of(state, touch->inode, index);
+	struct amp_use use = {
+		.tag = tag,
+		.cgroup = amp_cgroup_of(folio_memcg(touch->folio)),
+		.request_pages = amp_request_pages(raw_cpu_ptr(&state->cpus->runs),
+						   touch->inode->i_mapping, index,
+						   inode_to_bdi(touch->inode)->ra_pages),
+		.write = touch->write,
+		.passing = touch->passing,
+	};
+	struct amp_record *record;
+
+	if (amp_engine_used(state->engine, page, &use)) {
+		record = amp_record_by_id(state->engine, amp_tag_record(tag));
+		trace_mm_amp_backoff(use.cgroup.id, record ? READ_ONCE(record->context) : 0);
+	}
+	/* Pairs with the exchange of the tag in a truncation, which may have missed the sample. */
+	smp_mb();
+	if (!(READ_ONCE(*place) & AMP_TAG_SAMPLE))
+		amp_engine_removed(state->engine, page, false);
+}
+
+static void ignore_page(struct amp_state *state, struct inode *inode, pgoff_t index, u32 *place)
+{
+	u32 old = READ_ONCE(*place);
+
+	if (!(old & AMP_TAG_IGNORED) && amp_tag_change(&state->tags, place, old, AMP_TAG_IGNORED) &&
+	    (old & AMP_TAG_SAMPLE))
+		amp_engine_retagged(state->engine, amp_page_of(state, inode, index), AMP_TAG_IGNORED);
+}
+
+/* Leaves them to Linux for as long as they are cached. */
+void amp_ignore_pages(struct amp_state *state, const struct amp_touch *touch)
+{
+	u32 *tags = amp_folio_tags(&state->tags, touch->folio);
+
+	for (unsigned long page = touch->first; tags && page < touch->first + touch->nr; page++)
+		ignore_page(state, touch->inode, touch->folio->index + page, tags + page);
+}
+
+/* Of a page that was unread, or had no record. Returns 0 if it is to stay as it is. */
+static noinline u32 first_tag(struct amp_state *state, struct visit *visit, pgoff_t index, u32 *place)
+{
+	const struct amp_touch *touch = visit->touch;
+	struct amp_page page = amp_page_of(state, touch->inode, index);
+	u32 tag;
+
+	if (!visit->named) {
+		visit->named = true;
+		/* It may have left the cache before the last reset, unknown to its tag. */
+		visit->left_out = !amp_folio_inode(touch->folio);
+		if (!visit->left_out)
+			visit->user = amp_caller_record(state, folio_memcg(touch->folio),
+							&visit->left_out);
+		if (!touch->write && !touch->mapped)
+			amp_readahead_read(state, touch);
+	}
+	if (visit->left_out)
+		ignore_page(state, touch->inode, index, place);
+	if (!visit->user)
+		return 0;
+
+	tag = amp_tag_after_fetch(state->engine, visit->user, page);
+	if (touch->passing && amp_tag_history(READ_ONCE(*place)) == AMP_HISTORY_UNREAD)
+		visit->leaves |= amp_leaves_at_once(state->engine, visit->user, tag);
+	return tag | (amp_is_sample(state, page) ? AMP_TAG_SAMPLE : 0);
+}
+
+/* Small reads consume a page together, and a fault may be tried twice. */
+static bool is_same_visit(const struct amp_touch *touch, bool was_last, u32 tag, u32 now)
+{
+	if (touch->mapped)
+		return (tag & AMP_TAG_MAPPED) && !amp_tag_age(tag, now);
+	return was_last && amp_tag_age(tag, now) <= 1;
+}
+
+static __always_inline void use_page(struct amp_state *state, struct visit *visit, pgoff_t index,
+				     u32 *place, bool was_last)
+{
+	const struct amp_touch *touch = visit->touch;
+	u32 old = READ_ONCE(*place), new;
+	struct amp_record *record = amp_record_by_id(state->engine, amp_tag_record(old));
+
+	if (record && amp_tag_history(old) != AMP_HISTORY_UNREAD) {
+		struct amp_cache *cache = READ_ONCE(record->cache);
+		u32 now = READ_ONCE(cache->clock.now);
+
+		if ((old & AMP_TAG_SAMPLE) && !READ_ONCE(cache->in_use))
+			WRITE_ONCE(cache->in_use, true);
+		if (is_same_visit(touch, was_last, old, now))
+			return;
+		new = amp_tag_after_hit(old, now) | (old & AMP_TAG_MAPPED);
+		visit->is_watched |= touch->mapped && READ_ONCE(record->credit);
+	} else {
+		new = old & AMP_TAG_IGNORED ? 0 : first_tag(state, visit, index, place);
+		if (!new)
+			return;
+	}
+
+	new |= touch->mapped ? AMP_TAG_MAPPED : 0;
+	if (new == old || !amp_tag_change(&state->tags, place, old, new))
+		return;
+	amp_readahead_ended(state, old, false);
+	if (unlikely(new & AMP_TAG_SAMPLE))
+		report_use(state, touch, index, place, new);
+}
+
+void amp_note_touch(struct amp_state *state, const struct amp_touch *touch)
+{
+	struct address_space *mapping = touch->inode->i_mapping;
+	struct amp_file_run *run = amp_run_of(raw_cpu_ptr(&state->cpus->runs), mapping);
+	u32 *tags = amp_folio_tags(&state->tags, touch->folio);
+	pgoff_t index = touch->folio->index + touch->first;
+	bool was_last = READ_ONCE(run->visited) == (unsigned long)mapping + index;
+	struct visit visit = { .touch = touch };
+
+	lockdep_assert_in_rcu_read_lock();
+
+	if (!tags)
+		return;
+	WRITE_ONCE(run->visited, (unsigned long)mapping + index + touch->nr - 1);
+	for (unsigned long i = 0; i < touch->nr; i++)
+		use_page(state, &visit, index + i, tags + touch->first + i, was_last && !i);
+
+	if ((visit.leaves || (visit.is_watched && touch->passing)) && !state->policy.observe)
+		amp_passed_add(state, touch->folio, visit.leaves, touch->mapped);
+}
