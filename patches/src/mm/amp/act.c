@@ -21,7 +21,8 @@ bool amp_may_act_in(struct amp_state *state, struct mem_cgroup *memcg)
 }
 
 /* A folio is worth as much as the best of its pages. It needs no reference. */
-enum amp_fate amp_folio_fate(struct amp_state *state, struct amp_cache *cache, struct folio *folio)
+enum amp_fate amp_folio_fate(struct amp_state *state, struct amp_cache *cache, struct folio *folio,
+			     enum amp_occasion occasion)
 {
 	const u32 *tags = amp_folio_tags(&state->tags, folio);
 	enum amp_fate fate = AMP_FATE_DEMOTE;
@@ -36,7 +37,7 @@ enum amp_fate amp_folio_fate(struct amp_state *state, struct amp_cache *cache, s
 		if (i && tag == last)
 			continue;
 		last = tag;
-		own = amp_page_fate(state->engine, cache, tag);
+		own = amp_page_fate(state->engine, cache, tag, occasion);
 		if (own == AMP_FATE_STAY)
 			return own;
 		fate = max(fate, own);
@@ -199,10 +200,15 @@ static bool demote_folio(struct amp_state *state, struct folio *folio)
 	if (!folio_test_lru(folio))
 		return false;
 
-	/* MGLRU would protect it for these. Classic LRU needs the last to account its refault. */
+	/*
+	 * MGLRU would protect it for these flags. Classic LRU sets the last when it deactivates,
+	 * and needs it to count the refault as thrashing, for PSI and for the choice to swap.
+	 */
 	folio_clear_referenced(folio);
 	if (amp_folio_under_mglru(folio))
 		set_mask_bits(amp_folio_flags(folio), LRU_REFS_MASK | BIT(PG_workingset), 0);
+	else if (folio_test_active(folio))
+		folio_set_workingset(folio);
 	if (!is_dirty)
 		amp_demote(folio);
 	trace_mm_amp_demote(folio);
@@ -210,7 +216,7 @@ static bool demote_folio(struct amp_state *state, struct folio *folio)
 }
 
 /* Demotes those that are still below the bar, and drops all references. Does not sleep. */
-void amp_demote_batch(struct amp_state *state, struct folio_batch *batch)
+void amp_demote_batch(struct amp_state *state, struct folio_batch *batch, enum amp_occasion occasion)
 {
 	struct amp_limit *limit = NULL;
 	struct mem_cgroup *memcg = NULL;
@@ -229,7 +235,7 @@ void amp_demote_batch(struct amp_state *state, struct folio_batch *batch)
 				continue;
 			amp_limit_add_donor(limit, memcg);
 		}
-		if (amp_folio_fate(state, limit->cache, folio) != AMP_FATE_DEMOTE)
+		if (amp_folio_fate(state, limit->cache, folio, occasion) != AMP_FATE_DEMOTE)
 			continue;
 		if (demote_folio(state, folio))
 			retag(state, folio, 0, AMP_TAG_DEMOTED);

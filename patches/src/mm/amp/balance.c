@@ -132,8 +132,9 @@ static void run_balance(struct work_struct *work)
 	if (!amp_memcg_get(READ_ONCE(limit->handle), &root))
 		return;
 	if (amp_memcg_id(root) == READ_ONCE(limit->cgroup)) {
-		amp_sweep(limit, root, min(xchg(&limit->to_sweep, 0), MAX_RUN_PAGES));
+		amp_sweep(limit, root, min(xchg(&limit->to_sweep, 0), MAX_RUN_PAGES), false);
 		make_room(limit, root, xchg(&limit->goal, 0));
+		amp_sweep(limit, root, min(xchg(&limit->to_unmap, 0), MAX_RUN_PAGES), true);
 		if (READ_ONCE(limit->shared) && atomic_read(&limit->until_survey) <= 0)
 			survey_memcgs(limit, root);
 	}
@@ -158,7 +159,9 @@ void amp_balance_fetched(struct amp_state *state, struct amp_limit *limit, struc
 	unsigned long margin = state->policy.observe ? 0 : orders->margin;
 
 	if (margin && orders->sweep) {
-		WRITE_ONCE(limit->to_sweep, orders->sweep);
+		unsigned long *wanted = orders->unmap_only ? &limit->to_unmap : &limit->to_sweep;
+
+		WRITE_ONCE(*wanted, min_t(u64, READ_ONCE(*wanted) + orders->sweep, 2 * margin));
 		has_work = true;
 	}
 	if (load->shared && !amp_may_act_in(state, folio_memcg(folio))) {

@@ -38,6 +38,7 @@ static void install(struct amp_state *state)
 
 	if (old) {
 		synchronize_rcu();
+		synchronize_srcu(&amp_state_srcu);
 		amp_state_destroy(old);
 		amp_detach(AMP_CLIENT_PARTITIONS);
 	}

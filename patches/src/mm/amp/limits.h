@@ -51,6 +51,7 @@ struct amp_turns {
  * @donors: Handles, plus one, of memcgs that have demoted pages; a ring.
  * @next_donor: Its oldest entry.
  * @to_sweep: Pages that @work is to find.
+ * @to_unmap: The same, where it is to demote none.
  * @goal: Pages that it is to have free.
  * @work: Alone writes the last two fields, but for the count of @turns.
  * @hand: Of its sweeps.
@@ -74,6 +75,7 @@ struct amp_limit {
 	u32 donors[AMP_NR_DONORS];
 	unsigned int next_donor;
 	unsigned long to_sweep;
+	unsigned long to_unmap;
 	unsigned long goal;
 	struct work_struct work;
 	struct amp_hand hand;

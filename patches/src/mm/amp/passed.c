@@ -3,12 +3,27 @@
  * A reader is seldom done with a page at its first use: it may take the page in small reads,
  * or through a mapping, or look back a little. So a folio waits here until the CPU's readers
  * have passed a few more, and is judged again then. By that time it is on an LRU list too.
+ *
+ * Unmapping sleeps, which no hook may. The task does it on its way back to user mode: a work
+ * item could have to wait for the task's time slice to end, and reclaim would not.
  */
+#include <linux/module.h>
+#include <linux/task_work.h>
+
 #include "act.h"
 
-#define WAIT_PAGES	(SZ_256K / PAGE_SIZE)
+#define WAIT_PAGES	(SZ_128K / PAGE_SIZE)
 /* Fewer are not worth taking the LRU lock. */
-#define BATCH_PAGES	(SZ_128K / PAGE_SIZE)
+#define BATCH_PAGES	(SZ_64K / PAGE_SIZE)
+
+/* It outlives the state, so that a reset need not wait for a task that is stuck. */
+struct errand {
+	struct callback_head work;
+	unsigned long busy;
+	int cpu;
+};
+
+static DEFINE_PER_CPU(struct errand, errands);
 
 static bool take(struct amp_passed *queue, struct amp_passed_entry *entry, bool may_sleep)
 {
@@ -31,10 +46,10 @@ static void carry_out(struct amp_state *state, struct folio_batch *leaving, stru
 		amp_unmap_batch(state, leaving, false);
 	}
 	folios_put(staying);
-	amp_demote_batch(state, leaving);
+	amp_demote_batch(state, leaving, AMP_ON_FIRST_USE);
 }
 
-static void empty_queue(struct amp_passed *queue, bool may_sleep)
+static void empty_queue(struct amp_state *state, struct amp_passed *queue, bool may_sleep)
 {
 	struct folio_batch batches[2];
 	struct amp_passed_entry entry;
@@ -45,22 +60,58 @@ static void empty_queue(struct amp_passed *queue, bool may_sleep)
 		struct folio *folio = amp_folio_try_get(entry.pfn);
 
 		if (folio && !folio_batch_add(&batches[entry.leaves], folio))
-			carry_out(queue->state, &batches[true], &batches[false], may_sleep);
+			carry_out(state, &batches[true], &batches[false], may_sleep);
 	}
-	carry_out(queue->state, &batches[true], &batches[false], may_sleep);
+	carry_out(state, &batches[true], &batches[false], may_sleep);
+}
+
+static void run_errand(struct callback_head *work)
+{
+	struct errand *errand = container_of(work, struct errand, work);
+	int cpu = errand->cpu;
+
+	clear_bit_unlock(0, &errand->busy);
+	scoped_guard(srcu, &amp_state_srcu) {
+		struct amp_state *state = srcu_dereference(amp_state, &amp_state_srcu);
+
+		if (state)
+			empty_queue(state, per_cpu_ptr(&state->cpus->passed, cpu), true);
+	}
+	module_put(THIS_MODULE);
+}
+
+/* Returns false if this task cannot run it, or another has yet to. */
+static bool send_errand(int cpu)
+{
+	struct errand *errand = per_cpu_ptr(&errands, cpu);
+
+	if (test_and_set_bit_lock(0, &errand->busy))
+		return false;
+	errand->cpu = cpu;
+	init_task_work(&errand->work, run_errand);
+	if (try_module_get(THIS_MODULE)) {
+		if (!task_work_add(current, &errand->work, TWA_RESUME))
+			return true;
+		module_put(THIS_MODULE);
+	}
+	clear_bit_unlock(0, &errand->busy);
+	return false;
 }
 
 static void run_queue(struct work_struct *work)
 {
-	empty_queue(container_of(work, struct amp_passed, work), true);
+	struct amp_passed *queue = container_of(work, struct amp_passed, work);
+
+	empty_queue(queue->state, queue, true);
 }
 
 /* In process context, under rcu_read_lock(). */
 void amp_passed_add(struct amp_state *state, struct folio *folio, bool leaves, bool mapped)
 {
 	struct amp_passed_entry entry = { folio_pfn(folio), folio_order(folio), leaves, mapped };
-	struct amp_passed *queue = raw_cpu_ptr(&state->cpus->passed);
-	bool is_due, has_mapped;
+	int cpu = raw_smp_processor_id();
+	struct amp_passed *queue = per_cpu_ptr(&state->cpus->passed, cpu);
+	bool is_due, is_overdue, has_mapped;
 
 	scoped_guard(spinlock, &queue->lock) {
 		if (queue->head != queue->tail &&
@@ -74,12 +125,15 @@ void amp_passed_add(struct amp_state *state, struct folio *folio, bool leaves, b
 			this_cpu_inc(state->cpus->dropped);
 		}
 		is_due = queue->pages >= WAIT_PAGES + BATCH_PAGES;
+		is_overdue = queue->head - queue->tail >= AMP_PASSED_ENTRIES / 2 || !mapped;
 		has_mapped = queue->nr_mapped;
 	}
-	if (is_due && has_mapped)
+	if (!is_due)
+		return;
+	if (!has_mapped)
+		empty_queue(state, queue, false);
+	else if (!(mapped && send_errand(cpu)) && is_overdue)
 		queue_work(state->workqueue, &queue->work);
-	else if (is_due)
-		empty_queue(queue, false);
 }
 
 void amp_passed_init(struct amp_state *state)

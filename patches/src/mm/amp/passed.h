@@ -6,8 +6,8 @@
 #include <linux/spinlock.h>
 #include <linux/workqueue.h>
 
-/* Enough for a page table's worth of faults before the work gets to run. */
-#define AMP_PASSED_ENTRIES	512
+/* Enough for a fault that maps a whole page table. */
+#define AMP_PASSED_ENTRIES	1024
 
 struct amp_state;
 struct folio;
@@ -23,7 +23,7 @@ struct amp_passed_entry {
 /**
  * struct amp_passed - one CPU's queue
  * @lock: Covers the fields from @head on.
- * @work: Empties the queue where that has to sleep.
+ * @work: Empties the queue where that has to sleep, and no task will.
  * @state: Which it belongs to.
  * @head: Entries that were added.
  * @tail: Entries that were taken.

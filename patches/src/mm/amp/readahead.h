@@ -7,12 +7,6 @@
 
 struct seq_file;
 
-/* Reads that are not counted by sample. Both figures are in AMP_REQUEST_PARTS. */
-struct amp_read_parts {
-	s64 pages;
-	s64 requests;
-};
-
 /* Estimates of a context's readahead, in all cgroups. */
 struct amp_readahead_pages {
 	long used;

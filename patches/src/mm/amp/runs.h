@@ -6,6 +6,8 @@
 #include <linux/hash.h>
 #include <linux/mm.h>
 
+#include "engine/tuning.h"
+
 #define AMP_RUN_BITS	3
 
 /**
@@ -39,8 +41,10 @@ static __always_inline void amp_runs_add(struct amp_runs *runs, const struct fol
 {
 	struct amp_file_run *run = amp_run_of(runs, folio->mapping);
 	unsigned long start = (unsigned long)folio->mapping + folio->index;
+	unsigned long gap = start - READ_ONCE(run->end);
 
-	WRITE_ONCE(run->length, nr + (READ_ONCE(run->end) == start ? READ_ONCE(run->length) : 0));
+	/* Cached pages in its way split a window, but they would not if they had left too. */
+	WRITE_ONCE(run->length, nr + (gap < AMP_REQUEST_PAGES ? READ_ONCE(run->length) + gap : 0));
 	WRITE_ONCE(run->end, start + nr);
 }
 

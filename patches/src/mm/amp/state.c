@@ -14,6 +14,7 @@
 #define MODULE_PARAM_PREFIX "amp."
 
 struct amp_state __rcu *amp_state __read_mostly;
+DEFINE_SRCU(amp_state_srcu);
 DEFINE_STATIC_KEY_FALSE(amp_partitions_key);
 EXPORT_SYMBOL_GPL(amp_partitions_key);
 

@@ -5,6 +5,7 @@
 
 #include <linux/pagemap.h>
 #include <linux/rcupdate.h>
+#include <linux/srcu.h>
 #include <linux/workqueue.h>
 
 #include "engine/engine.h"
@@ -71,8 +72,9 @@ struct amp_state {
 	struct amp_policy policy ____cacheline_aligned_in_smp;
 };
 
-/* NULL when off. Hooks read it under RCU. */
+/* NULL when off. Hooks read it under RCU, and those who sleep under this SRCU. */
 extern struct amp_state __rcu *amp_state;
+extern struct srcu_struct amp_state_srcu;
 
 struct amp_state *amp_state_create(const struct amp_policy *policy,
 				   void (*fail)(const char *cause), struct amp_refusal *refusal);

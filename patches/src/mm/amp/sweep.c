@@ -17,7 +17,9 @@ struct sweep {
 	struct amp_limit *limit;
 	long wanted;	/* pages */
 	long effort;	/* folios */
-	struct folio_batch found[AMP_NR_FATES];
+	bool unmap_only;
+	unsigned long run_end;	/* after the last victim: its mapping's address plus an index */
+	struct folio_batch to_demote, to_unmap;
 };
 
 /* The file lists of both LRUs, the oldest first; NULL after the last. Unused ones are empty. */
@@ -46,37 +48,31 @@ static bool is_listed_in(struct folio *folio, struct lruvec *lruvec)
 	       !folio_test_unevictable(folio) && folio_matches_lruvec(folio, lruvec);
 }
 
-/* Returns false if a batch is full. */
+/* The LRU lock keeps the folio from being split or freed. Returns false if a batch is full. */
 static bool examine(struct sweep *sweep, struct folio *folio)
 {
+	unsigned long position = (unsigned long)READ_ONCE(folio->mapping) + folio->index;
 	struct amp_limit *limit = sweep->limit;
-	enum amp_fate fate;
+	struct amp_state *state = limit->state;
+	enum amp_fate fate = amp_folio_fate(state, limit->cache, folio,
+					    position == sweep->run_end ? AMP_AFTER_VICTIM : AMP_IN_SWEEP);
 
-	/* Without a reference it could be split or freed under our look at its tags. */
-	if (!folio_test_lru(folio) || !folio_try_get(folio))
+	if (fate == AMP_FATE_STAY)
 		return true;
-	fate = amp_folio_fate(limit->state, limit->cache, folio);
-	if (fate == AMP_FATE_DEMOTE || fate == AMP_FATE_UNMAP) {
-		trace_mm_amp_release(folio);
-		sweep->wanted -= folio_nr_pages(folio);
-		limit->hand.met_unowned |=
-			!amp_tag_record(READ_ONCE(*amp_folio_tags(&limit->state->tags, folio)));
+	limit->hand.met_unowned |= !amp_record_by_id(state->engine,
+		amp_tag_record(READ_ONCE(*amp_tag_at(&state->tags, folio_pfn(folio)))));
+	if (fate == AMP_FATE_DISOWN) {
+		amp_disown_folio(state, limit->cache, folio);
+		return true;
 	}
-	return folio_batch_add(&sweep->found[fate], folio);
-}
+	if ((fate == AMP_FATE_DEMOTE && sweep->unmap_only) || !folio_try_get(folio))
+		return true;
 
-static void carry_out(struct sweep *sweep)
-{
-	struct amp_limit *limit = sweep->limit;
-	struct folio_batch *disowned = &sweep->found[AMP_FATE_DISOWN];
-
-	for (unsigned int i = 0; i < folio_batch_count(disowned); i++)
-		amp_disown_folio(limit->state, limit->cache, disowned->folios[i]);
-	limit->hand.met_unowned |= folio_batch_count(disowned);
-	amp_unmap_batch(limit->state, &sweep->found[AMP_FATE_UNMAP], true);
-	amp_demote_batch(limit->state, &sweep->found[AMP_FATE_DEMOTE]);
-	for (int fate = 0; fate < AMP_NR_FATES; fate++)
-		folios_put(&sweep->found[fate]);
+	trace_mm_amp_release(folio);
+	state->engine->dbg[fate == AMP_FATE_DEMOTE ? 3 : 4] += folio_nr_pages(folio); //DBG
+	sweep->run_end = position + folio_nr_pages(folio);
+	sweep->wanted -= folio_nr_pages(folio);
+	return folio_batch_add(fate == AMP_FATE_DEMOTE ? &sweep->to_demote : &sweep->to_unmap, folio);
 }
 
 /* Goes on from the hand's folio, or from the tail of @list if that has left. */
@@ -101,7 +97,9 @@ static void step(struct sweep *sweep, struct lruvec *lruvec, struct list_head *l
 	hand->list += !hand->pfn;
 	if (from)
 		folio_put(from);
-	carry_out(sweep);
+	amp_demote_batch(sweep->limit->state, &sweep->to_demote, AMP_AFTER_VICTIM);
+	amp_unmap_batch(sweep->limit->state, &sweep->to_unmap, true);
+	folios_put(&sweep->to_unmap);
 }
 
 static bool may_take_from(struct amp_limit *limit, struct mem_cgroup *root, struct mem_cgroup *memcg)
@@ -153,10 +151,12 @@ static bool move_to_next_memcg(struct amp_limit *limit, struct mem_cgroup *root)
 }
 
 /* Demotes or unmaps up to @wanted pages of the memcgs under @root, which is @limit's. */
-void amp_sweep(struct amp_limit *limit, struct mem_cgroup *root, unsigned long wanted)
+void amp_sweep(struct amp_limit *limit, struct mem_cgroup *root, unsigned long wanted,
+	       bool unmap_only)
 {
-	struct sweep sweep = { .limit = limit, .wanted = wanted, .effort = wanted * AMP_SWEEP_EFFORT };
+	struct sweep sweep = { limit, wanted, wanted * AMP_SWEEP_EFFORT, unmap_only };
 	unsigned int rounds = 0;
+	limit->state->engine->dbg[5] += !!wanted; //DBG
 
 	for (; sweep.wanted > 0 && sweep.effort > 0 && rounds < 2; sweep.effort--) {
 		struct mem_cgroup *memcg;

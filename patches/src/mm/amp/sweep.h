@@ -5,7 +5,8 @@
 
 #include "state.h"
 
-void amp_sweep(struct amp_limit *limit, struct mem_cgroup *root, unsigned long wanted);
+void amp_sweep(struct amp_limit *limit, struct mem_cgroup *root, unsigned long wanted,
+	       bool unmap_only);
 unsigned long amp_evict_demoted(struct amp_limit *limit, struct mem_cgroup *root,
 				struct mem_cgroup *memcg, unsigned long wanted);
 

@@ -88,8 +88,11 @@ static noinline u32 first_tag(struct amp_state *state, struct visit *visit, pgof
 		return 0;
 
 	tag = amp_tag_after_fetch(state->engine, visit->user, page);
-	if (touch->passing && amp_tag_history(READ_ONCE(*place)) == AMP_HISTORY_UNREAD)
+	if (touch->passing && amp_tag_history(READ_ONCE(*place)) == AMP_HISTORY_UNREAD) {
 		visit->leaves |= amp_leaves_at_once(state->engine, visit->user, tag);
+		/* One more minor fault is little beside the read, and shows when it is used again. */
+		visit->is_watched |= touch->mapped;
+	}
 	return tag | (amp_is_sample(state, page) ? AMP_TAG_SAMPLE : 0);
 }
 

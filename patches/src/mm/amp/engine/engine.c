@@ -28,7 +28,7 @@ static void pass_time(struct amp_cache *cache, u32 age)
 	for (cache->progress += min_t(u32, age, AMP_EPOCHS); cache->progress >= capacity;
 	     cache->progress -= capacity) {
 		WRITE_ONCE(cache->clock.now, cache->clock.now + 1);
-		cache->at_stake -= cache->at_stake / AMP_STAKE_EPOCHS;
+		cache->at_stake -= cache->at_stake / AMP_LATELY_EPOCHS;
 	}
 }
 
@@ -239,7 +239,7 @@ static void note_first_use(struct amp_engine *engine, struct amp_sample *sample,
 	amp_class_rank(record->classes, history, &record->cache->clock, record->rule);
 	if (record->rule == AMP_PATTERN_AUTO)
 		record->verdict = amp_curve_shape(&record->classes[history].curve, &engine->prior);
-	if (!use->passing || !amp_leaves_at_once(engine, record, use->tag) ||
+	if (!use->passing || !amp_leaves_at_once(engine, record, use->tag & ~AMP_TAG_MAPPED) ||
 	    amp_is_spared(&engine->accounts[sample->account], record->cache))
 		return;
 	if (engine->policy->observe)
@@ -337,10 +337,11 @@ static void note_eviction(struct amp_engine *engine, struct amp_sample *sample)
 	bool by_reclaim = engine->policy->observe || !(sample->flags & AMP_SAMPLE_DEMOTED);
 
 	cache->evictions++;
-	if (by_reclaim) {
+	engine->dbg[0] += by_reclaim; engine->dbg[1] += by_reclaim && sample->unread; engine->dbg[2]++; //DBG
+	if (by_reclaim)
 		amp_victims_note_reclaim(engine, sample);
-		cache->starved = !engine->policy->observe;
-	}
+	cache->shortfall -= cache->shortfall / AMP_FEW_SAMPLES;
+	cache->shortfall += by_reclaim && !engine->policy->observe ? BIT(engine->shift) : 0;
 	if (fetcher && (sample->flags & AMP_SAMPLE_AVOIDABLE))
 		amp_ledger_read(engine, sample, fetcher, true);
 	set_cached(engine, sample, false);

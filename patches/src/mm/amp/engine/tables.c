@@ -26,7 +26,7 @@ static size_t lay_out(struct amp_engine *engine, u64 memory_pages)
 	u64 samples = max_t(u64, memory_pages >> shift, 2 * AMP_MACHINE_SAMPLES) * SAMPLED_TURNOVERS;
 	u32 records = rounddown_pow_of_two(min_t(u64, 256 + pages / (32 * MIB), AMP_MAX_RECORDS));
 	u32 caches = min_t(u64, 256 + pages / (128 * MIB), 2048);
-	u32 ghosts = min_t(u64, pages, SZ_1G);
+	u32 ghosts = min_t(u64, pages / 4 * 3, SZ_1G);
 	size_t end = sizeof(*engine);
 	size_t records_at = place(&end, records, sizeof(struct amp_record));
 	size_t caches_at = place(&end, caches, sizeof(struct amp_cache));
@@ -134,6 +134,7 @@ static struct amp_record *add_record(struct amp_engine *engine, struct amp_recor
 		engine->rule_matched[rule - engine->policy->rules] = true;
 	WRITE_ONCE(record->rule, rule ? rule->pattern : engine->policy->unlisted);
 	WRITE_ONCE(record->request_parts, AMP_REQUEST_PARTS / AMP_REQUEST_PAGES);
+	WRITE_ONCE(record->bar, 0);
 	WRITE_ONCE(record->credit, 0);
 	WRITE_ONCE(record->cache, cache);
 	WRITE_ONCE(record->context, context);

@@ -17,6 +17,12 @@ struct amp_saving {
 	s64 writes;
 };
 
+/* Reads that are not counted by sample. Both figures are in AMP_REQUEST_PARTS. */
+struct amp_read_parts {
+	s64 pages;
+	s64 requests;
+};
+
 struct amp_guard {
 	s64 balance;
 	u32 until;	/* an epoch */
@@ -36,7 +42,8 @@ struct amp_guard {
  * @candidates: Its samples that can be victims, in no order.
  * @demoted: Of those, the ones that are waiting for reclaim.
  * @at_stake: The proven value of what reclaim would lately have taken.
- * @starved: Reclaim has taken a page above the bar, for want of a demoted one.
+ * @allowance: Pages that sweeps may yet be asked for.
+ * @shortfall: Pages that reclaim has lately taken for want of demoted ones.
  * @influence_ends: The epoch up to which our demotions may make a difference.
  * @fetcher: The ID of the record that last needed room.
  * @in_use: Set without the lock at any use of a sample; whoever watches it clears it.
@@ -55,7 +62,8 @@ struct amp_cache {
 	struct amp_queue candidates;
 	u32 demoted;
 	u64 at_stake;
-	bool starved;
+	u64 allowance;
+	u64 shortfall;
 	u32 influence_ends;
 	u32 fetcher;
 	bool in_use;
@@ -88,6 +96,7 @@ struct amp_record_counts {
  * @context: Its name; 0 in an unused slot.
  * @rule: An enum amp_pattern, from the policy.
  * @request_parts: What a page of its own is of a request, in the mean.
+ * @bar: For the pages that it fetches, if it is above the cache's.
  * @credit: Hits for which we still unmap what it has passed, to see the next ones.
  * @fresh: The history of the pages that it fetches and soon is done with, or %AMP_NR_HISTORIES.
  * @verdict: An enum amp_pattern: its rule, or else the shape of that class's curve.
@@ -105,6 +114,7 @@ struct amp_record {
 	u64 context;
 	u8 rule;
 	u32 request_parts;
+	u64 bar;
 	u32 credit;
 	u8 fresh ____cacheline_aligned_in_smp;
 	u8 verdict;
@@ -163,6 +173,7 @@ struct amp_engine {
 	u64 unjudged;
 	u64 unmanaged;
 	u64 replaced;
+	u64 dbg[12]; //DBG
 	bool rule_matched[AMP_POLICY_MAX_RULES];
 };
 

@@ -14,17 +14,17 @@
 #define AMP_FEW_SAMPLES		16
 /* Sampling is thinned until the machine has this many, but no further than the shift. */
 #define AMP_MACHINE_SAMPLES	2048
-#define AMP_MAX_SHIFT		6
+#define AMP_MAX_SHIFT		5
 
 /* Without evidence, this percentage of a page's chance of a hit goes as its age doubles. */
 #define AMP_PRIOR_PERCENT	60
 /* Where a value has to be proven, that belief counts for one part in so many. */
-#define AMP_PRIOR_DOUBT		8
+#define AMP_PRIOR_DOUBT		6
 /* A policy's pattern weighs as much as so many samples at each age. */
 #define AMP_RULE_SAMPLES	16
 /* Each age remembers this many samples, or this share if that is more. */
-#define AMP_MEMORY_SAMPLES_MIN	64
-#define AMP_MEMORY_SHARE	4
+#define AMP_MEMORY_SAMPLES_MIN	32
+#define AMP_MEMORY_SHARE	8
 
 /* A request is as dear as moving this many pages: between flash and a cloud's volume. */
 #define AMP_REQUEST_PAGES	(32 >> AMP_PAGE_ORDER)
@@ -37,8 +37,8 @@
 #define AMP_SLACK_PERCENT	150
 /* A sweep looks at so many folios for each page that it is to find. */
 #define AMP_SWEEP_EFFORT	16
-/* What stock would evict is remembered for about so many epochs. */
-#define AMP_STAKE_EPOCHS	4
+/* "Lately", for what stock would evict and for the hits that failed to come. */
+#define AMP_LATELY_EPOCHS	4
 /* Pages that were never seen in use are looked for once they are this share. */
 #define AMP_UNSEEN_SHARE	16
 
@@ -51,7 +51,7 @@
 /* A loss weighs this much more than a win, so that acting for no gain stops. */
 #define AMP_LOSS_PERCENT	112
 /* A cgroup is spared once it has lost this share of its own size. */
-#define AMP_TOLERATED_SHARE	8
+#define AMP_TOLERATED_SHARE	4
 /* The first pause, in turnovers. Each is twice the last, so that retrying costs ever less. */
 #define AMP_PAUSE_TURNOVERS	4
 #define AMP_MAX_DOUBLINGS	6

@@ -25,6 +25,9 @@
  * A class without evidence of its own borrows that of the same code's other classes. So
  * the second pass of a loop is understood from the first. And code whose pages have outlived
  * a turnover with hardly a hit loses the benefit of the belief: it has shown that it scans.
+ *
+ * Each value is found twice: at best, and at worst. The second discounts hits that may be
+ * chance, and all of them if those that were due have lately failed to come.
  */
 #include "../portable.h"
 #include "value.h"
@@ -67,22 +70,33 @@ static void forget(struct amp_class *class, u32 capacity)
 	}
 }
 
+static void add_trials(struct amp_class *class, u32 age, u32 waiting)
+{
+	unsigned int bucket = amp_bucket(age);
+
+	if (waiting && class->hits[bucket])
+		class->expected += waiting * SAMPLE * class->hits[bucket] / class->trials[bucket];
+	class->trials[bucket] += waiting * SAMPLE;
+}
+
 /* All that are waiting have been through epoch @as_of without a hit. */
 static void end_epoch(struct amp_class *class)
 {
 	u32 now = class->as_of++, *expired = cohort_of(class, now - AMP_HORIZON - AMP_COHORT_EPOCHS);
 	u32 age, left = class->nr_waiting;
 
+	class->expected -= class->expected / AMP_LATELY_EPOCHS;
+	class->seen -= class->seen / AMP_LATELY_EPOCHS;
 	for (age = 0; age < AMP_EPOCHS - AMP_COHORT_EPOCHS + 1 + now % AMP_COHORT_EPOCHS; age++) {
 		u32 waiting = class->recent[(now - age) % AMP_EPOCHS];
 
-		class->trials[amp_bucket(age)] += waiting * SAMPLE;
+		add_trials(class, age, waiting);
 		left -= min(left, waiting);
 	}
 	for (; left && age + AMP_COHORT_EPOCHS / 2 < AMP_HORIZON; age += AMP_COHORT_EPOCHS) {
 		u32 waiting = *cohort_of(class, now - age);
 
-		class->trials[amp_bucket(age + AMP_COHORT_EPOCHS / 2)] += waiting * SAMPLE;
+		add_trials(class, age + AMP_COHORT_EPOCHS / 2, waiting);
 		left -= min(left, waiting);
 	}
 	class->recent[class->as_of % AMP_EPOCHS] = 0;
@@ -124,6 +138,7 @@ void amp_class_end_wait(struct amp_class *class, const struct amp_clock *clock, 
 	*recent -= age < AMP_EPOCHS;
 	class->nr_waiting--;
 	if (hit) {
+		class->seen += SAMPLE;
 		class->hits[amp_bucket(age)] += SAMPLE;
 		class->trials[amp_bucket(age)] += SAMPLE;
 	}
@@ -135,7 +150,7 @@ static u64 believed_chance(unsigned int bucket, enum amp_bound bound)
 	u64 chance = CERTAIN * AMP_PRIOR_PERCENT / 50 /
 		     (2 * first_age(bucket) + BIT(order_of(bucket)) + 2);
 
-	return bound == AMP_AT_BEST ? chance : chance / AMP_PRIOR_DOUBT;
+	return bound == AMP_AT_BEST ? min(chance, CERTAIN / 2) : chance / AMP_PRIOR_DOUBT;
 }
 
 /* Updates a @belief, which weighs as much as @weight trials. */
@@ -202,11 +217,12 @@ struct pool {
 	u64 hits[AMP_NR_BUCKETS];
 	u64 trials[AMP_NR_BUCKETS];
 	u64 trust;	/* in the belief; a chance */
+	u64 proof;	/* the same for the evidence */
 };
 
 static void fill_pool(struct pool *pool, const struct amp_class *classes)
 {
-	u64 hits = SAMPLE, missing = 0;
+	u64 hits = SAMPLE, missing = 0, expected = 0, seen = SAMPLE;
 
 	for (unsigned int bucket = 0; bucket < AMP_NR_BUCKETS; bucket++) {
 		pool->hits[bucket] = 0;
@@ -220,6 +236,12 @@ static void fill_pool(struct pool *pool, const struct amp_class *classes)
 			missing += pool->trials[bucket] * believed_chance(bucket, AMP_AT_BEST) / CERTAIN;
 	}
 	pool->trust = CERTAIN * hits / (hits + missing);
+
+	for (enum amp_history history = 0; history < AMP_HISTORY_UNREAD; history++) {
+		expected += classes[history].nr_waiting ? classes[history].expected : 0;
+		seen += classes[history].seen;
+	}
+	pool->proof = min(CERTAIN, CERTAIN * seen / (expected + 1));
 }
 
 static u32 chance_of(const struct amp_class *class, enum amp_history history,
@@ -240,9 +262,14 @@ static u32 chance_of(const struct amp_class *class, enum amp_history history,
 		if (bound == AMP_AT_WORST && history != AMP_HISTORY_FIRST &&
 		    history != amp_history_after(first_age(bucket)))
 			hits = 0;
+		if (bound == AMP_AT_WORST)
+			hits = hits * pool->proof / CERTAIN;
 		chance = chance_given(chance * pool->trust / CERTAIN, half_sample, hits, trials, bound);
 	}
-	return chance_given(chance, half_sample, class->hits[bucket], class->trials[bucket], bound);
+	hits = class->hits[bucket];
+	if (bound == AMP_AT_WORST && history < AMP_HISTORY_UNREAD)
+		hits = hits * pool->proof / CERTAIN;
+	return chance_given(chance, half_sample, hits, class->trials[bucket], bound);
 }
 
 /* Brings the curve of one of a record's @classes up to date, once in each epoch. */

@@ -29,6 +29,8 @@ struct amp_curve {
  * @ranked_at: The epoch of @curve, plus one; 0 while there is none.
  * @as_of: The epoch up to which @trials is complete.
  * @nr_waiting: Samples that wait for their next use, cached or not.
+ * @expected: Hits that @hits and @trials have lately foretold, in fixed point.
+ * @seen: Those that came.
  * @curve: Also read without the lock.
  * @hits: By bucket of age, in fixed point.
  * @trials: Epochs that samples have spent at that age, likewise.
@@ -39,6 +41,8 @@ struct amp_class {
 	u32 ranked_at;
 	u32 as_of;
 	u32 nr_waiting;
+	u64 expected;
+	u64 seen;
 	struct amp_curve curve;
 	u64 hits[AMP_NR_BUCKETS];
 	u64 trials[AMP_NR_BUCKETS];

@@ -74,12 +74,13 @@ static u64 unowned_value(const struct amp_engine *engine, enum amp_bound bound, 
 	       amp_page_cost(AMP_REQUEST_PARTS / AMP_REQUEST_PAGES);
 }
 
-/* What a sweep of @cache does with a page. */
-enum amp_fate amp_page_fate(const struct amp_engine *engine, const struct amp_cache *cache, u32 tag)
+/* What becomes of a page in @cache. */
+enum amp_fate amp_page_fate(const struct amp_engine *engine, const struct amp_cache *cache, u32 tag,
+			    enum amp_occasion occasion)
 {
 	const struct amp_record *record = amp_record_by_id(engine, amp_tag_record(tag));
 	u32 now = READ_ONCE(cache->clock.now), age = amp_tag_age(tag, now);
-	u64 value;
+	u64 bar = READ_ONCE(cache->bar), value;
 
 	if (tag & (AMP_TAG_IGNORED | AMP_TAG_DEMOTED))
 		return AMP_FATE_STAY;
@@ -87,13 +88,17 @@ enum amp_fate amp_page_fate(const struct amp_engine *engine, const struct amp_ca
 		if (READ_ONCE(record->rule) == AMP_PATTERN_DEFAULT)
 			return AMP_FATE_STAY;
 		value = amp_record_value(engine, record, amp_tag_history(tag), AMP_AT_BEST, age);
+		if (occasion == AMP_ON_FIRST_USE && bar)
+			bar = max(bar, READ_ONCE(record->bar));
 	} else if (amp_tag_record(tag) || amp_tag_history(tag) == AMP_HISTORY_UNREAD) {
 		/* Its stamp is of another clock, or of none. */
 		return AMP_FATE_DISOWN;
 	} else {
 		value = unowned_value(engine, AMP_AT_BEST, tag ? age : now - READ_ONCE(cache->born));
 	}
-	if (value >= READ_ONCE(cache->bar))
+	if (occasion == AMP_AFTER_VICTIM && bar)
+		bar = READ_ONCE(cache->at_stake);
+	if (value >= bar)
 		return AMP_FATE_STAY;
 	return tag & AMP_TAG_MAPPED ? AMP_FATE_UNMAP : AMP_FATE_DEMOTE;
 }
@@ -153,8 +158,9 @@ static struct draw draw_candidates(struct amp_engine *engine, struct amp_cache *
 
 		if (!record || (sample->flags & AMP_SAMPLE_DEMOTED) || READ_ONCE(account->is_protected))
 			continue;
-		if (!oldest || (sample->account == oldest->account &&
-				amp_tag_age(tag, now) > amp_tag_age(amp_sample_tag(oldest), now)))
+		if (!(tag & AMP_TAG_MAPPED) &&
+		    (!oldest || (sample->account == oldest->account &&
+				 amp_tag_age(tag, now) > amp_tag_age(amp_sample_tag(oldest), now))))
 			oldest = sample;
 		if (record->rule == AMP_PATTERN_DEFAULT || amp_is_spared(account, cache))
 			continue;
@@ -175,18 +181,29 @@ static struct draw draw_candidates(struct amp_engine *engine, struct amp_cache *
 	return draw;
 }
 
-/* What the pages that @record is fetching will be worth when it is done with them. */
-static u64 fresh_value(struct amp_engine *engine, struct amp_record *record)
-{
-	if (record->fresh == AMP_NR_HISTORIES || record->rule == AMP_PATTERN_DEFAULT)
-		return U64_MAX;
-	amp_class_rank(record->classes, record->fresh, &record->cache->clock, record->rule);
-	return amp_record_value(engine, record, record->fresh, AMP_AT_BEST, 0);
-}
-
 static u64 bar_above(const struct amp_cache *cache, u64 value)
 {
 	return min(min(value, cache->at_stake) * AMP_SLACK_PERCENT / 100 + 1, cache->at_stake);
+}
+
+/*
+ * Victims from elsewhere would leave holes in what stays. So a reader gives up its own pages,
+ * unless others are provably worth less and sweeps are keeping up. Returns their bar, or 0.
+ */
+static u64 bar_for_fetches(struct amp_engine *engine, struct amp_record *record, u64 least,
+			   bool starved)
+{
+	struct amp_cache *cache = record->cache;
+	u64 best, worst;
+
+	if (record->fresh == AMP_NR_HISTORIES || record->rule == AMP_PATTERN_DEFAULT)
+		return 0;
+	amp_class_rank(record->classes, record->fresh, &cache->clock, record->rule);
+	best = amp_record_value(engine, record, record->fresh, AMP_AT_BEST, 0);
+	worst = amp_record_value(engine, record, record->fresh, AMP_AT_WORST, 0);
+	if (best >= cache->at_stake || (min(best, worst) >= bar_above(cache, least) && !starved))
+		return 0;
+	return bar_above(cache, best);
 }
 
 static u64 margin_of(const struct amp_engine *engine, const struct amp_cache *cache,
@@ -198,39 +215,42 @@ static u64 margin_of(const struct amp_engine *engine, const struct amp_cache *ca
 				 pages / AMP_MAX_MARGIN_SHARE));
 }
 
-/* Sets the bar, when @fetcher has brought in a sample. */
+/* Sets the bars, when @fetcher has brought in a sample. */
 struct amp_orders amp_victims_plan(struct amp_engine *engine, struct amp_record *fetcher,
 				   const struct amp_load *load)
 {
 	struct amp_cache *cache = fetcher->cache;
-	u64 margin = margin_of(engine, cache, load), bar, fresh;
+	u64 margin = margin_of(engine, cache, load);
 	u64 ready = load->free + ((u64)cache->demoted << engine->shift);
 	struct amp_orders orders = { .margin = cache->demoted ? margin : 0 };
-	bool starved = cache->starved || (load->shared && ready < margin / 2);
+	bool starved = cache->shortfall > min_t(u64, margin, AMP_FEW_SAMPLES << engine->shift >> 1) ||
+		       (load->shared && ready < margin / 2);
 	struct draw draw;
 
-	cache->starved = false;
+	engine->dbg[6] += ready > 2 * margin && cache->demoted; //DBG
+	cache->allowance = min(cache->allowance + (2 << engine->shift), 2 * margin);
 	if (ready > 2 * margin || amp_guard_is_up(&cache->guard, cache)) {
 		WRITE_ONCE(cache->bar, 0);
 		return orders;
 	}
 
 	draw = draw_candidates(engine, cache);
-	fresh = fresh_value(engine, fetcher);
-	bar = bar_above(cache, draw.least);
-	/* If sweeps cannot keep up, the reader's own pages are still better than reclaim's choice. */
-	if (starved && fresh < cache->at_stake)
-		bar = max(bar, fresh + 1);
-	WRITE_ONCE(cache->bar, bar);
-	if (min(draw.least, fresh) >= bar)
+	WRITE_ONCE(cache->bar, bar_above(cache, draw.least));
+	WRITE_ONCE(fetcher->bar, bar_for_fetches(engine, fetcher, draw.least, starved));
+	if (draw.least >= cache->bar && !fetcher->bar) {
+		cache->shortfall = 0;
 		return orders;
+	}
 
 	orders.margin = margin;
-	if (ready < margin && draw.least < bar && (fresh >= bar || starved))
-		orders.sweep = 2 * margin - ready;
-	else if (fresh < bar && draw.least_mapped < fresh / 2)
-		orders.sweep = margin;
-	if (orders.sweep && engine->policy->observe && draw.cheapest)
+	if (ready < margin && draw.least < cache->bar && (!fetcher->bar || starved)) {
+		orders.sweep = min(margin + margin / 2 - ready, cache->allowance);
+	} else if (fetcher->bar && draw.least_mapped < cache->bar / 2) {
+		orders.sweep = cache->allowance;
+		orders.unmap_only = true;
+	}
+	cache->allowance -= orders.sweep;
+	if (engine->policy->observe && orders.sweep && !orders.unmap_only)
 		amp_candidate_set_demoted(engine, draw.cheapest, true);
 	return orders;
 }

@@ -18,6 +18,7 @@ struct amp_load {
 struct amp_orders {
 	u64 margin;		/* the room that is needed; 0 if reclaim's choice stands */
 	u64 sweep;		/* look for so many pages below the bar */
+	bool unmap_only;
 };
 
 /* Of the fates of a folio's pages, the last in this order wins, unless one is to stay. */
@@ -26,7 +27,13 @@ enum amp_fate {
 	AMP_FATE_DEMOTE,
 	AMP_FATE_UNMAP,		/* and tag it with %AMP_HISTORY_UNMAPPED */
 	AMP_FATE_DISOWN,	/* give it amp_tag_disowned() */
-	AMP_NR_FATES
+};
+
+/* Each has its own bar. */
+enum amp_occasion {
+	AMP_IN_SWEEP,
+	AMP_ON_FIRST_USE,
+	AMP_AFTER_VICTIM,	/* in its file; if it stayed, it would split a request */
 };
 
 /* The caller holds the lock. */
@@ -39,7 +46,7 @@ void amp_candidate_set_demoted(struct amp_engine *engine, struct amp_sample *sam
 
 /* These need no lock. */
 enum amp_fate amp_page_fate(const struct amp_engine *engine, const struct amp_cache *cache,
-			    u32 tag);
+			    u32 tag, enum amp_occasion occasion);
 
 static inline u64 amp_record_value(const struct amp_engine *engine, const struct amp_record *record,
 				   enum amp_history history, enum amp_bound bound, u32 age)
@@ -54,10 +61,9 @@ static inline u64 amp_record_value(const struct amp_engine *engine, const struct
 static inline bool amp_leaves_at_once(const struct amp_engine *engine,
 				      const struct amp_record *record, u32 tag)
 {
-	u64 bar = READ_ONCE(READ_ONCE(record->cache)->bar);
+	const struct amp_cache *cache = READ_ONCE(record->cache);
 
-	return bar && READ_ONCE(record->rule) != AMP_PATTERN_DEFAULT &&
-	       amp_record_value(engine, record, amp_tag_history(tag), AMP_AT_BEST, 0) < bar;
+	return READ_ONCE(cache->bar) && amp_page_fate(engine, cache, tag, AMP_ON_FIRST_USE) == AMP_FATE_DEMOTE;
 }
 
 #endif /* _MM_AMP_VICTIM_H */
