@@ -1,13 +1,14 @@
 # SPDX-License-Identifier: BSD-3-Clause
 BUILD := build
 # The guest tests that the module must pass too.
-MODULE_GUEST_TESTS := auto_gains auto_traps auto_programs auto_cgroups large_folios
+MODULE_GUEST_TESTS := auto_gains auto_traps auto_programs auto_cgroups auto_shifts auto_neighbours \
+	auto_slab large_folios
 
 .DEFAULT_GOAL := tools
 include tools/tools.mk
 include tools/dist/install.mk
 
-.PHONY: help demo test bench mixes stress selftests fuzz lint kernel module \
+.PHONY: help demo test check bench mixes stress selftests fuzz lint kernel module \
 	kernel-deb check-configs check-matrix check-module check-module-kasan patches print-cflags clean
 
 help:
@@ -18,14 +19,22 @@ help:
 ## make demo           install what is missing, build, boot, compare disk reads
 ##                     with KERNEL=stock, on Debian's kernel, which takes minutes
 demo:
-	@scripts/setup $(if $(filter stock,$(KERNEL)),tools vm module demo,--skip checks --skip stress --skip deb)
+	@scripts/setup tools vm demo $(if $(filter stock,$(KERNEL)),module,kernel)
 	@$(if $(filter arm64%,$(AMP_ARCH)),scripts/setup optional/arm64)
 	@scripts/demo $(if $(KERNEL),--kernel '$(KERNEL)')
 
-## make test           the same set-up, then lint and every test
+## make test           install what is missing; lint, host tests, KUnit, and each hook
+##                     in the patched kernel and in the module on 6.12 and 7.3
 test:
+	@scripts/setup --skip auto --skip bench --skip stress
+	@scripts/run-tests quick
+
+## make check          the other tests: comparisons with stock, other kernels, fuzzing
+check:
 	@scripts/setup
-	@scripts/run-tests
+	@scripts/run-tests slow
+	@scripts/kernel --check debug
+	@scripts/run-tests --vm '--kernel debug' kunit
 
 ## make bench          the benchmarks; ARGS= is passed to scripts/bench
 bench:
@@ -38,10 +47,11 @@ mixes:
 
 ## make stress         stress the debug kernel; DURATION=600 seconds, SEED=random
 ##                     with GIB=N, the default kernel until AMP has demoted N GiB
+##                     with KERNEL=stock, the module on Debian's kernel
 stress:
-	@scripts/setup
+	@scripts/setup tools vm stress $(if $(filter stock,$(KERNEL)),module,kernel)
 	@scripts/stress $(if $(DURATION),--seconds $(DURATION)) $(if $(GIB),--gib $(GIB)) \
-		$(if $(SEED),--seed $(SEED))
+		$(if $(SEED),--seed $(SEED)) $(if $(KERNEL),--kernel '$(KERNEL)')
 
 ## make selftests      Linux's cgroup and cachestat selftests, off and under auto
 selftests:
@@ -55,7 +65,7 @@ fuzz:
 
 ## make lint           the linters alone
 lint:
-	@scripts/setup tools kernel checks
+	@scripts/setup tools kernel module checks report
 	@scripts/lint
 
 ## make tools          build/bin/amp and build/bin/amptrace (the default)
@@ -88,6 +98,7 @@ check-matrix:
 check-module:
 	@scripts/setup && scripts/setup optional/dkms
 	@scripts/run-tests --vm '--kernel stock' $(MODULE_GUEST_TESTS:%=tools/tests/guest/%.sh)
+	@scripts/run-tests --vm '--env PREEMPTED_SECONDS=600' tools/tests/guest/module_preemption.sh
 	@FILE_TIMEOUT=14400 scripts/run-tests tools/tests/module/*/*.sh
 
 ## make check-module-kasan  those reloads under KASAN, lockdep and kmemleak

@@ -4,6 +4,12 @@
 
 readonly DEBIAN_KEYRING=/usr/share/keyrings/debian-archive-keyring.gpg
 
+# Prints ID:VERSION, such as debian:12, or nothing.
+this_system() (
+	# shellcheck source=/dev/null
+	! . "${OS_RELEASE:-/etc/os-release}" 2>/dev/null || echo "${ID-}:${VERSION_ID-}"
+)
+
 debian_mirror() {
 	# shellcheck disable=SC2016 # apt fills it in.
 	apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' 'Identifier: Packages' |

@@ -22,13 +22,6 @@ check_machine() {
 	((high_memory == 0)) || kvm=false
 }
 
-# The threads of old QEMUs (seen in 7.2) can keep a stale translation of code that the kernel
-# patches. Switching any static key under load then ends in "Oops: int3".
-emulation_threads() {
-	((cpus > 1)) && [[ $("$emulator" --version) =~ version\ ([0-9]+)\.([0-9]+) ]] || return 0
-	((BASH_REMATCH[1] * 100 + BASH_REMATCH[2] >= 801)) || echo ,thread=single
-}
-
 # For a guest that can have only one CPU, QEMU emulates no memory barrier. Its disks run on another
 # thread all the same, so now and then an interrupt is lost, and the reader waits for ever.
 keep_barriers() {
@@ -52,7 +45,9 @@ choose_processor() {
 		qemu+=(-accel kvm -cpu host)
 		variables+=(VM_ACCELERATOR=kvm)
 	else
-		threads=$(emulation_threads)
+		# Counting instructions takes one thread anyway.
+		((cpus == 1)) || $icount || prefer_backported_qemu
+		((cpus == 1)) || has_safe_threads "$emulator" || threads=,thread=single
 		((cpus > 1 || nodes > 1)) || keep_barriers
 		((high_memory == 0)) || model+=,phys-bits=$ADDRESS_BITS
 		qemu+=(-accel "tcg$threads" -cpu "$model")

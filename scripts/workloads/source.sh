@@ -41,7 +41,7 @@ kib_in_pages() {
 		awk -v kib="$1" '{ pages += int(($1 + kib * 1024 - 1) / (kib * 1024)) } END { print pages * kib }'
 }
 
-workload rg group=gains goal=loop image=source data=source limit=84 fixed=1 programs=rg \
+workload rg group=gains goal=loop image=searched data=source limit=84 fixed=1 programs=rg \
 	noisy=yes about='rg 10 times over 118 of C source'
 run_rg() { for _ in {1..10}; do rg -j2 -c no_such_word source || (($? == 1)); done; }
 floor_rg() { loop_floor "$(<source.kib)" 10 $(($1 * $(kib_in_pages 4) / $(kib_in_pages "$PAGE_KIB"))); }

@@ -21,6 +21,8 @@ need_choices() {
 kernel_flavour() {
 	if [[ ! -f $1 ]]; then
 		echo "$1"
+	elif [[ $1 == *.ko ]]; then
+		echo stock
 	elif [[ $(realpath "$1") =~ /(plain|debug|core)-[0-9a-f]+/(bz)?Image$ ]]; then
 		echo "${BASH_REMATCH[1]}"
 	else

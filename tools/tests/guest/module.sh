@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-3-Clause
 # AMP as a module on Debian's unmodified kernel. make check-module has the longer checks.
 # vm: --disk ext4 --disk ext4 --disk xfs --kernel stock --module installed
+# vm: --disk ext4 --disk ext4 --disk xfs --kernel stock --module installed --linux 7.3
 
 SCALE=8 RUNS=1
 # shellcheck source=../support/trials.sh
@@ -17,6 +18,7 @@ test_commands_load_it_and_off_hooks_nothing() {
 	assert_eq "$(amp load --observe auto)" 'mode: auto, observing only'
 	assert_match '^as a module, AMP lacks: writeback-events fds-events' "$(amp status)"
 	assert_match '^filemap_map_pages$' "$(hooked_functions)"
+	assert_match '^filemap_fault$' "$(hooked_functions)"
 	amp load off
 	assert_eq "$(hooked_functions)" ''
 }
@@ -36,16 +38,6 @@ test_it_says_when_it_cannot_hook() {
 	assert_match 'cannot start the profile: Operation not supported' "$(<top-refusal)"
 	assert_match 'cannot hook ' "$(<refusal)"
 	assert_eq "$(status_of mode)" off
-}
-
-test_loops_come_within_15_percent_of_their_floor() {
-	modprobe amp
-	assert_near_floor 15 auto cat mapped
-}
-
-test_a_hot_set_outlasts_a_siblings_scan() {
-	modprobe amp
-	assert_hot_set_kept known-scan
 }
 
 test_a_trace_is_exact_and_the_tools_take_it() {

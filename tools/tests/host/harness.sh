@@ -98,3 +98,18 @@ test_each_known_failure_has_a_test_a_kernel_and_a_cause() {
 		assert_match '^(host|(patched|module|\*)-([0-9.]+|\*)) .' "$kernel $cause" "$name"
 	done <"$REPO/tools/tests/known-failures"
 }
+
+# packages_of MAKE_ARGUMENT...: those that the target would install.
+packages_of() {
+	local area
+
+	for area in $(make -n -C "$REPO" "$@" | sed -n 's|^scripts/setup ||p'); do
+		cut -f1 "$REPO/scripts/packages/$area.txt"
+	done
+}
+
+test_the_demos_install_no_database_and_no_python() {
+	{ packages_of demo && packages_of demo KERNEL=stock; } >packages
+	assert_match '^ripgrep$' "$(<packages)"
+	assert_fails grep -E '^(python|postgres|rocksdb|sqlite)' packages
+}

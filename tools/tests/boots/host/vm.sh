@@ -101,3 +101,17 @@ test_a_shell_on_a_terminal_runs_under_systemd() {
 	) >out
 	assert_match 'systemd' "$(<out)"
 }
+
+test_an_image_boots_whatever_lies_beside_it() {
+	cp "$("$REPO/scripts/kernel")" bzImage
+	cp "$("$REPO/scripts/module")" amp.ko
+	assert_eq "$("$REPO/scripts/vm" --kernel "$PWD/bzImage" -- head -n 1 /proc/amp_partitions)" 'mode: off'
+}
+
+test_several_processors_have_a_thread_each() {
+	"$REPO/scripts/vm" --kernel stock --no-kvm --cpus 2 --pidfile "$PWD/pid" -- 'echo up; cat' < <(
+		timeout 300 sh -c 'until grep -qs up out; do sleep 0.2; done'
+		tr '\0' ' ' <"/proc/$(<pid)/cmdline" >options
+	) >out
+	assert_match ' -accel tcg -' "$(<options)"
+}

@@ -1,0 +1,123 @@
+# SPDX-License-Identifier: BSD-3-Clause
+# One case for each hook and each action, which fails if that is broken. The engine's decisions
+# are tested on the host, and how near it comes to the floor by make check.
+# vm: --disk ext4 --disk ext4
+# vm: --disk ext4 --disk ext4 --kernel stock
+# vm: --disk ext4 --disk ext4 --kernel stock --linux 7.3
+
+# At full size, so that readahead takes little of the cache on any Linux.
+SCALE=1 RUNS=1
+# shellcheck source=../support/trials.sh
+. "$REPO/tools/tests/support/trials.sh"
+
+readonly FILE_KIB=8192
+
+start_counting() {
+	cgroup=$(mktemp -d -p "$CGROUPS")
+	dd if=/dev/zero of=file bs=${FILE_KIB}K count=1 oflag=direct status=none
+	set_mode auto
+}
+
+counted() (
+	echo "$BASHPID" >"$cgroup/cgroup.procs"
+	exec "$@" >/dev/null
+)
+
+# The KiB in the partitions of $cgroup, which a recount confirms.
+counted_kib() {
+	echo recount >$PROC || fail "a recount disagrees: $(status_of refusal)"
+	echo $(($(partition_sum pages " cgroup=$(stat -c %i "$cgroup") ") * PAGE_KIB))
+}
+
+# A context may be named only after its first few pages.
+assert_file_is_counted() {
+	assert_le $((FILE_KIB * 9 / 10)) "$(counted_kib)" "$1"
+}
+
+test_pages_join_when_they_are_read_and_leave_when_they_are_removed() {
+	start_counting
+	counted cat file
+	assert_file_is_counted read
+	rm file
+	assert_le "$(counted_kib)" $((FILE_KIB / 10)) removed
+}
+
+test_pages_join_when_they_are_written() {
+	start_counting
+	counted dd if=/dev/zero of=written bs=64K count=$((FILE_KIB / 64)) status=none
+	assert_file_is_counted written
+}
+
+test_pages_join_when_they_are_faulted_in() {
+	start_counting
+	counted patterns mapped 1 file
+	assert_file_is_counted mapped
+}
+
+# Compaction moves only pages that lie between free ones.
+test_pages_stay_counted_when_they_migrate() {
+	local before count
+
+	start_counting
+	counted dd if=/dev/zero of=gaps bs=4K count=$((FILE_KIB / 2)) conv=fsync status=none
+	for ((count = 0; count < 2 * FILE_KIB; count += 512)); do
+		fallocate --punch-hole --offset ${count}K --length 256K gaps
+	done
+	counter /proc/vmstat pgmigrate_success
+	before=$count
+	echo 1 >/proc/sys/vm/compact_memory
+	counter /proc/vmstat pgmigrate_success
+	assert_le $((before + 1)) "$count" 'pages migrated'
+	assert_file_is_counted migrated
+	rm gaps
+	assert_le "$(counted_kib)" $((FILE_KIB / 10)) removed
+}
+
+# assert_half_the_gap_is_closed WORKLOAD LRU: from stock to the floor.
+assert_half_the_gap_is_closed() {
+	local stock
+
+	begin_trials "$1"
+	average_trials "$1" stock "$2"
+	stock=${mean[read_kib]}
+	assert_le $((mean[floor_kib] * 11 / 10)) "$stock" "$1, $2: stock leaves something to gain"
+	average_trials "$1" auto "$2"
+	assert_le "${mean[read_kib]}" $(((stock + mean[floor_kib]) / 2)) "$1, $2"
+}
+
+workload short-loop like=cat data=file96 limit=68 about='cat 8 times over 96'
+run_short_loop() { for _ in {1..8}; do cat file96; done; }
+floor_short_loop() { loop_floor $((96 * MIB)) 8 "$1"; }
+
+test_a_loop_keeps_part_of_its_pages() {
+	assert_half_the_gap_is_closed short-loop classic
+	assert_half_the_gap_is_closed short-loop mglru
+}
+
+workload short-mapped like=short-loop data=file96 limit=68 about='8 passes over a mapped 96'
+run_short_mapped() { patterns mapped 8 file96; }
+
+test_a_mapped_loop_keeps_part_of_its_pages() {
+	assert_half_the_gap_is_closed short-mapped classic
+}
+
+test_a_siblings_scan_leaves_first_under_a_shared_limit() {
+	assert_half_the_gap_is_closed read-scans-1 mglru
+	assert_le 1 "$(status_of evicted_pages)"
+}
+
+test_a_log_is_flushed_to_make_room_for_a_loop() {
+	assert_half_the_gap_is_closed log-writer mglru
+}
+
+test_the_series_chooses_readahead_windows() {
+	[[ $(status_of module_lacks) != *readahead* ]] || skip 'the module leaves readahead to Linux'
+	# shellcheck disable=SC2034 # The number of lookups follows it.
+	local SCALE=4 stock
+
+	begin_trials lookups
+	average_trials lookups stock classic
+	stock=${mean[read_kib]}
+	average_trials lookups auto classic
+	assert_le "${mean[read_kib]}" $((stock / 2))
+}
