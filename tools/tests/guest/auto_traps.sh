@@ -39,13 +39,6 @@ test_auto_is_no_worse_on_a_drifting_working_set() {
 	RUNS=3 assert_no_worse 3 auto wide-drift
 }
 
-workload mapped-turning like=back-and-forth about='10 passes over a mapping, back and forth'
-run_mapped_turning() { patterns mapped-turning 10 2 file96; }
-
-test_auto_is_no_worse_on_a_mapping_that_it_cannot_help() {
-	MORE_REQUESTS=3 assert_no_worse 3 auto mapped-turning
-}
-
 test_a_policy_of_loops_is_no_worse_where_the_data_changes() {
 	local name
 

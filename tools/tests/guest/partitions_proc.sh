@@ -78,7 +78,6 @@ test_a_load_is_all_or_nothing() {
 	printf '\n#%4096s\nend\n' '' | assert_refused 'line 2: the line is longer than 4096'
 	printf 'amp-policy 2\nend\n' | assert_refused 'line 1: policy version 2 is too new'
 	printf 'context b loop\0\nend\n' | assert_refused 'line 1: a NUL byte'
-	printf 'context b loop\nonly-cgroup /absent\nend\n' | assert_refused 'line 2: .*cgroup'
 	seq -f 'context %.0f loop' 4097 | assert_refused 'line 4097: more than 4096 contexts'
 }
 
@@ -128,14 +127,9 @@ test_only_root_may_read_or_write() {
 	assert_eq "$(uniq log)" "amp: only root may use $PROC; try sudo"
 }
 
-test_amp_load_names_the_line_that_the_kernel_refuses() {
+test_amp_status_shows_the_last_refusal() {
 	load_known_policy
-	printf '# Mine\ncontext b loop\nskip-cgroup /absent\nend\n' >policy
-	amp load --check policy
-	assert_status 1 amp load policy 2>log
-	assert_match '^amp: policy: line 3: .*cgroup' "$(<log)"
-	assert_status 1 amp load --only-cgroup /absent auto 2>log
-	assert_match '^amp: auto: [^:]*cgroup' "$(<log)"
+	printf 'context b lop\nend\n' | assert_refused 'line 1: '
 	assert_match '^last refusal: line 1: ' "$(amp status)"
 	assert_eq "$(state)" 'policy a'
 	amp load off

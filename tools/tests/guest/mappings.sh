@@ -1,0 +1,67 @@
+# SPDX-License-Identifier: BSD-3-Clause
+# Mapped files, with each kernel's own folios and readahead.
+# vm: --disk ext4 --disk ext4
+# vm: --disk ext4 --disk ext4 --kernel stock
+# vm: --disk ext4 --disk ext4 --kernel stock --linux 7.3
+
+SCALE=1
+# shellcheck source=../support/trials.sh
+. "$REPO/tools/tests/support/trials.sh"
+
+test_a_large_mapped_loop_is_near_its_floor_in_no_more_requests() {
+	local lru stock
+
+	begin_trials mapped-large
+	for lru in "${LRUS[@]}"; do
+		RUNS=1 average_trials mapped-large stock "$lru"
+		stock=${mean[requests]}
+		RUNS=1 average_trials mapped-large auto "$lru"
+		assert_le "${mean[read_kib]}" $((mean[floor_kib] * 120 / 100)) "$lru, near the floor"
+		assert_le "${mean[requests]}" "$stock" "$lru, requests"
+	done
+}
+
+workload mapped-turning like=back-and-forth about='10 passes over a mapping, back and forth'
+run_mapped_turning() { patterns mapped-turning 10 2 file96; }
+
+test_a_mapping_that_auto_cannot_help_costs_no_more_requests() {
+	RUNS=3 MORE_REQUESTS=3 assert_no_worse 3 auto mapped-turning
+}
+
+workload watched like=mapped data=file96 limit=68 programs=patterns about='4 passes over a mapped 96'
+run_watched() { patterns mapped 4 file96; }
+inspect_watched() {
+	counter "$TRIAL_CGROUP/memory.stat" pgfault
+	trial[faults]=$count
+}
+
+workload watched-with-room like=watched data=file96 limit=128 about='The same with room for it all'
+
+# note_runs WORKLOAD MODE LRU: adds five lines to each of the files MODE.KEY.
+note_runs() {
+	local key SECRET
+
+	for SECRET in {1..5}; do
+		amp_trial "$@"
+		for key in faults read_kib requests; do echo "${trial[$key]}" >>"$2.$key"; done
+	done
+}
+
+# Stock's own runs differ, so the test is whether every run that is observed costs more than
+# every one that is not. By chance, that happens once in 252.
+test_observing_adds_no_faults_bytes_or_requests() {
+	local name lru key
+
+	begin_trials watched
+	for name in watched watched-with-room; do
+		for lru in "${LRUS[@]}"; do
+			note_runs "$name" stock "$lru"
+			note_runs "$name" observe "$lru"
+			for key in faults read_kib requests; do
+				assert_le "$(sort -n observe.$key | head -n 1)" \
+					$(($(sort -n stock.$key | tail -n 1) * 101 / 100)) "$name, $lru, $key"
+			done
+			rm stock.* observe.*
+		done
+	done
+}
