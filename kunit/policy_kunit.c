@@ -50,6 +50,25 @@ static void expect_refusal(struct kunit *test, unsigned int line, const char *ca
 	KUNIT_EXPECT_LT(test, amp_policy_finish(parser), 0);
 }
 
+static void only_ids_or_a_line_ask_for_stacks(struct kunit *test)
+{
+	static const struct {
+		const char *text;
+		enum amp_names names;
+	} cases[] = {
+		{ "auto", AMP_NAMES_CALL_SITES },
+		{ "readahead unlisted off\nauto", AMP_NAMES_CALL_SITES },
+		{ "names call-sites\ncontext 2a loop\nend", AMP_NAMES_CALL_SITES },
+		{ "context 2a loop\nend", AMP_NAMES_STACKS },
+		{ "readahead 2a off\nauto", AMP_NAMES_STACKS },
+		{ "names stacks\nauto", AMP_NAMES_STACKS },
+	};
+
+	for (unsigned int i = 0; i < ARRAY_SIZE(cases); i++)
+		KUNIT_EXPECT_EQ_MSG(test, amp_policy_names(parse(test, cases[i].text)), cases[i].names,
+				    "%s", cases[i].text);
+}
+
 static const char clean_text[] =
 	"amp-policy 1\n"
 	"context fedcba9876543210 loop\n"
@@ -184,8 +203,8 @@ static const struct {
 	{ "auto observe", 1, "'observe' after the closing word" },
 	{ "end\ncontext 1 loop", 2, "'context' after the closing word" },
 	{ "end\nend\n", 2, "'end' after the closing word" },
-	{ "\xff\xfe", 1, "UTF-16" },
-	{ "\xfe\xff", 1, "UTF-16" },
+	{ "names frames\n", 1, "'call-sites' or 'stacks'" },
+	{ "names stacks\nnames call-sites\n", 2, "'names stacks'" },
 };
 
 static void bad_lines_fail_their_write(struct kunit *test)
@@ -237,7 +256,7 @@ static void only_auto_changes_readahead_unasked(struct kunit *test)
 static void nul_bytes_are_refused(struct kunit *test)
 {
 	KUNIT_EXPECT_EQ(test, amp_policy_feed(fresh_parser(test), "e\0n\0d\0", 6), -EINVAL);
-	expect_refusal(test, 1, "UTF-16");
+	expect_refusal(test, 1, "UTF-8");
 	KUNIT_EXPECT_EQ(test, amp_policy_feed(fresh_parser(test), "observe\n\0", 9), -EINVAL);
 	expect_refusal(test, 2, "NUL byte");
 }
@@ -320,6 +339,7 @@ static struct kunit_case policy_test_cases[] = {
 	KUNIT_CASE(a_window_can_be_pinned),
 	KUNIT_CASE(only_auto_changes_readahead_unasked),
 	KUNIT_CASE(nul_bytes_are_refused),
+	KUNIT_CASE(only_ids_or_a_line_ask_for_stacks),
 	KUNIT_CASE(an_unfinished_policy_is_refused),
 	KUNIT_CASE(counts_are_limited),
 	KUNIT_CASE_SLOW(sizes_are_limited),

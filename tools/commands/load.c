@@ -120,7 +120,7 @@ static int compose(struct draft *draft, const char *source)
 	return 0;
 }
 
-/* The kernel knows more than its parser: which cgroups exist, for one. */
+/* The kernel knows more than its parser: which cgroups have a memory controller, for one. */
 static int report_refusal(const struct draft *draft, int error)
 {
 	struct status status = { 0 };
@@ -188,6 +188,7 @@ static int load(struct draft *draft, int argc, char **argv)
 	static const struct option options[] = {
 		{ "check", no_argument, NULL, 'c' },
 		{ "observe", no_argument, NULL, 's' },
+		{ "names", required_argument, NULL, 'n' },
 		{ "only-cgroup", required_argument, NULL, 's' },
 		{ "skip-cgroup", required_argument, NULL, 's' },
 		{ 0 },
@@ -198,6 +199,12 @@ static int load(struct draft *draft, int argc, char **argv)
 	while ((option = getopt_long(argc, argv, ":", options, &index)) != -1) {
 		if (option == 'c')
 			check = true;
+		else if (option == 'n' && !strcmp(optarg, "stacks"))
+			add_line(draft, "names stacks", NULL);
+		else if (option == 'n' && !strcmp(optarg, "call-sites"))
+			add_line(draft, "names call-sites", NULL);
+		else if (option == 'n')
+			return usage_error("--names takes 'call-sites' or 'stacks', not '%s'", optarg);
 		else if (option != 's')
 			return option_error(option, argv, options);
 		else if (optarg && strpbrk(optarg, "\"\r\n"))
@@ -237,6 +244,7 @@ static const struct command load_command = {
 		"\n"
 		"  --check              only check FILE; needs neither AMP nor root\n"
 		"  --observe            give verdicts and predict savings, but change nothing\n"
+		"  --names HOW          name contexts by call-sites, or by stacks as traces do\n"
 		"  --only-cgroup PATH   act only in this cgroup and below, such as /system.slice\n"
 		"  --skip-cgroup PATH   leave this cgroup and those below it alone\n"
 		"\n"

@@ -56,6 +56,10 @@ static const struct table_column unmatched_columns[] = {
 	{ "CODE", "stack" },
 };
 
+static const struct table_column absent_columns[] = {
+	{ "CGROUP", "cgroup" },
+};
+
 static const struct table_column cgroup_columns[] = {
 	{ "ID", "id" },
 	{ "SIZE", "size_bytes" },
@@ -229,6 +233,15 @@ static struct table *memory_table(const struct status *status)
 	return table;
 }
 
+static struct table *absent_table(const struct status *status)
+{
+	struct table *table = table_new(absent_columns, ARRAY_SIZE(absent_columns));
+
+	for (size_t i = 0; i < status->absent_count; i++)
+		table_text(table, status->absent[i]);
+	return table;
+}
+
 static int64_t memory_in_use(const struct status *status)
 {
 	uint64_t bytes = 0;
@@ -243,6 +256,7 @@ static void summary_to_json(const struct status *status, json_object *json)
 	json_string(json, "mode", status->mode);
 	json_bool(json, "observe", status->observe);
 	json_string(json, "unlisted", status->unlisted);
+	json_string(json, "names", status->names);
 	json_uint(json, "sample_one_in", status->sample);
 	json_int(json, "saved_bytes", pages_to_bytes(status->saved_pages));
 	json_int(json, "saved_requests", status->saved_requests);
@@ -252,6 +266,8 @@ static void summary_to_json(const struct status *status, json_object *json)
 	json_int(json, "evicted_bytes", pages_to_bytes((int64_t)status->evicted_pages));
 	json_int(json, "unmanaged_bytes", pages_to_bytes((int64_t)status->unmanaged_pages));
 	json_uint(json, "replaced_partitions", status->replaced_partitions);
+	json_int(json, "unjudged_bytes", pages_to_bytes((int64_t)status->unjudged_pages));
+	json_uint(json, "dropped_events", status->dropped_events);
 	json_string(json, "module_lacks", status->module_lacks);
 	json_int(json, "readahead_used_bytes",
 		 pages_to_bytes((int64_t)status->readahead_used_pages));
@@ -277,6 +293,7 @@ static void print_json(const struct view *view)
 		table_finish_json(partition_table(view, &left_out), json, "partitions");
 		table_finish_json(unmatched_table(view), json, "unmatched");
 		table_finish_json(cgroup_table(view), json, "cgroups");
+		table_finish_json(absent_table(&view->status), json, "absent_cgroups");
 		table_finish_json(reader_table(view), json, "readahead");
 	}
 	json_int(json, "memory_bytes", memory_in_use(&view->status));
@@ -309,7 +326,9 @@ static void print_summary(const struct status *status, FILE *out)
 	print_fact(out, "mode", status->mode);
 	if (!status_is_off(status)) {
 		if (status->observe)
-			fputs("observing only: the order of eviction is not changed\n", out);
+			fputs("observing only: nothing is changed, so hits on pages that stay mapped "
+			      "are not seen, and are left out of the prediction\n",
+			      out);
 		print_fact(out, "unlisted contexts", status->unlisted);
 		print_saving(status, out);
 		fprintf(out, "guard: %s, %" PRIu64 " back-off%s\n",
@@ -325,6 +344,11 @@ static void print_summary(const struct status *status, FILE *out)
 	if (status->unmanaged_pages)
 		fprintf(out, "left to stock reclaim for want of room in AMP's tables: %s\n",
 			format_signed_size(pages_to_bytes((int64_t)status->unmanaged_pages)).text);
+	if (status->unjudged_pages)
+		fprintf(out, "left out of the savings, where stock reclaim did not act as modelled: %s\n",
+			format_signed_size(pages_to_bytes((int64_t)status->unjudged_pages)).text);
+	if (status->dropped_events)
+		fprintf(out, "events dropped: %" PRIu64 "\n", status->dropped_events);
 	fprintf(out, "default partition: %s\n",
 		format_signed_size(pages_to_bytes(status->default_pages)).text);
 	print_fact(out, "as a module, AMP lacks", status->module_lacks);
@@ -343,6 +367,8 @@ static void print_text(const struct view *view)
 			left_out);
 	table_finish_section(reader_table(view), view->out, "Readahead, the most wasted first:");
 	table_finish_section(cgroup_table(view), view->out, "Cgroups:");
+	table_finish_section(absent_table(&view->status), view->out,
+			     "Rules that have no cgroup at present:");
 	table_finish_section(unmatched_table(view), view->out,
 			     "Rules that have never matched (the code has not read from disk, or "
 			     "was updated):");
@@ -370,6 +396,8 @@ static int show(struct view *view)
 		view->trace = trace_open(request->trace);
 		if (!view->trace)
 			return -1;
+		if (status_names_sites(&view->status))
+			warning("contexts are named by call site, which no trace holds; 'amp load --names stacks auto' names them as traces do");
 	}
 	/* The IDs in a saved copy may be another machine's. */
 	if (!request->saved_status && !request->memory)

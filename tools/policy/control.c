@@ -17,6 +17,7 @@
 static const struct field summary_fields[] = {
 	FIELD(struct status, mode, FIELD_REST),
 	FIELD(struct status, unlisted, FIELD_REST),
+	FIELD(struct status, names, FIELD_REST),
 	FIELD(struct status, guard, FIELD_REST),
 	FIELD(struct status, fault, FIELD_REST),
 	FIELD(struct status, refusal, FIELD_REST),
@@ -29,6 +30,8 @@ static const struct field summary_fields[] = {
 	FIELD(struct status, saved_writes, FIELD_SIGNED),
 	FIELD(struct status, evicted_pages, FIELD_COUNT),
 	FIELD(struct status, unmanaged_pages, FIELD_COUNT),
+	FIELD(struct status, unjudged_pages, FIELD_COUNT),
+	FIELD(struct status, dropped_events, FIELD_COUNT),
 	FIELD(struct status, replaced_partitions, FIELD_COUNT),
 	FIELD(struct status, readahead_used_pages, FIELD_COUNT),
 	FIELD(struct status, readahead_wasted_pages, FIELD_COUNT),
@@ -218,6 +221,9 @@ static int read_line(struct status *status, const struct lines *lines, char *res
 		return read_cgroup(status, lines, rest);
 	if (!strcmp(word, "only-cgroup") || !strcmp(word, "skip-cgroup"))
 		return read_scope(status, lines, word, rest);
+	if (!strcmp(word, "absent-cgroup"))
+		*ARRAY_APPEND(status->absent, status->absent_count, status->absent_capacity) =
+			xstrdup(text_unescape(text_trim(rest)));
 	if (!strcmp(word, "readahead"))
 		return read_reader(status, lines, rest);
 	if (!strcmp(word, "memory"))
@@ -311,6 +317,9 @@ void status_free(struct status *status)
 		free(status->memory[i].purpose);
 	for (size_t i = 0; i < status->scope_count; i++)
 		free(status->scope[i]);
+	for (size_t i = 0; i < status->absent_count; i++)
+		free(status->absent[i]);
+	free(status->absent);
 	fields_free(summary_fields, status);
 	free(status->partitions);
 	free(status->cgroups);
@@ -321,6 +330,11 @@ void status_free(struct status *status)
 bool status_is_off(const struct status *status)
 {
 	return !strcmp(status->mode, amp_mode_name(AMP_MODE_OFF));
+}
+
+bool status_names_sites(const struct status *status)
+{
+	return status->names && !strcmp(status->names, amp_names_word(AMP_NAMES_CALL_SITES));
 }
 
 bool partition_has_saving(const struct partition *partition)

@@ -8,7 +8,7 @@
 #define CONTROL_PATH "/proc/amp_partitions"
 #define STATUS_VERSION 1
 
-/* One context in one cgroup, or a rule that has not matched. Counts are in pages. */
+/* One context in one cache, or a rule that has not matched. Counts are in pages. */
 struct partition {
 	uint64_t context, cgroup;
 	enum amp_pattern pattern;
@@ -46,15 +46,19 @@ struct naming {
 
 struct status {
 	char *mode, *unlisted, *guard;
+	char *names; /* NULL where the status does not say, which means stacks */
 	char *fault, *refusal; /* NULL for none */
 	char *module_lacks; /* NULL where AMP is built in */
 	bool observe;
 	uint64_t sample, backoffs, evicted_pages, unmanaged_pages, replaced_partitions;
+	uint64_t unjudged_pages, dropped_events;
 	int64_t saved_pages, saved_requests, saved_writes, default_pages;
 	uint64_t readahead_used_pages, readahead_wasted_pages;
 	struct naming naming;
 	char *scope[AMP_POLICY_MAX_CGROUPS]; /* the cgroup rules, as lines of a policy */
 	size_t scope_count;
+	char **absent; /* the paths of the rules that have no cgroup at present */
+	size_t absent_count, absent_capacity;
 	struct partition *partitions; /* the largest first */
 	size_t partition_count, partition_capacity;
 	struct cgroup_status *cgroups;
@@ -76,6 +80,7 @@ int status_read(struct status *status, const char *path);
 void status_free(struct status *status);
 
 bool status_is_off(const struct status *status);
+bool status_names_sites(const struct status *status);
 bool partition_has_saving(const struct partition *partition);
 bool partition_is_pinned(const struct partition *partition);
 bool guard_backs_off(const char *guard);

@@ -75,6 +75,13 @@ static void write_summary(struct metrics *metrics, const struct status *status)
 	single(metrics, "replaced_partitions_total",
 	       "Partitions forgotten to make room for others.",
 	       (int64_t)status->replaced_partitions);
+	single(metrics, "unjudged_bytes_total",
+	       "Reads that are left out of the savings, since stock's could not be told.",
+	       pages_to_bytes((int64_t)status->unjudged_pages));
+	single(metrics, "dropped_events_total", "Events that AMP missed, or could not act on.",
+	       (int64_t)status->dropped_events);
+	single(metrics, "absent_cgroups", "Cgroup rules that have no cgroup at present.",
+	       (int64_t)status->absent_count);
 	single(metrics, "readahead_used_bytes_total", "Readahead that was used.",
 	       pages_to_bytes((int64_t)status->readahead_used_pages));
 	single(metrics, "readahead_wasted_bytes_total", "Readahead that was evicted unused.",
@@ -101,7 +108,7 @@ static void write_patterns(struct metrics *metrics, const struct status *status)
 		sample(metrics, "pattern", amp_pattern_name(pattern),
 		       pages_to_bytes((int64_t)pages[pattern]));
 	declare(metrics, "partitions",
-		"Contexts being followed, once for each cgroup, by pattern.");
+		"Contexts being followed, once for each cache, by pattern.");
 	for (enum amp_pattern pattern = 0; pattern < AMP_PATTERN_AUTO; pattern++)
 		sample(metrics, "pattern", amp_pattern_name(pattern), partitions[pattern]);
 }

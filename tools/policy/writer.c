@@ -31,7 +31,7 @@ static void write_head(enum amp_pattern unlisted, FILE *out)
 {
 	fprintf(out,
 		"amp-policy %d\n"
-		"# Load this with 'amp load FILE'. A context is a call stack; its pattern is\n"
+		"# Load this with 'amp load FILE'. A context is the code that reads; its pattern is\n"
 		"#   loop      keep as much of it as fits, and evict its newest pages (MRU)\n"
 		"#   oneshot   evict its pages first\n"
 		"#   default   leave it to the kernel's LRU\n"
@@ -216,9 +216,11 @@ size_t policy_from_status(const struct status *status, enum amp_pattern unlisted
 	size_t rules = 0;
 
 	write_head(unlisted, out);
+	if (status_names_sites(status))
+		fprintf(out, "names %s\n", amp_names_word(AMP_NAMES_CALL_SITES));
 	for (size_t i = 0; i < status->scope_count; i++)
 		fputs(status->scope[i], out);
-	/* A context may have a verdict in each cgroup: its largest partition with a pattern wins. */
+	/* A context may have a verdict in each cache: its largest partition with a pattern wins. */
 	for (size_t i = 0; i < status->partition_count; i++) {
 		const struct partition *partition = &status->partitions[i];
 		uint64_t *pattern;

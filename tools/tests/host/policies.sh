@@ -205,6 +205,25 @@ test_what_amp_evicted_or_left_unmanaged_is_shown() {
 	assert_match '^amp_unmanaged_bytes_total 1048576$' "$(amp status --from saved --prometheus)"
 }
 
+test_absent_cgroups_and_what_was_dropped_are_shown() {
+	with_lines 'skip-cgroup /a\040job' 'absent-cgroup /a\040job' 'dropped_events: 5' \
+		'unjudged_pages: 256' >saved
+	assert_match '^/a job$' "$(amp status --from saved | grep -A2 'no cgroup at present')"
+	amp status --from saved --json >json
+	assert_json json '.absent_cgroups == [{cgroup: "/a job"}]' '.dropped_events == 5' \
+		'.unjudged_bytes == 1048576'
+	assert_match '^amp_absent_cgroups 1$' "$(amp status --from saved --prometheus)"
+}
+
+test_a_learned_policy_keeps_its_kind_of_names() {
+	assert_fails grep '^names' <(amp policy --from "$STATUS")
+	with_lines 'names: call-sites' >saved
+	amp policy --from saved -o policy
+	assert_match '^names call-sites$' "$(<policy)"
+	amp load --check policy
+	assert_error "an earlier line says 'names call-sites'" amp load --check --names stacks policy
+}
+
 test_requests_and_writes_saved_are_shown_in_each_form() {
 	local more='saved=1 saved_requests=-7 saved_writes=-2'
 

@@ -20,7 +20,7 @@ struct amp_hand {
 	unsigned int node;
 	unsigned int list;
 	unsigned long pfn;	/* or 0 for the list's tail */
-	bool met_unowned;	/* in this round, a page without a record */
+	bool all_owned;		/* this round has met no page without a record */
 };
 
 /* When reclaim is left to make the room (balance.c). */

@@ -82,8 +82,8 @@ void __amp_file_fault(struct vm_fault *vmf, pgoff_t first, pgoff_t last)
 		return;
 	plain = amp_maps_plain_data(vmf->vma);
 	run = amp_run_of(raw_cpu_ptr(&state->cpus->runs), mapping);
-	touch.passing = plain && amp_readahead_faulted(state, vmf);
-	touch.passing |= follows_last_fault(run, base + vmf->pgoff);
+	touch.passing = follows_last_fault(run, base + vmf->pgoff);
+	touch.passing |= plain && amp_readahead_faulted(state, vmf);
 	/* Whoever has the kernel populate a range wants it to stay mapped. */
 	touch.passing &= (vmf->flags & (FAULT_FLAG_USER | FAULT_FLAG_WRITE)) == FAULT_FLAG_USER;
 

@@ -48,6 +48,16 @@ static bool is_listed_in(struct folio *folio, struct lruvec *lruvec)
 	       !folio_test_unevictable(folio) && folio_matches_lruvec(folio, lruvec);
 }
 
+static bool is_unowned(struct amp_state *state, struct folio *folio)
+{
+	const u32 *tags = amp_folio_tags(&state->tags, folio);
+	u32 tag = tags ? READ_ONCE(*tags) : AMP_TAG_IGNORED;
+
+	return !(tag & (AMP_TAG_IGNORED | AMP_TAG_DEMOTED)) &&
+	       !amp_record_by_id(state->engine, amp_tag_record(tag)) && !folio_mapped(folio) &&
+	       !folio_test_dirty(folio) && amp_folio_inode(folio);
+}
+
 /* The LRU lock keeps the folio from being split or freed. Returns false if a batch is full. */
 static bool examine(struct sweep *sweep, struct folio *folio)
 {
@@ -57,10 +67,10 @@ static bool examine(struct sweep *sweep, struct folio *folio)
 	enum amp_fate fate = amp_folio_fate(state, limit->cache, folio,
 					    position == sweep->run_end ? AMP_AFTER_VICTIM : AMP_IN_SWEEP);
 
+	if (limit->hand.all_owned && is_unowned(state, folio))
+		limit->hand.all_owned = false;
 	if (fate == AMP_FATE_STAY)
 		return true;
-	limit->hand.met_unowned |= !amp_record_by_id(state->engine,
-		amp_tag_record(READ_ONCE(*amp_tag_at(&state->tags, folio_pfn(folio)))));
 	if (fate == AMP_FATE_DISOWN) {
 		amp_disown_folio(state, limit->cache, folio);
 		return true;
@@ -141,11 +151,11 @@ static bool move_to_next_memcg(struct amp_limit *limit, struct mem_cgroup *root)
 	guard(rcu)();
 	memcg = amp_memcg_by_handle(hand->memcg);
 	memcg = amp_memcg_is_under(memcg, root) ? amp_memcg_next(root, memcg) : NULL;
-	if (!memcg && !hand->met_unowned)
+	if (!memcg && hand->all_owned)
 		amp_engine_swept(limit->state->engine, limit->cache);
 	*hand = (struct amp_hand){
 		.memcg = amp_memcg_handle(memcg ?: root),
-		.met_unowned = memcg && hand->met_unowned,
+		.all_owned = !memcg || hand->all_owned,
 	};
 	return !memcg;
 }

@@ -120,7 +120,8 @@ static __always_inline void use_page(struct amp_state *state, struct visit *visi
 		if (is_same_visit(touch, was_last, old, now))
 			return;
 		new = amp_tag_after_hit(old, now) | (old & AMP_TAG_MAPPED);
-		visit->is_watched |= touch->mapped && READ_ONCE(record->credit);
+		/* Once in an epoch, or a fault could unmap its own pages for ever. */
+		visit->is_watched |= touch->mapped && amp_tag_age(old, now) && READ_ONCE(record->credit);
 	} else {
 		new = old & AMP_TAG_IGNORED ? 0 : first_tag(state, visit, index, place);
 		if (!new)

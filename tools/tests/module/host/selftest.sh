@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-3-Clause
-# The module refuses a kernel whose invalidation does not do what demotion relies on.
+# The module refuses a kernel on which its actions do not work.
 
 # Runs in the guest.
 load_under_each_lru() {
@@ -16,18 +16,18 @@ refusals_with() {
 	local module
 
 	cp -r "$REPO"/{module,patches,scripts} .
-	sed -i "$1" module/invalidate.c
-	assert_fails cmp -s {"$REPO",.}/module/invalidate.c
+	sed -i "$1" module/backend.c
+	assert_fails cmp -s {"$REPO",.}/module/backend.c
 	module=$(scripts/module)
 	"$REPO/scripts/vm" --kernel "$module" --module installed -- \
 		"$(declare -f load_under_each_lru); load_under_each_lru" | uniq | paste -s
 }
 
-test_it_refuses_where_demotion_does_nothing_or_frees() {
-	local refused='amp: the module refuses this kernel: self-test: demotion'
+test_it_refuses_where_demotion_or_eviction_does_nothing() {
+	local refused='amp: the module refuses this kernel: self-test:'
 
-	assert_match "^($refused does not move a new page[^/]*status 1 /proc/amp_\*\s?){2}$" \
-		"$(refusals_with 's/if (inode) {/if (inode \&\& purpose == AMP_INVALIDATE_DEMOTE) { unpin_inode(inode); } else &/')"
-	assert_match "^($refused frees pages[^/]*status 1 /proc/amp_\*\s?){2}$" \
-		"$(refusals_with 's/invalidate_mapping_pages(/invalidate_inode_pages2_range(/')"
+	assert_match "^($refused demotion does not move a new page[^/]*status 1 /proc/amp_\*\s?){2}$" \
+		"$(refusals_with '/amp_relink_at_tail/d')"
+	assert_match "^($refused eviction frees no page[^/]*status 1 /proc/amp_\*\s?){2}$" \
+		"$(refusals_with 's/return !generic_error_remove_folio.*/return true;/')"
 }

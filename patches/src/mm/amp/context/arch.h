@@ -31,6 +31,11 @@ static inline bool amp_arch_in_syscall(void)
 	return (long)task_pt_regs(current)->orig_ax >= 0;
 }
 
+static inline unsigned long amp_arch_third_argument(void)
+{
+	return task_pt_regs(current)->dx;
+}
+
 #else /* CONFIG_ARM64 */
 
 static inline struct amp_regs amp_arch_regs(void)
@@ -48,6 +53,11 @@ static inline unsigned long amp_arch_thread_pointer(void)
 static inline bool amp_arch_in_syscall(void)
 {
 	return in_syscall(task_pt_regs(current));
+}
+
+static inline unsigned long amp_arch_third_argument(void)
+{
+	return task_pt_regs(current)->regs[2];
 }
 
 #endif

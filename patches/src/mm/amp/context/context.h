@@ -17,7 +17,7 @@ enum amp_entry {
 	AMP_ENTRY_CODE_FAULT,
 };
 
-/* The cheap name (site.h), or that of a kernel thread's job. It needs no start. */
+/* The site (site.h) but for its lowest bit, or the name of a kernel thread's job. */
 u64 amp_context_by_site(void);
 unsigned long amp_sites_named(void);
 

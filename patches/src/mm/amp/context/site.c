@@ -8,11 +8,20 @@
 
 static DEFINE_PER_CPU(unsigned long, named);
 
-u64 amp_context_by_site(void)
+static __always_inline u64 name_site(enum amp_entry entry)
 {
 	this_cpu_inc(named);
-	return unlikely(amp_in_kthread()) ? amp_kthread_context() :
-					    amp_context_site(amp_entry_by_regs());
+	return unlikely(amp_in_kthread()) ? amp_kthread_context() : amp_context_site(entry);
+}
+
+/* A lookup and a scan may call from one depth, but the scan asks for more at a time. */
+u64 amp_context_by_site(void)
+{
+	enum amp_entry entry = amp_entry_by_regs();
+	bool is_bulk = entry == AMP_ENTRY_CALL && !amp_in_kthread() &&
+		       amp_arch_third_argument() >= SZ_32K;
+
+	return name_site(entry) ^ is_bulk;
 }
 
 unsigned long amp_sites_named(void)
@@ -37,12 +46,12 @@ void amp_context_stop(void)
 
 u64 amp_context_current(enum amp_entry entry)
 {
-	return amp_context_by_site();
+	return name_site(entry);
 }
 
 u64 amp_context_without_io(enum amp_entry entry)
 {
-	return amp_context_by_site();
+	return name_site(entry);
 }
 
 void amp_context_show(struct seq_file *seq)

@@ -223,24 +223,27 @@ static void count_reuse(struct amp_engine *engine, struct amp_sample *sample)
 }
 
 static void note_first_use(struct amp_engine *engine, struct amp_sample *sample,
-			   struct amp_record *record, const struct amp_use *use)
+			   struct amp_record *fetcher, struct amp_record *record,
+			   const struct amp_use *use)
 {
 	enum amp_history history = amp_tag_history(use->tag);
 
 	if (use->request_pages)
 		WRITE_ONCE(record->request_parts,
 			   follow(record->request_parts, AMP_REQUEST_PARTS / use->request_pages));
+	WRITE_ONCE(fetcher->request_parts, record->request_parts);
 	if ((sample->flags & AMP_SAMPLE_AVOIDABLE) && !use->write)
 		amp_ledger_read(engine, sample, record, true);
 	sample->flags &= ~AMP_SAMPLE_AVOIDABLE;
 	sample->flags |= AMP_SAMPLE_PENDING | (use->write ? AMP_SAMPLE_WRITTEN : 0);
 
-	record->fresh = use->passing ? history : AMP_NR_HISTORIES;
 	amp_class_rank(record->classes, history, &record->cache->clock, record->rule);
 	if (record->rule == AMP_PATTERN_AUTO)
 		record->verdict = amp_curve_shape(&record->classes[history].curve, &engine->prior);
-	if (!use->passing || !amp_leaves_at_once(engine, record, use->tag & ~AMP_TAG_MAPPED) ||
-	    amp_is_spared(&engine->accounts[sample->account], record->cache))
+	amp_victims_judge_fresh(engine, record, history);
+	fetcher->recycles = use->passing && amp_leaves_at_once(engine, record, use->tag & ~AMP_TAG_MAPPED) &&
+			    !amp_is_spared(&engine->accounts[sample->account], record->cache);
+	if (!fetcher->recycles)
 		return;
 	if (engine->policy->observe)
 		amp_candidate_set_demoted(engine, sample, true);
@@ -252,6 +255,7 @@ static void note_use(struct amp_engine *engine, struct amp_sample *sample,
 		     struct amp_record *record, const struct amp_use *use)
 {
 	struct amp_cache *cache = record->cache;
+	struct amp_record *fetcher = record_of(engine, sample->unread);
 	bool first = sample->unread, known = sample->flags & AMP_SAMPLE_CACHED;
 
 	if (!first) {
@@ -274,7 +278,7 @@ static void note_use(struct amp_engine *engine, struct amp_sample *sample,
 	if (!use->write)
 		amp_stock_hit(&cache->stock, &engine->samples, sample);
 	if (first)
-		note_first_use(engine, sample, record, use);
+		note_first_use(engine, sample, fetcher ?: record, record, use);
 	else
 		trim_model(engine, cache, max(cache->cached, cache->clock.capacity - cache->unseen));
 }

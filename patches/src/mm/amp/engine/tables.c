@@ -79,7 +79,7 @@ static void drop_record(struct amp_engine *engine, struct amp_record *record)
 
 	WRITE_ONCE(record->context, 0);
 	WRITE_ONCE(record->id, id ?: engine->record_mask + 1);
-	memset_startat(record, 0, fresh);
+	memset_startat(record, 0, recycles);
 }
 
 void amp_records_drop(struct amp_engine *engine, struct amp_cache *cache)
@@ -139,7 +139,6 @@ static struct amp_record *add_record(struct amp_engine *engine, struct amp_recor
 	WRITE_ONCE(record->cache, cache);
 	WRITE_ONCE(record->context, context);
 	record->verdict = amp_first_verdict(record->rule);
-	record->fresh = AMP_NR_HISTORIES;
 	record->last_fetch = engine->fetches;
 	if (comm)
 		memcpy(record->comm, comm, AMP_COMM_SIZE - 1);

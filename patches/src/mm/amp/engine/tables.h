@@ -42,6 +42,8 @@ struct amp_guard {
  * @candidates: Its samples that can be victims, in no order.
  * @demoted: Of those, the ones that are waiting for reclaim.
  * @at_stake: The proven value of what reclaim would lately have taken.
+ * @least: The value of the cheapest candidate, at best.
+ * @starved: Victims are not found in time.
  * @allowance: Pages that sweeps may yet be asked for.
  * @shortfall: Pages that reclaim has lately taken for want of demoted ones.
  * @influence_ends: The epoch up to which our demotions may make a difference.
@@ -62,6 +64,8 @@ struct amp_cache {
 	struct amp_queue candidates;
 	u32 demoted;
 	u64 at_stake;
+	u64 least;
+	bool starved;
 	u64 allowance;
 	u64 shortfall;
 	u32 influence_ends;
@@ -96,9 +100,9 @@ struct amp_record_counts {
  * @context: Its name; 0 in an unused slot.
  * @rule: An enum amp_pattern, from the policy.
  * @request_parts: What a page of its own is of a request, in the mean.
- * @bar: For the pages that it fetches, if it is above the cache's.
+ * @bar: For the pages that it uses first, if it is above the cache's.
  * @credit: Hits for which we still unmap what it has passed, to see the next ones.
- * @fresh: The history of the pages that it fetches and soon is done with, or %AMP_NR_HISTORIES.
+ * @recycles: What it fetches leaves at its first use, whoever that is by.
  * @verdict: An enum amp_pattern: its rule, or else the shape of that class's curve.
  * @cgroup: The ID of the one that it last brought in a page for.
  * @cached: Samples that are in memory.
@@ -116,7 +120,7 @@ struct amp_record {
 	u32 request_parts;
 	u64 bar;
 	u32 credit;
-	u8 fresh ____cacheline_aligned_in_smp;
+	bool recycles ____cacheline_aligned_in_smp;
 	u8 verdict;
 	u64 cgroup;
 	u32 cached;

@@ -67,11 +67,16 @@ void amp_candidate_set_demoted(struct amp_engine *engine, struct amp_sample *sam
 		record->counts.demoted++;
 }
 
-/* Of a page that has no record. Its cost is not known, so it is taken to be a stream's. */
-static u64 unowned_value(const struct amp_engine *engine, enum amp_bound bound, u32 age)
+/*
+ * Of a page that has no record, and that nobody has used for as long as we have looked. It was
+ * not new even then, and its kind has had no hit. Its cost is taken to be the latest fetcher's.
+ */
+static u64 unowned_value(const struct amp_engine *engine, const struct amp_cache *cache, u32 age)
 {
-	return (u64)amp_curve_at(&engine->prior, bound, age) *
-	       amp_page_cost(AMP_REQUEST_PARTS / AMP_REQUEST_PAGES);
+	const struct amp_record *fetcher = &engine->records[READ_ONCE(cache->fetcher) & engine->record_mask];
+
+	return (u64)amp_curve_at(&engine->prior, AMP_AT_BEST, 2 * (age + AMP_EPOCHS)) *
+	       amp_page_cost(READ_ONCE(fetcher->request_parts));
 }
 
 /* What becomes of a page in @cache. */
@@ -94,7 +99,7 @@ enum amp_fate amp_page_fate(const struct amp_engine *engine, const struct amp_ca
 		/* Its stamp is of another clock, or of none. */
 		return AMP_FATE_DISOWN;
 	} else {
-		value = unowned_value(engine, AMP_AT_BEST, tag ? age : now - READ_ONCE(cache->born));
+		value = unowned_value(engine, cache, tag ? age : now - READ_ONCE(cache->born));
 	}
 	if (occasion == AMP_AFTER_VICTIM && bar)
 		bar = READ_ONCE(cache->at_stake);
@@ -139,11 +144,19 @@ struct draw {
 };
 
 /*
- * Reclaim takes from each cgroup by its size, and the oldest first. So the oldest candidate
- * in the cgroup of the first stands for its choice, before it has made any.
+ * Reclaim takes from each cgroup by its size, and its oldest pages first. The model knows
+ * better what that means for the fetcher's, until our own choices have come to pay there.
  */
-static struct draw draw_candidates(struct amp_engine *engine, struct amp_cache *cache)
+static bool may_be_reclaims_choice(struct amp_engine *engine, const struct amp_sample *sample,
+				   const struct amp_record *fetcher)
 {
+	return !(sample->used & AMP_TAG_MAPPED) &&
+	       (fetcher->cache->guard.balance > 0 || engine->accounts[sample->account].id != fetcher->cgroup);
+}
+
+static struct draw draw_candidates(struct amp_engine *engine, const struct amp_record *fetcher)
+{
+	struct amp_cache *cache = fetcher->cache;
 	struct draw draw = { .least = U64_MAX, .least_mapped = U64_MAX };
 	struct amp_sample *oldest = NULL;
 	u32 now = cache->clock.now;
@@ -158,7 +171,7 @@ static struct draw draw_candidates(struct amp_engine *engine, struct amp_cache *
 
 		if (!record || (sample->flags & AMP_SAMPLE_DEMOTED) || READ_ONCE(account->is_protected))
 			continue;
-		if (!(tag & AMP_TAG_MAPPED) &&
+		if (may_be_reclaims_choice(engine, sample, fetcher) &&
 		    (!oldest || (sample->account == oldest->account &&
 				 amp_tag_age(tag, now) > amp_tag_age(amp_sample_tag(oldest), now))))
 			oldest = sample;
@@ -177,7 +190,7 @@ static struct draw draw_candidates(struct amp_engine *engine, struct amp_cache *
 		amp_victims_note_reclaim(engine, oldest);
 	if (cache->unseen > cache->unreachable + cache->clock.capacity / AMP_UNSEEN_SHARE &&
 	    !engine->policy->observe)
-		draw.least = min(draw.least, unowned_value(engine, AMP_AT_BEST, now - cache->born));
+		draw.least = min(draw.least, unowned_value(engine, cache, now - cache->born));
 	return draw;
 }
 
@@ -187,23 +200,19 @@ static u64 bar_above(const struct amp_cache *cache, u64 value)
 }
 
 /*
+ * Sets the bar for what @record uses first, from a sample that has just got this @history.
  * Victims from elsewhere would leave holes in what stays. So a reader gives up its own pages,
- * unless others are provably worth less and sweeps are keeping up. Returns their bar, or 0.
+ * unless others are provably worth less and sweeps are keeping up.
  */
-static u64 bar_for_fetches(struct amp_engine *engine, struct amp_record *record, u64 least,
-			   bool starved)
+void amp_victims_judge_fresh(struct amp_engine *engine, struct amp_record *record,
+			     enum amp_history history)
 {
-	struct amp_cache *cache = record->cache;
-	u64 best, worst;
+	const struct amp_cache *cache = record->cache;
+	u64 best = amp_record_value(engine, record, history, AMP_AT_BEST, 0);
+	u64 worst = amp_record_value(engine, record, history, AMP_AT_WORST, 0);
+	bool leaves = best < cache->at_stake && (cache->starved || worst < bar_above(cache, cache->least));
 
-	if (record->fresh == AMP_NR_HISTORIES || record->rule == AMP_PATTERN_DEFAULT)
-		return 0;
-	amp_class_rank(record->classes, record->fresh, &cache->clock, record->rule);
-	best = amp_record_value(engine, record, record->fresh, AMP_AT_BEST, 0);
-	worst = amp_record_value(engine, record, record->fresh, AMP_AT_WORST, 0);
-	if (best >= cache->at_stake || (min(best, worst) >= bar_above(cache, least) && !starved))
-		return 0;
-	return bar_above(cache, best);
+	WRITE_ONCE(record->bar, leaves ? bar_above(cache, best) : 0);
 }
 
 static u64 margin_of(const struct amp_engine *engine, const struct amp_cache *cache,
@@ -223,29 +232,29 @@ struct amp_orders amp_victims_plan(struct amp_engine *engine, struct amp_record 
 	u64 margin = margin_of(engine, cache, load);
 	u64 ready = load->free + ((u64)cache->demoted << engine->shift);
 	struct amp_orders orders = { .margin = cache->demoted ? margin : 0 };
-	bool starved = cache->shortfall > min_t(u64, margin, AMP_FEW_SAMPLES << engine->shift >> 1) ||
-		       (load->shared && ready < margin / 2);
 	struct draw draw;
 
 	engine->dbg[6] += ready > 2 * margin && cache->demoted; //DBG
+	cache->starved = cache->shortfall > min_t(u64, margin, AMP_FEW_SAMPLES << engine->shift >> 1) ||
+			 (load->shared && ready < margin / 2);
 	cache->allowance = min(cache->allowance + (2 << engine->shift), 2 * margin);
 	if (ready > 2 * margin || amp_guard_is_up(&cache->guard, cache)) {
 		WRITE_ONCE(cache->bar, 0);
 		return orders;
 	}
 
-	draw = draw_candidates(engine, cache);
+	draw = draw_candidates(engine, fetcher);
 	WRITE_ONCE(cache->bar, bar_above(cache, draw.least));
-	WRITE_ONCE(fetcher->bar, bar_for_fetches(engine, fetcher, draw.least, starved));
-	if (draw.least >= cache->bar && !fetcher->bar) {
+	cache->least = draw.least;
+	if (draw.least >= cache->bar && !fetcher->recycles) {
 		cache->shortfall = 0;
 		return orders;
 	}
 
 	orders.margin = margin;
-	if (ready < margin && draw.least < cache->bar && (!fetcher->bar || starved)) {
+	if (ready < margin && draw.least < cache->bar && (!fetcher->recycles || cache->starved)) {
 		orders.sweep = min(margin + margin / 2 - ready, cache->allowance);
-	} else if (fetcher->bar && draw.least_mapped < cache->bar / 2) {
+	} else if (fetcher->recycles && draw.least_mapped < cache->bar / 2) {
 		orders.sweep = cache->allowance;
 		orders.unmap_only = true;
 	}

@@ -59,19 +59,30 @@ static struct amp_span first_run(struct address_space *mapping, struct amp_span 
 	return (struct amp_span){};
 }
 
+/* The scanner's own lookups have left it mapped, and its fault is about to map it again. */
+static bool is_only_scanners(struct folio *folio, struct vm_area_struct *vma)
+{
+	const struct rb_node *node = vma ? &vma->shared.rb : NULL;
+
+	/* A mapping that comes just now finds the page on its way back in. */
+	return node && !folio_test_mlocked(folio) &&
+	       data_race(!rb_parent(node) && !node->rb_left && !node->rb_right);
+}
+
 /* PG_workingset would spare too many: MGLRU sets it at each refault through a mapping. */
-static bool is_expendable(struct folio *folio, u64 cgroup)
+static bool is_expendable(struct folio *folio, const struct amp_scanner *scanner)
 {
 	guard(rcu)();
 	return folio_test_lru(folio) && !folio_test_active(folio) && !folio_test_dirty(folio) &&
-	       !folio_test_writeback(folio) && !folio_test_locked(folio) && !folio_mapped(folio) &&
+	       !folio_test_writeback(folio) && !folio_test_locked(folio) &&
+	       (!folio_mapped(folio) || is_only_scanners(folio, scanner->vma)) &&
 	       folio_nr_pages(folio) <= MAX_ISLAND_PAGES &&
-	       amp_memcg_id(folio_memcg(folio)) == cgroup;
+	       amp_memcg_id(folio_memcg(folio)) == scanner->cgroup;
 }
 
 /* One page that stays splits the request as well as all of them. */
-static void take_island(struct address_space *mapping, struct amp_span island, u64 cgroup,
-			struct folio_batch *victims)
+static void take_island(struct address_space *mapping, struct amp_span island,
+			const struct amp_scanner *scanner, struct folio_batch *victims)
 {
 	pgoff_t next = island.start;
 	struct folio_batch found;
@@ -80,7 +91,7 @@ static void take_island(struct address_space *mapping, struct amp_span island, u
 	folio_batch_init(&found);
 	filemap_get_folios(mapping, &next, island.end - 1, &found);
 	for (i = 0; i < folio_batch_count(&found); i++) {
-		if (!is_expendable(found.folios[i], cgroup)) {
+		if (!is_expendable(found.folios[i], scanner)) {
 			folios_put(&found);
 			return;
 		}
@@ -89,8 +100,9 @@ static void take_island(struct address_space *mapping, struct amp_span island, u
 		folio_batch_add(victims, found.folios[i]);
 }
 
-/* Sleeps. Takes only clean, inactive, unmapped folios of @cgroup. */
-void amp_islands_clear(struct address_space *mapping, struct amp_span window, u64 cgroup)
+/* Sleeps. Takes only clean, inactive folios of the scanner's cgroup, that nobody else maps. */
+void amp_islands_clear(struct address_space *mapping, struct amp_span window,
+		       const struct amp_scanner *scanner)
 {
 	struct folio_batch victims;
 	struct amp_span run;
@@ -98,7 +110,7 @@ void amp_islands_clear(struct address_space *mapping, struct amp_span window, u6
 	folio_batch_init(&victims);
 	while ((run = first_run(mapping, window)).end) {
 		if (amp_span_pages(run) <= MAX_ISLAND_PAGES)
-			take_island(mapping, run, cgroup, &victims);
+			take_island(mapping, run, scanner, &victims);
 		if (folio_batch_space(&victims) < MAX_ISLAND_PAGES)
 			amp_evict_batch(&victims);
 		window.start = run.end;

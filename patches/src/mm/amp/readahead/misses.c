@@ -54,10 +54,12 @@ static struct amp_span scan_window(const struct amp_visit *visit, struct folio *
 /* Returns false if Linux is to go on. @marked is NULL for a miss, and @fpin for a read. */
 static bool carry_out(const struct amp_visit *visit, struct folio *marked, struct file **fpin)
 {
+	struct vm_area_struct *vma = visit->vmf ? visit->vmf->vma : NULL;
+
 	/* Under IOCB_NOWAIT nothing may wait for reclaim. */
 	if (visit->islands && !(current->flags & PF_MEMALLOC_NOIO))
 		amp_islands_clear(visit->file->f_mapping, scan_window(visit, marked),
-				  visit->cgroup);
+				  &(struct amp_scanner){ visit->cgroup, vma });
 	if (visit->window.kind == AMP_WINDOW_STOCK)
 		return false;
 	if (marked)

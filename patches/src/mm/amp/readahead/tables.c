@@ -128,7 +128,8 @@ struct amp_readahead_pages amp_readahead_pages_of(u64 context, u64 site)
 		const struct amp_reader *reader = &state->readahead->readers[slot];
 
 		/* A slot that is changing hands has next to nothing to count. */
-		if (data_race(reader->context) != (state->names_stacks ? context : site))
+		if (state->names_stacks ? data_race(reader->context) != context :
+					  (data_race(reader->context) ^ site) > 1)
 			continue;
 		pages.used += ended_pages(state, &reader->ended[false]);
 		pages.wasted += ended_pages(state, &reader->ended[true]);

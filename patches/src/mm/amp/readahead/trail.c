@@ -194,9 +194,14 @@ static bool enter_record(struct amp_trail *trail, u64 file, struct vm_fault *vmf
 bool amp_readahead_faulted(struct amp_state *state, struct vm_fault *vmf)
 {
 	struct amp_trail *trail = warm_trail(state, vmf);
+	struct folio *folio;
 	u64 file;
 
 	if (!trail)
+		return false;
+	/* If its own page is missing, the fault has yet to choose a window, and will be back. */
+	folio = xa_load(&vmf->vma->vm_file->f_mapping->i_pages, vmf->pgoff);
+	if (!folio || xa_is_value(folio))
 		return false;
 	file = amp_file_key(state, vmf->vma->vm_file->f_mapping->host);
 	guard(spinlock)(&trail->lock);
