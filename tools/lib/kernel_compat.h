@@ -34,6 +34,7 @@ typedef int64_t s64;
 #define PAGE_SHIFT 12
 #define int_sqrt(n) ((unsigned long)sqrt(n))
 #define fls64(n) ((n) ? 64 - __builtin_clzll(n) : 0)
+#define hweight16 __builtin_popcount
 #define fls(n) fls64((u32)(n))
 #define rounddown_pow_of_two(n) (1UL << (fls64(n) - 1))
 #define SMP_CACHE_BYTES 64

@@ -50,12 +50,11 @@ static void demote(struct auto_cache *cache, uint32_t page)
 static void sweep(struct auto_cache *cache, uint64_t wanted)
 {
 	struct amp_cache *limit = cache->engine->caches;
-	struct amp_page run_end = { 0 };
 
 	for (uint64_t steps = wanted * AMP_SWEEP_EFFORT; wanted && steps; steps--) {
 		uint32_t page = cache->hand == NO_PAGE ? cache->pages.oldest : cache->hand;
 		struct amp_page name = name_of(cache, page);
-		bool follows = name.index && !memcmp(&name, &run_end, sizeof(name));
+		bool follows = name.index && !memcmp(&name, &cache->run_end, sizeof(name));
 		enum amp_fate fate = amp_page_fate(cache->engine, limit, cache->nodes[page].state,
 						   follows ? AMP_AFTER_VICTIM : AMP_IN_SWEEP);
 
@@ -64,7 +63,7 @@ static void sweep(struct auto_cache *cache, uint64_t wanted)
 			retag(cache, page, amp_tag_disowned(limit->clock.now));
 		} else if (fate == AMP_FATE_DEMOTE) {
 			demote(cache, page);
-			run_end = (struct amp_page){ name.file, name.index + 1 };
+			cache->run_end = (struct amp_page){ name.file, name.index + 1 };
 			wanted--;
 		}
 	}

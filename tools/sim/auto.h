@@ -15,6 +15,7 @@ struct auto_cache {
 	uint32_t capacity;
 	unsigned int thinning; /* each page stands for 1 << this many; 0 but in tests */
 	uint32_t hand; /* where the next sweep starts */
+	struct amp_page run_end; /* the page after its last victim */
 	uint32_t visited[AUTO_VISITS]; /* the page that was used last, by file */
 	struct amp_record *latest;
 	struct amp_engine *engine; /* to be freed */

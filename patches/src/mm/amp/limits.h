@@ -20,6 +20,7 @@ struct amp_hand {
 	unsigned int node;
 	unsigned int list;
 	unsigned long pfn;	/* or 0 for the list's tail */
+	unsigned long run_end;	/* after the last victim: its mapping's address plus an index */
 	bool all_owned;		/* this round has met no page without a record */
 };
 

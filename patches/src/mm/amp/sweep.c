@@ -18,7 +18,6 @@ struct sweep {
 	long wanted;	/* pages */
 	long effort;	/* folios */
 	bool unmap_only;
-	unsigned long run_end;	/* after the last victim: its mapping's address plus an index */
 	struct folio_batch to_demote, to_unmap;
 };
 
@@ -65,7 +64,7 @@ static bool examine(struct sweep *sweep, struct folio *folio)
 	struct amp_limit *limit = sweep->limit;
 	struct amp_state *state = limit->state;
 	enum amp_fate fate = amp_folio_fate(state, limit->cache, folio,
-					    position == sweep->run_end ? AMP_AFTER_VICTIM : AMP_IN_SWEEP);
+					    position == limit->hand.run_end ? AMP_AFTER_VICTIM : AMP_IN_SWEEP);
 
 	if (limit->hand.all_owned && is_unowned(state, folio))
 		limit->hand.all_owned = false;
@@ -80,7 +79,7 @@ static bool examine(struct sweep *sweep, struct folio *folio)
 
 	trace_mm_amp_release(folio);
 	state->engine->dbg[fate == AMP_FATE_DEMOTE ? 3 : 4] += folio_nr_pages(folio); //DBG
-	sweep->run_end = position + folio_nr_pages(folio);
+	limit->hand.run_end = position + folio_nr_pages(folio);
 	sweep->wanted -= folio_nr_pages(folio);
 	return folio_batch_add(fate == AMP_FATE_DEMOTE ? &sweep->to_demote : &sweep->to_unmap, folio);
 }

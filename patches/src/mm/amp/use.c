@@ -3,7 +3,7 @@
  * Gives a page that is used its new tag, and tells the engine if it is a sample.
  *
  * A page belongs to the context that uses it first after its fetch. A hit changes only its
- * history and its stamp, so it needs no name.
+ * history and its stamp, so it needs no name unless it is a sample's.
  */
 #include <linux/backing-dev.h>
 #include <trace/events/amp.h>
@@ -35,12 +35,13 @@ static noinline void report_use(struct amp_state *state, const struct amp_touch 
 		.write = touch->write,
 		.passing = touch->passing,
 	};
-	struct amp_record *record;
+	struct amp_record *reader;
+	bool left_out;
 
-	if (amp_engine_used(state->engine, page, &use)) {
-		record = amp_record_by_id(state->engine, amp_tag_record(tag));
-		trace_mm_amp_backoff(use.cgroup.id, record ? READ_ONCE(record->context) : 0);
-	}
+	reader = amp_caller_record(state, folio_memcg(touch->folio), &left_out);
+	use.reader = reader ? READ_ONCE(reader->id) : 0;
+	if (amp_engine_used(state->engine, page, &use))
+		trace_mm_amp_backoff(use.cgroup.id, reader ? READ_ONCE(reader->context) : 0);
 	/* Pairs with the exchange of the tag in a truncation, which may have missed the sample. */
 	smp_mb();
 	if (!(READ_ONCE(*place) & AMP_TAG_SAMPLE))

@@ -209,6 +209,14 @@ static u32 follow(u32 mean, u32 value)
 	return (u32)(((u64)mean * (AMP_MEAN_SAMPLES - 1) + value) / AMP_MEAN_SAMPLES);
 }
 
+static void note_request(struct amp_record *record, u32 pages)
+{
+	u32 parts = AMP_REQUEST_PARTS / pages;
+
+	WRITE_ONCE(record->request_parts, record->has_missed ? follow(record->request_parts, parts) : parts);
+	record->has_missed = true;
+}
+
 static void count_reuse(struct amp_engine *engine, struct amp_sample *sample)
 {
 	struct amp_record *record = record_of(engine, sample->used);
@@ -228,9 +236,6 @@ static void note_first_use(struct amp_engine *engine, struct amp_sample *sample,
 {
 	enum amp_history history = amp_tag_history(use->tag);
 
-	if (use->request_pages)
-		WRITE_ONCE(record->request_parts,
-			   follow(record->request_parts, AMP_REQUEST_PARTS / use->request_pages));
 	WRITE_ONCE(fetcher->request_parts, record->request_parts);
 	if ((sample->flags & AMP_SAMPLE_AVOIDABLE) && !use->write)
 		amp_ledger_read(engine, sample, record, true);
@@ -241,9 +246,9 @@ static void note_first_use(struct amp_engine *engine, struct amp_sample *sample,
 	if (record->rule == AMP_PATTERN_AUTO)
 		record->verdict = amp_curve_shape(&record->classes[history].curve, &engine->prior);
 	amp_victims_judge_fresh(engine, record, history);
-	fetcher->recycles = use->passing && amp_leaves_at_once(engine, record, use->tag & ~AMP_TAG_MAPPED) &&
+	fetcher->recycles = use->passing && record->bar && record->rule != AMP_PATTERN_DEFAULT &&
 			    !amp_is_spared(&engine->accounts[sample->account], record->cache);
-	if (!fetcher->recycles)
+	if (!fetcher->recycles || !amp_leaves_at_once(engine, record, use->tag & ~AMP_TAG_MAPPED))
 		return;
 	if (engine->policy->observe)
 		amp_candidate_set_demoted(engine, sample, true);
@@ -256,14 +261,20 @@ static void note_use(struct amp_engine *engine, struct amp_sample *sample,
 {
 	struct amp_cache *cache = record->cache;
 	struct amp_record *fetcher = record_of(engine, sample->unread);
+	struct amp_record *reader = amp_record_by_id(engine, use->reader);
 	bool first = sample->unread, known = sample->flags & AMP_SAMPLE_CACHED;
 
+	/* Code that has never missed would miss as the page's owner does. */
+	if (!reader || !reader->has_missed)
+		reader = record;
+	if (first && use->request_pages)
+		note_request(record, use->request_pages);
 	if (!first) {
 		pass_time(cache, sample->used ? amp_tag_age(sample->used, cache->clock.now) : AMP_EPOCHS);
 		WRITE_ONCE(record->credit, record->credit - !!record->credit);
 	}
 	if (known && !(sample->flags & AMP_SAMPLE_MODELLED) && !use->write)
-		amp_ledger_read(engine, sample, record, false);
+		amp_ledger_read(engine, sample, reader, false);
 	count_reuse(engine, sample);
 
 	count_in_record(engine, sample, -1);
@@ -344,8 +355,7 @@ static void note_eviction(struct amp_engine *engine, struct amp_sample *sample)
 	engine->dbg[0] += by_reclaim; engine->dbg[1] += by_reclaim && sample->unread; engine->dbg[2]++; //DBG
 	if (by_reclaim)
 		amp_victims_note_reclaim(engine, sample);
-	cache->shortfall -= cache->shortfall / AMP_FEW_SAMPLES;
-	cache->shortfall += by_reclaim && !engine->policy->observe ? BIT(engine->shift) : 0;
+	cache->undemoted = cache->undemoted << 1 | (by_reclaim && !engine->policy->observe);
 	if (fetcher && (sample->flags & AMP_SAMPLE_AVOIDABLE))
 		amp_ledger_read(engine, sample, fetcher, true);
 	set_cached(engine, sample, false);

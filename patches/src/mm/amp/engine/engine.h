@@ -14,6 +14,7 @@
 /* A read, write or fault that has given a sample a new tag. */
 struct amp_use {
 	u32 tag;
+	u32 reader;		/* the ID of the record of its code, or 0 */
 	struct amp_cgroup cgroup;
 	u32 request_pages;	/* that came in together with it; 0 if unknown */
 	bool write;

@@ -29,7 +29,10 @@ static bool lose(struct amp_guard *guard, const struct amp_cache *cache, s64 cos
 	if (amp_guard_is_up(guard, cache))
 		return false;
 	guard->balance -= cost * AMP_LOSS_PERCENT / 100;
-	if (guard->balance > -cost * max_t(u32, size / AMP_TOLERATED_SHARE, AMP_FEW_SAMPLES))
+	/* A few dear losses may be chance, however many cheap ones they would make up. */
+	guard->dearest = max_t(u32, cost, guard->dearest - guard->dearest / AMP_CANDIDATES);
+	if (-guard->balance < max_t(s64, cost * (size / AMP_TOLERATED_SHARE),
+				    guard->dearest * AMP_FEW_SAMPLES))
 		return false;
 
 	guard->balance = 0;

@@ -25,6 +25,7 @@ struct amp_read_parts {
 
 struct amp_guard {
 	s64 balance;
+	u32 dearest;	/* of its latest losses */
 	u32 until;	/* an epoch */
 	u32 strikes;
 };
@@ -45,7 +46,7 @@ struct amp_guard {
  * @least: The value of the cheapest candidate, at best.
  * @starved: Victims are not found in time.
  * @allowance: Pages that sweeps may yet be asked for.
- * @shortfall: Pages that reclaim has lately taken for want of demoted ones.
+ * @undemoted: A bit for each of the latest evictions, set if it was reclaim's own choice.
  * @influence_ends: The epoch up to which our demotions may make a difference.
  * @fetcher: The ID of the record that last needed room.
  * @in_use: Set without the lock at any use of a sample; whoever watches it clears it.
@@ -67,7 +68,7 @@ struct amp_cache {
 	u64 least;
 	bool starved;
 	u64 allowance;
-	u64 shortfall;
+	u16 undemoted;
 	u32 influence_ends;
 	u32 fetcher;
 	bool in_use;
@@ -103,6 +104,7 @@ struct amp_record_counts {
  * @bar: For the pages that it uses first, if it is above the cache's.
  * @credit: Hits for which we still unmap what it has passed, to see the next ones.
  * @recycles: What it fetches leaves at its first use, whoever that is by.
+ * @has_missed: So @request_parts is measured.
  * @verdict: An enum amp_pattern: its rule, or else the shape of that class's curve.
  * @cgroup: The ID of the one that it last brought in a page for.
  * @cached: Samples that are in memory.
@@ -121,6 +123,7 @@ struct amp_record {
 	u64 bar;
 	u32 credit;
 	bool recycles ____cacheline_aligned_in_smp;
+	bool has_missed;
 	u8 verdict;
 	u64 cgroup;
 	u32 cached;

@@ -87,7 +87,8 @@ enum amp_fate amp_page_fate(const struct amp_engine *engine, const struct amp_ca
 	u32 now = READ_ONCE(cache->clock.now), age = amp_tag_age(tag, now);
 	u64 bar = READ_ONCE(cache->bar), value;
 
-	if (tag & (AMP_TAG_IGNORED | AMP_TAG_DEMOTED))
+	/* Linux may have moved a demoted page up again. */
+	if ((tag & AMP_TAG_IGNORED) || ((tag & AMP_TAG_DEMOTED) && !READ_ONCE(cache->starved)))
 		return AMP_FATE_STAY;
 	if (record && READ_ONCE(record->cache) == cache) {
 		if (READ_ONCE(record->rule) == AMP_PATTERN_DEFAULT)
@@ -230,13 +231,14 @@ struct amp_orders amp_victims_plan(struct amp_engine *engine, struct amp_record 
 {
 	struct amp_cache *cache = fetcher->cache;
 	u64 margin = margin_of(engine, cache, load);
-	u64 ready = load->free + ((u64)cache->demoted << engine->shift);
+	/* Demoted pages are no help while most of what reclaim takes is others. */
+	bool missed = hweight16(cache->undemoted) > 16 / 2;
+	u64 ready = load->free + (missed ? 0 : (u64)cache->demoted << engine->shift);
 	struct amp_orders orders = { .margin = cache->demoted ? margin : 0 };
 	struct draw draw;
 
 	engine->dbg[6] += ready > 2 * margin && cache->demoted; //DBG
-	cache->starved = cache->shortfall > min_t(u64, margin, AMP_FEW_SAMPLES << engine->shift >> 1) ||
-			 (load->shared && ready < margin / 2);
+	cache->starved = missed || (load->shared && ready < margin / 2);
 	cache->allowance = min(cache->allowance + (2 << engine->shift), 2 * margin);
 	if (ready > 2 * margin || amp_guard_is_up(&cache->guard, cache)) {
 		WRITE_ONCE(cache->bar, 0);
@@ -247,7 +249,7 @@ struct amp_orders amp_victims_plan(struct amp_engine *engine, struct amp_record 
 	WRITE_ONCE(cache->bar, bar_above(cache, draw.least));
 	cache->least = draw.least;
 	if (draw.least >= cache->bar && !fetcher->recycles) {
-		cache->shortfall = 0;
+		cache->undemoted = 0;
 		return orders;
 	}
 
