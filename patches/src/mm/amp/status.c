@@ -121,7 +121,6 @@ static void show_counts(struct seq_file *seq, struct amp_state *state)
 	seq_printf(seq, "unmanaged_pages: %llu\n", unmanaged);
 	seq_printf(seq, "unjudged_pages: %lld\n", in_pages(state, READ_ONCE(engine->unjudged)));
 	seq_printf(seq, "replaced_partitions: %llu\n", READ_ONCE(engine->replaced));
-	seq_printf(seq, "DBG byreclaim=%llu unread=%llu evictions=%llu swept=%llu unmapped=%llu sweeps=%llu surplus=%llu\n", engine->dbg[0], engine->dbg[1], engine->dbg[2], engine->dbg[3], engine->dbg[4], engine->dbg[5], engine->dbg[6]); //DBG
 	seq_printf(seq, "dropped_events: %llu\n", dropped);
 }
 

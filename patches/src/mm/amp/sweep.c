@@ -78,7 +78,6 @@ static bool examine(struct sweep *sweep, struct folio *folio)
 		return true;
 
 	trace_mm_amp_release(folio);
-	state->engine->dbg[fate == AMP_FATE_DEMOTE ? 3 : 4] += folio_nr_pages(folio); //DBG
 	limit->hand.run_end = position + folio_nr_pages(folio);
 	sweep->wanted -= folio_nr_pages(folio);
 	return folio_batch_add(fate == AMP_FATE_DEMOTE ? &sweep->to_demote : &sweep->to_unmap, folio);
@@ -165,7 +164,6 @@ void amp_sweep(struct amp_limit *limit, struct mem_cgroup *root, unsigned long w
 {
 	struct sweep sweep = { limit, wanted, wanted * AMP_SWEEP_EFFORT, unmap_only };
 	unsigned int rounds = 0;
-	limit->state->engine->dbg[5] += !!wanted; //DBG
 
 	for (; sweep.wanted > 0 && sweep.effort > 0 && rounds < 2; sweep.effort--) {
 		struct mem_cgroup *memcg;

@@ -352,7 +352,6 @@ static void note_eviction(struct amp_engine *engine, struct amp_sample *sample)
 	bool by_reclaim = engine->policy->observe || !(sample->flags & AMP_SAMPLE_DEMOTED);
 
 	cache->evictions++;
-	engine->dbg[0] += by_reclaim; engine->dbg[1] += by_reclaim && sample->unread; engine->dbg[2]++; //DBG
 	if (by_reclaim)
 		amp_victims_note_reclaim(engine, sample);
 	cache->undemoted = cache->undemoted << 1 | (by_reclaim && !engine->policy->observe);

@@ -180,7 +180,6 @@ struct amp_engine {
 	u64 unjudged;
 	u64 unmanaged;
 	u64 replaced;
-	u64 dbg[12]; //DBG
 	bool rule_matched[AMP_POLICY_MAX_RULES];
 };
 

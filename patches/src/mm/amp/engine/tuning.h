@@ -34,7 +34,7 @@
 /* The least of so many samples stands for the cheapest 3% of the cache. */
 #define AMP_CANDIDATES		32
 /* Pages within this percentage of the least leave with it, which keeps runs whole. */
-#define AMP_SLACK_PERCENT	150
+#define AMP_SLACK_PERCENT	200
 /* A sweep looks at so many folios for each page that it is to find. */
 #define AMP_SWEEP_EFFORT	16
 /* "Lately", for what stock would evict and for the hits that failed to come. */

@@ -62,6 +62,9 @@ static void forget(struct amp_class *class, u32 capacity)
 	for (unsigned int bucket = 0; bucket < AMP_NR_BUCKETS; bucket++) {
 		u64 most = samples * SAMPLE << order_of(bucket);
 
+		/* A rare hit needs a longer memory, or it could never be proven. */
+		if (class->hits[bucket] < AMP_FEW_SAMPLES / 2 * SAMPLE)
+			most *= AMP_FEW_SAMPLES / 2;
 		if (class->trials[bucket] <= most)
 			continue;
 		class->hits[bucket] = class->hits[bucket] * (most * SAMPLE / class->trials[bucket]) /

@@ -145,8 +145,9 @@ struct draw {
 };
 
 /*
- * Reclaim takes from each cgroup by its size, and its oldest pages first. The model knows
- * better what that means for the fetcher's, until our own choices have come to pay there.
+ * Reclaim takes from each cgroup by its size, and its oldest pages first: any that has
+ * outlived a turnover may be next. The model knows better
+ * what that means for the fetcher's, until our own choices have come to pay there.
  */
 static bool may_be_reclaims_choice(struct amp_engine *engine, const struct amp_sample *sample,
 				   const struct amp_record *fetcher)
@@ -160,22 +161,27 @@ static struct draw draw_candidates(struct amp_engine *engine, const struct amp_r
 	struct amp_cache *cache = fetcher->cache;
 	struct draw draw = { .least = U64_MAX, .least_mapped = U64_MAX };
 	struct amp_sample *oldest = NULL;
+	bool is_any_overdue = false;
 	u32 now = cache->clock.now;
 
 	for (u32 left = min_t(u32, cache->candidates.length, AMP_CANDIDATES); left; left--) {
 		struct amp_sample *sample = amp_queue_turn(&engine->samples, AMP_LANE_CANDIDATES,
 							   &cache->candidates);
 		const struct amp_account *account = &engine->accounts[sample->account];
-		u32 tag = amp_sample_tag(sample);
+		u32 tag = amp_sample_tag(sample), age = amp_tag_age(tag, now);
 		struct amp_record *record = ranked_record(engine, tag);
 		u64 value;
 
 		if (!record || (sample->flags & AMP_SAMPLE_DEMOTED) || READ_ONCE(account->is_protected))
 			continue;
-		if (may_be_reclaims_choice(engine, sample, fetcher) &&
-		    (!oldest || (sample->account == oldest->account &&
-				 amp_tag_age(tag, now) > amp_tag_age(amp_sample_tag(oldest), now))))
-			oldest = sample;
+		if (may_be_reclaims_choice(engine, sample, fetcher)) {
+			if (age >= AMP_EPOCHS)
+				amp_victims_note_reclaim(engine, sample);
+			else if (!oldest || (sample->account == oldest->account &&
+					     age > amp_tag_age(amp_sample_tag(oldest), now)))
+				oldest = sample;
+			is_any_overdue |= age >= AMP_EPOCHS;
+		}
 		if (record->rule == AMP_PATTERN_DEFAULT || amp_is_spared(account, cache))
 			continue;
 
@@ -187,7 +193,7 @@ static struct draw draw_candidates(struct amp_engine *engine, const struct amp_r
 			draw.cheapest = sample;
 		}
 	}
-	if (oldest)
+	if (oldest && !is_any_overdue)
 		amp_victims_note_reclaim(engine, oldest);
 	if (cache->unseen > cache->unreachable + cache->clock.capacity / AMP_UNSEEN_SHARE &&
 	    !engine->policy->observe)
@@ -220,9 +226,12 @@ static u64 margin_of(const struct amp_engine *engine, const struct amp_cache *ca
 		     const struct amp_load *load)
 {
 	u64 pages = (u64)cache->clock.capacity << engine->shift;
+	u64 margin = 2 * load->readahead + (4 << engine->shift) + pages / AMP_MARGIN_SHARE;
 
-	return max_t(u64, 1, min(2 * load->readahead + (4 << engine->shift) + pages / AMP_MARGIN_SHARE,
-				 pages / AMP_MAX_MARGIN_SHARE));
+	/* Room is cheap while the victims are worth next to nothing, and a burst finds it there. */
+	if (load->shared && cache->least < cache->at_stake / AMP_MAX_MARGIN_SHARE)
+		margin *= 4;
+	return clamp_t(u64, pages / AMP_MAX_MARGIN_SHARE, 1, margin);
 }
 
 /* Sets the bars, when @fetcher has brought in a sample. */
@@ -237,7 +246,6 @@ struct amp_orders amp_victims_plan(struct amp_engine *engine, struct amp_record 
 	struct amp_orders orders = { .margin = cache->demoted ? margin : 0 };
 	struct draw draw;
 
-	engine->dbg[6] += ready > 2 * margin && cache->demoted; //DBG
 	cache->starved = missed || (load->shared && ready < margin / 2);
 	cache->allowance = min(cache->allowance + (2 << engine->shift), 2 * margin);
 	if (ready > 2 * margin || amp_guard_is_up(&cache->guard, cache)) {
