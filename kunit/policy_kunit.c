@@ -65,8 +65,8 @@ static void only_ids_or_a_line_ask_for_stacks(struct kunit *test)
 	};
 
 	for (unsigned int i = 0; i < ARRAY_SIZE(cases); i++)
-		KUNIT_EXPECT_EQ_MSG(test, amp_policy_names(parse(test, cases[i].text)), cases[i].names,
-				    "%s", cases[i].text);
+		KUNIT_EXPECT_EQ_MSG(test, amp_policy_names(parse(test, cases[i].text)),
+				    cases[i].names, "%s", cases[i].text);
 }
 
 static const char clean_text[] =

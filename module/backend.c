@@ -20,8 +20,8 @@ void mem_cgroup_update_lru_size(struct lruvec *lruvec, enum lru_list lru, int zo
 				amp_lru_change_t change)
 {
 	if (!mem_cgroup_disabled())
-		container_of(lruvec, struct mem_cgroup_per_node, lruvec)->lru_zone_size[zone][lru] +=
-			change;
+		container_of(lruvec, struct mem_cgroup_per_node, lruvec)
+			->lru_zone_size[zone][lru] += change;
 }
 
 void amp_move_to_tail(struct lruvec *lruvec, struct folio *folio)

@@ -69,7 +69,8 @@ static pgoff_t find_start(struct amp_state *state, struct address_space *mapping
 
 		if (first < sequel && sequel < index)
 			return sequel;
-		if (first >= index || !is_unread(state, folio, first) || !folio_test_referenced(folio))
+		if (first >= index || !is_unread(state, folio, first) ||
+		    !folio_test_referenced(folio))
 			break;
 		index = first;
 	}
@@ -138,8 +139,9 @@ static void on_read(void *unused, struct address_space *mapping, pgoff_t index, 
 
 	guard(rcu)();
 	state = rcu_dereference(amp_state);
-	if (state && (index != last ||
-		      !amp_tag_is_settled(state, peek_tag(state, peek_folio(mapping, index), index))))
+	if (state &&
+	    (index != last ||
+	     !amp_tag_is_settled(state, peek_tag(state, peek_folio(mapping, index), index))))
 		report_event(mapping, index, last, state);
 }
 

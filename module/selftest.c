@@ -126,7 +126,8 @@ static int test_mapping(struct address_space *mapping, const char **cause)
 /* Sets *@cause if it returns -EOPNOTSUPP. */
 int amp_selftest(const char **cause)
 {
-	struct file *file = anon_inode_create_getfile("[amp]", &no_operations, NULL, O_RDONLY, NULL);
+	struct file *file =
+		anon_inode_create_getfile("[amp]", &no_operations, NULL, O_RDONLY, NULL);
 	int error = -EOPNOTSUPP;
 
 	if (IS_ERR(file))

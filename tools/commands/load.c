@@ -204,7 +204,8 @@ static int load(struct draft *draft, int argc, char **argv)
 		else if (option == 'n' && !strcmp(optarg, "call-sites"))
 			add_line(draft, "names call-sites", NULL);
 		else if (option == 'n')
-			return usage_error("--names takes 'call-sites' or 'stacks', not '%s'", optarg);
+			return usage_error("--names takes 'call-sites' or 'stacks', not '%s'",
+					   optarg);
 		else if (option != 's')
 			return option_error(option, argv, options);
 		else if (optarg && strpbrk(optarg, "\"\r\n"))

@@ -345,7 +345,8 @@ static void print_summary(const struct status *status, FILE *out)
 		fprintf(out, "left to stock reclaim for want of room in AMP's tables: %s\n",
 			format_signed_size(pages_to_bytes((int64_t)status->unmanaged_pages)).text);
 	if (status->unjudged_pages)
-		fprintf(out, "left out of the savings, where stock reclaim did not act as modelled: %s\n",
+		fprintf(out,
+			"left out of the savings, where stock reclaim did not act as modelled: %s\n",
 			format_signed_size(pages_to_bytes((int64_t)status->unjudged_pages)).text);
 	if (status->dropped_events)
 		fprintf(out, "events dropped: %" PRIu64 "\n", status->dropped_events);

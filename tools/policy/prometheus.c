@@ -107,8 +107,7 @@ static void write_patterns(struct metrics *metrics, const struct status *status)
 	for (enum amp_pattern pattern = 0; pattern < AMP_PATTERN_AUTO; pattern++)
 		sample(metrics, "pattern", amp_pattern_name(pattern),
 		       pages_to_bytes((int64_t)pages[pattern]));
-	declare(metrics, "partitions",
-		"Contexts being followed, once for each cache, by pattern.");
+	declare(metrics, "partitions", "Contexts being followed, once for each cache, by pattern.");
 	for (enum amp_pattern pattern = 0; pattern < AMP_PATTERN_AUTO; pattern++)
 		sample(metrics, "pattern", amp_pattern_name(pattern), partitions[pattern]);
 }

@@ -96,8 +96,9 @@ static struct amp_record *record_for(struct auto_cache *cache, uint64_t context)
 
 	/* To the engine, 0 means unknown. */
 	if (!cache->latest || cache->latest->context != context + 1)
-		cache->latest = amp_record_by_id(
-			engine, amp_record_get(engine, engine->caches, context + 1, only_cgroup.id, NULL));
+		cache->latest =
+			amp_record_by_id(engine, amp_record_get(engine, engine->caches, context + 1,
+								only_cgroup.id, NULL));
 	return cache->latest;
 }
 
@@ -128,9 +129,9 @@ static void fetch(struct auto_cache *cache, uint32_t page, struct amp_record *re
 	use(cache, page, tag);
 	if (cache->policy.observe)
 		return;
+	sweep(cache, orders.sweep >> cache->thinning);
 	if (amp_leaves_at_once(cache->engine, record, tag))
 		demote(cache, page);
-	sweep(cache, orders.sweep >> cache->thinning);
 }
 
 bool auto_cache_access(struct auto_cache *cache, uint32_t page, uint64_t context)

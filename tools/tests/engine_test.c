@@ -119,7 +119,8 @@ static struct amp_record *record_of(uint64_t context)
 {
 	struct amp_engine *engine = run.cache.engine;
 
-	return amp_record_by_id(engine, amp_record_get(engine, engine->caches, context + 1, 1, NULL));
+	return amp_record_by_id(engine,
+				amp_record_get(engine, engine->caches, context + 1, 1, NULL));
 }
 
 static void give_rule(uint64_t context, enum amp_pattern pattern)
@@ -367,6 +368,7 @@ int main(void)
 	};
 
 	for (uint32_t page = 0; page < PAGES; page++)
-		names[page] = (struct page_name){ page % (FILE_MIB * MIB), page / (FILE_MIB * MIB) };
+		names[page] =
+			(struct page_name){ page % (FILE_MIB * MIB), page / (FILE_MIB * MIB) };
 	return cmocka_run_group_tests(tests, NULL, finish);
 }

@@ -12,11 +12,15 @@
 #define CREATE_TRACE_POINTS
 #include <trace/events/amp.h>
 
+/* Fewer would make small requests. */
+#define FLUSH_PAGES	(SZ_1M / PAGE_SIZE)
+
 bool amp_may_act_in(struct amp_state *state, struct mem_cgroup *memcg)
 {
 	const struct amp_account *account = amp_account_find(state->engine, amp_memcg_id(memcg));
 
-	return !(account && amp_is_spared(account, &state->engine->caches[READ_ONCE(account->cache)])) &&
+	return !(account &&
+		 amp_is_spared(account, &state->engine->caches[READ_ONCE(account->cache)])) &&
 	       amp_scope_covers(&state->policy, memcg);
 }
 
@@ -61,8 +65,8 @@ static void retag(struct amp_state *state, struct folio *folio, u32 mask, u32 bi
 
 		if (!(old & AMP_TAG_IGNORED) && amp_tag_change(&state->tags, tags + i, old, new) &&
 		    (old & AMP_TAG_SAMPLE))
-			amp_engine_retagged(state->engine, amp_page_of(state, inode, folio->index + i),
-					    new);
+			amp_engine_retagged(state->engine,
+					    amp_page_of(state, inode, folio->index + i), new);
 	}
 }
 
@@ -75,8 +79,8 @@ void amp_disown_folio(struct amp_state *state, struct amp_cache *cache, struct f
 static struct amp_cache *cache_of(struct amp_state *state, struct folio *folio)
 {
 	const u32 *tags = amp_folio_tags(&state->tags, folio);
-	struct amp_record *record = tags ? amp_record_by_id(state->engine,
-							    amp_tag_record(READ_ONCE(*tags))) : NULL;
+	struct amp_record *record =
+		tags ? amp_record_by_id(state->engine, amp_tag_record(READ_ONCE(*tags))) : NULL;
 
 	return record ? READ_ONCE(record->cache) : NULL;
 }
@@ -94,7 +98,8 @@ static bool may_unmap(struct amp_state *state, struct folio *folio)
 }
 
 /* Unmaps the folios from @first on that adjoin in one file, and returns the place after them. */
-static unsigned int unmap_run(struct amp_state *state, struct folio_batch *batch, unsigned int first)
+static unsigned int unmap_run(struct amp_state *state, struct folio_batch *batch,
+			      unsigned int first)
 {
 	struct folio *anchor = batch->folios[first];
 	pgoff_t start = anchor->index, end = folio_next_index(anchor);
@@ -167,7 +172,7 @@ static bool demote_when_clean(struct amp_state *state, struct folio *folio)
 		return false;
 	folio_set_reclaim(folio);
 	if (this_cpu_add_return(state->cpus->unflushed, folio_nr_pages(folio)) >=
-	    AMP_REQUEST_PAGES * AMP_MEAN_SAMPLES) {
+	    FLUSH_PAGES) {
 		this_cpu_write(state->cpus->unflushed, 0);
 		amp_wake_flusher(flusher);
 	}
@@ -194,11 +199,6 @@ static bool demote_folio(struct amp_state *state, struct folio *folio)
 
 	if (is_dirty && !demote_when_clean(state, folio))
 		return false;
-	/* It was just fetched, or unmapped, and waits in a batch. */
-	if (!folio_test_lru(folio))
-		lru_add_drain();
-	if (!folio_test_lru(folio))
-		return false;
 
 	/*
 	 * MGLRU would protect it for these flags. Classic LRU sets the last when it deactivates,
@@ -216,7 +216,8 @@ static bool demote_folio(struct amp_state *state, struct folio *folio)
 }
 
 /* Demotes those that are still below the bar, and drops all references. Does not sleep. */
-void amp_demote_batch(struct amp_state *state, struct folio_batch *batch, enum amp_occasion occasion)
+void amp_demote_batch(struct amp_state *state, struct folio_batch *batch,
+		      enum amp_occasion occasion)
 {
 	struct amp_limit *limit = NULL;
 	struct mem_cgroup *memcg = NULL;
@@ -225,22 +226,23 @@ void amp_demote_batch(struct amp_state *state, struct folio_batch *batch, enum a
 	for (unsigned int i = 0; i < folio_batch_count(batch); i++) {
 		struct folio *folio = batch->folios[i];
 
-		/* The frame may have been put to any use since it was queued. */
-		if (folio_test_slab(folio) || !amp_folio_inode(folio))
+		/* It waits in a batch, or else its frame has been put to another use. */
+		if (!folio_test_lru(folio))
+			lru_add_drain();
+		if (!folio_test_lru(folio))
 			continue;
 		if (!limit || memcg != folio_memcg(folio)) {
 			memcg = folio_memcg(folio);
-			limit = amp_may_act_in(state, memcg) ? amp_limit_of(&state->limits, memcg) : NULL;
-			if (!limit)
+			limit = NULL;
+			if (!amp_may_act_in(state, memcg))
 				continue;
+			limit = amp_limit_of(&state->limits, memcg);
 			amp_limit_add_donor(limit, memcg);
 		}
 		if (amp_folio_fate(state, limit->cache, folio, occasion) != AMP_FATE_DEMOTE)
 			continue;
 		if (demote_folio(state, folio))
 			retag(state, folio, 0, AMP_TAG_DEMOTED);
-		else
-			this_cpu_inc(state->cpus->dropped);
 	}
 	folios_put(batch);
 }

@@ -13,7 +13,8 @@ enum amp_fate amp_folio_fate(struct amp_state *state, struct amp_cache *cache, s
 
 void amp_disown_folio(struct amp_state *state, struct amp_cache *cache, struct folio *folio);
 void amp_unmap_batch(struct amp_state *state, struct folio_batch *batch, bool seemed_idle);
-void amp_demote_batch(struct amp_state *state, struct folio_batch *batch, enum amp_occasion occasion);
+void amp_demote_batch(struct amp_state *state, struct folio_batch *batch,
+		      enum amp_occasion occasion);
 void amp_demote(struct folio *folio);
 
 #endif /* _MM_AMP_ACT_H */

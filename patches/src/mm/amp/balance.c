@@ -55,7 +55,8 @@ static bool is_machine(const struct amp_limit *limit)
 static void plan_turn(struct amp_limit *limit, unsigned long other)
 {
 	struct amp_turns *turns = &limit->turns;
-	u32 now = READ_ONCE(limit->cache->clock.now), capacity = READ_ONCE(limit->cache->clock.capacity);
+	u32 now = READ_ONCE(limit->cache->clock.now);
+	u32 capacity = READ_ONCE(limit->cache->clock.capacity);
 	u32 samples = max(capacity / AMP_EPOCHS, AMP_FEW_SAMPLES);
 	unsigned int shift = limit->state->engine->shift;
 	unsigned long much = ((unsigned long)capacity << shift) / AMP_OTHER_SHARE;
@@ -68,7 +69,8 @@ static void plan_turn(struct amp_limit *limit, unsigned long other)
 			turns->doublings += turns->doublings < AMP_MAX_DOUBLINGS;
 		turns->next = now + (turns->doublings ? AMP_EPOCHS << (turns->doublings - 1) : 0);
 	}
-	if (turns->is_on || other < much || ((s32)(now - turns->next) < 0 && other < turns->other + much))
+	if (turns->is_on || other < much ||
+	    ((s32)(now - turns->next) < 0 && other < turns->other + much))
 		return;
 	turns->is_on = true;
 	turns->other = other;
@@ -95,8 +97,9 @@ static void survey_memcgs(struct amp_limit *limit, struct mem_cgroup *root)
 	cached = (unsigned long)READ_ONCE(limit->cache->cached) << limit->state->engine->shift;
 	WRITE_ONCE(limit->unseen, survey.file - min(survey.file, cached));
 	/* Twice in an epoch, but no sooner than its cost allows. */
-	atomic_set(&limit->until_survey, max3(READ_ONCE(limit->cache->clock.capacity) / AMP_EPOCHS / 2,
-					      (u32)survey.memcgs, AMP_FEW_SAMPLES / 2));
+	atomic_set(&limit->until_survey,
+		   max3(READ_ONCE(limit->cache->clock.capacity) / AMP_EPOCHS / 2,
+			(u32)survey.memcgs, AMP_FEW_SAMPLES / 2));
 }
 
 /* The newest donors first, as on one list. */
@@ -128,10 +131,14 @@ static void run_balance(struct work_struct *work)
 {
 	struct amp_limit *limit = container_of(work, struct amp_limit, work);
 	struct mem_cgroup *root;
+	bool is_current;
 
 	if (!amp_memcg_get(READ_ONCE(limit->handle), &root))
 		return;
-	if (amp_memcg_id(root) == READ_ONCE(limit->cgroup)) {
+	/* The slot may have changed hands, or the limit ceased to bind. */
+	scoped_guard(rcu)
+		is_current = amp_limit_of(&limit->state->limits, root) == limit;
+	if (is_current) {
 		amp_sweep(limit, root, min(xchg(&limit->to_sweep, 0), MAX_RUN_PAGES), false);
 		make_room(limit, root, xchg(&limit->goal, 0));
 		amp_sweep(limit, root, min(xchg(&limit->to_unmap, 0), MAX_RUN_PAGES), true);
@@ -167,7 +174,8 @@ void amp_balance_fetched(struct amp_state *state, struct amp_limit *limit, struc
 	if (load->shared && !amp_may_act_in(state, folio_memcg(folio))) {
 		if (atomic_read(&limit->turns.left) < AMP_FEW_SAMPLES)
 			atomic_add(2, &limit->turns.left);
-	} else if (load->shared && !take_turn(limit, load, margin ?: ULONG_MAX) && load->free < margin) {
+	} else if (load->shared && !take_turn(limit, load, margin ?: ULONG_MAX) &&
+		   load->free < margin) {
 		WRITE_ONCE(limit->goal,
 			   margin + margin / 4 + amp_limit_useless_room(limit, folio_order(folio)));
 		has_work = true;

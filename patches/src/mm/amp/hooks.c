@@ -9,8 +9,8 @@
 #include "readahead.h"
 #include "use.h"
 
-static noinline void note_call(struct inode *inode, struct folio *folio, size_t offset, size_t bytes,
-			       struct amp_state *state, bool write)
+static noinline void note_call(struct inode *inode, struct folio *folio, size_t offset,
+			       size_t bytes, struct amp_state *state, bool write)
 {
 	struct amp_touch touch = {
 		.inode = inode,
@@ -118,8 +118,10 @@ void __amp_folio_added(struct folio *folio)
 	for (long i = 0; i < nr; i++) {
 		struct amp_page page = { inode ? amp_file_key(state, inode) : 0, folio->index + i };
 
-		amp_tag_replace(&state->tags, tags + i,
-				inode && amp_is_sample(state, page) ? add_sample(state, folio, page) : tag);
+		if (inode && amp_is_sample(state, page))
+			amp_tag_replace(&state->tags, tags + i, add_sample(state, folio, page));
+		else
+			amp_tag_replace(&state->tags, tags + i, tag);
 	}
 }
 

@@ -197,7 +197,8 @@ void amp_limit_yield_if_idle(struct amp_limits *limits, struct mem_cgroup *memcg
 }
 
 static struct amp_limit *describe(struct amp_limits *limits, struct amp_limit *limit,
-				  struct mem_cgroup *root, unsigned long room, struct amp_load *load)
+				  struct mem_cgroup *root, unsigned long room,
+				  struct amp_load *load)
 {
 	if (!limit)
 		return NULL;

@@ -38,8 +38,8 @@ static bool take(struct amp_passed *queue, struct amp_passed_entry *entry, bool 
 	return true;
 }
 
-static void carry_out(struct amp_state *state, struct folio_batch *leaving, struct folio_batch *staying,
-		      bool may_sleep)
+static void carry_out(struct amp_state *state, struct folio_batch *leaving,
+		      struct folio_batch *staying, bool may_sleep)
 {
 	if (may_sleep) {
 		amp_unmap_batch(state, staying, false);

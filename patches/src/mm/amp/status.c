@@ -242,7 +242,8 @@ static void show_cgroups(struct seq_file *seq, struct amp_state *state)
 		saved = all_saved(state, &account.saved, 0, account.id);
 		seq_printf(seq, "cgroup %llu pages=%lld saved=%lld backoffs=%u guard=%s cache=%llu",
 			   account.id, in_pages(state, account.cached), saved.reads,
-			   account.backoffs, is_spared(state, &account) ? "backing-off" : "watching",
+			   account.backoffs,
+			   is_spared(state, &account) ? "backing-off" : "watching",
 			   READ_ONCE(state->limits.slots[account.cache].cgroup));
 		show_saving(seq, &saved);
 		seq_putc(seq, '\n');
@@ -260,7 +261,8 @@ static void show_caches(struct seq_file *seq, struct amp_state *state)
 			continue;
 		seq_printf(seq, "cache %llu pages=%lld unseen=%lld shared=%s guard=%s\n", id,
 			   in_pages(state, READ_ONCE(cache->cached)),
-			   in_pages(state, READ_ONCE(cache->unseen)), str_yes_no(READ_ONCE(limit->shared)),
+			   in_pages(state, READ_ONCE(cache->unseen)),
+			   str_yes_no(READ_ONCE(limit->shared)),
 			   amp_guard_is_up(&cache->guard, cache) ? "backing-off" : "watching");
 	}
 }

@@ -26,7 +26,8 @@ static struct list_head *file_list(struct lruvec *lruvec, unsigned int number)
 {
 #ifdef CONFIG_LRU_GEN
 	struct lru_gen_folio *lrugen = &lruvec->lrugen;
-	int gen = lru_gen_from_seq(READ_ONCE(lrugen->min_seq[LRU_GEN_FILE]) + number / MAX_NR_ZONES);
+	int gen =
+		lru_gen_from_seq(READ_ONCE(lrugen->min_seq[LRU_GEN_FILE]) + number / MAX_NR_ZONES);
 
 	if (number < MAX_NR_GENS * MAX_NR_ZONES)
 		return &lrugen->folios[gen][LRU_GEN_FILE][number % MAX_NR_ZONES];
@@ -63,8 +64,9 @@ static bool examine(struct sweep *sweep, struct folio *folio)
 	unsigned long position = (unsigned long)READ_ONCE(folio->mapping) + folio->index;
 	struct amp_limit *limit = sweep->limit;
 	struct amp_state *state = limit->state;
-	enum amp_fate fate = amp_folio_fate(state, limit->cache, folio,
-					    position == limit->hand.run_end ? AMP_AFTER_VICTIM : AMP_IN_SWEEP);
+	enum amp_fate fate =
+		amp_folio_fate(state, limit->cache, folio,
+			       position == limit->hand.run_end ? AMP_AFTER_VICTIM : AMP_IN_SWEEP);
 
 	if (limit->hand.all_owned && is_unowned(state, folio))
 		limit->hand.all_owned = false;
@@ -80,7 +82,8 @@ static bool examine(struct sweep *sweep, struct folio *folio)
 	trace_mm_amp_release(folio);
 	limit->hand.run_end = position + folio_nr_pages(folio);
 	sweep->wanted -= folio_nr_pages(folio);
-	return folio_batch_add(fate == AMP_FATE_DEMOTE ? &sweep->to_demote : &sweep->to_unmap, folio);
+	return folio_batch_add(fate == AMP_FATE_DEMOTE ? &sweep->to_demote : &sweep->to_unmap,
+			       folio);
 }
 
 /* Goes on from the hand's folio, or from the tail of @list if that has left. */
@@ -110,7 +113,8 @@ static void step(struct sweep *sweep, struct lruvec *lruvec, struct list_head *l
 	folios_put(&sweep->to_unmap);
 }
 
-static bool may_take_from(struct amp_limit *limit, struct mem_cgroup *root, struct mem_cgroup *memcg)
+static bool may_take_from(struct amp_limit *limit, struct mem_cgroup *root,
+			  struct mem_cgroup *memcg)
 {
 	guard(rcu)();
 	return amp_limit_covers(&limit->state->limits, root, memcg) &&

@@ -56,7 +56,8 @@ static __always_inline void amp_tags_count(struct amp_tags *tags, u32 tag, int c
 {
 	unsigned int record = amp_tag_record(tag);
 
-	if (record && unlikely(abs(this_cpu_add_return(tags->changes[record], change)) >= AMP_SIZE_BATCH))
+	if (record &&
+	    unlikely(abs(this_cpu_add_return(tags->changes[record], change)) >= AMP_SIZE_BATCH))
 		amp_tags_fold(tags, record);
 }
 

@@ -54,7 +54,8 @@ static void ignore_page(struct amp_state *state, struct inode *inode, pgoff_t in
 
 	if (!(old & AMP_TAG_IGNORED) && amp_tag_change(&state->tags, place, old, AMP_TAG_IGNORED) &&
 	    (old & AMP_TAG_SAMPLE))
-		amp_engine_retagged(state->engine, amp_page_of(state, inode, index), AMP_TAG_IGNORED);
+		amp_engine_retagged(state->engine, amp_page_of(state, inode, index),
+				    AMP_TAG_IGNORED);
 }
 
 /* Leaves them to Linux for as long as they are cached. */
@@ -67,7 +68,8 @@ void amp_ignore_pages(struct amp_state *state, const struct amp_touch *touch)
 }
 
 /* Of a page that was unread, or had no record. Returns 0 if it is to stay as it is. */
-static noinline u32 first_tag(struct amp_state *state, struct visit *visit, pgoff_t index, u32 *place)
+static noinline u32 first_tag(struct amp_state *state, struct visit *visit, pgoff_t index,
+			      u32 *place)
 {
 	const struct amp_touch *touch = visit->touch;
 	struct amp_page page = amp_page_of(state, touch->inode, index);
@@ -91,7 +93,7 @@ static noinline u32 first_tag(struct amp_state *state, struct visit *visit, pgof
 	tag = amp_tag_after_fetch(state->engine, visit->user, page);
 	if (touch->passing && amp_tag_history(READ_ONCE(*place)) == AMP_HISTORY_UNREAD) {
 		visit->leaves |= amp_leaves_at_once(state->engine, visit->user, tag);
-		/* One more minor fault is little beside the read, and shows when it is used again. */
+		/* One more minor fault is little beside the read, and shows its next use. */
 		visit->is_watched |= touch->mapped;
 	}
 	return tag | (amp_is_sample(state, page) ? AMP_TAG_SAMPLE : 0);
@@ -122,7 +124,8 @@ static __always_inline void use_page(struct amp_state *state, struct visit *visi
 			return;
 		new = amp_tag_after_hit(old, now) | (old & AMP_TAG_MAPPED);
 		/* Once in an epoch, or a fault could unmap its own pages for ever. */
-		visit->is_watched |= touch->mapped && amp_tag_age(old, now) && READ_ONCE(record->credit);
+		visit->is_watched |=
+			touch->mapped && amp_tag_age(old, now) && READ_ONCE(record->credit);
 	} else {
 		new = old & AMP_TAG_IGNORED ? 0 : first_tag(state, visit, index, place);
 		if (!new)

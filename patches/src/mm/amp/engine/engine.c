@@ -23,8 +23,11 @@ static struct amp_record *record_of(struct amp_engine *engine, u32 tag)
 
 static void pass_time(struct amp_cache *cache, u32 age)
 {
-	u32 capacity = max(cache->clock.capacity, 1U);
+	u32 capacity = cache->clock.capacity;
 
+	/* Nothing has been fetched yet. */
+	if (!capacity)
+		return;
 	for (cache->progress += min_t(u32, age, AMP_EPOCHS); cache->progress >= capacity;
 	     cache->progress -= capacity) {
 		WRITE_ONCE(cache->clock.now, cache->clock.now + 1);
@@ -161,7 +164,7 @@ static void take_measure(struct amp_engine *engine, struct amp_cache *cache,
 	u32 held = max_t(u32, load->file >> engine->shift, cache->cached);
 
 	cache->unseen = held - cache->cached;
-	cache->clock.capacity = held + (load->free >> engine->shift);
+	cache->clock.capacity = max_t(u32, held + (load->free >> engine->shift), 1);
 	cache->stock.kind = load->reclaim;
 	/* As inactive_is_low() has it. */
 	cache->stock.inactive_ratio = load->file < SZ_1G >> PAGE_SHIFT ? 1 :
@@ -213,7 +216,8 @@ static void note_request(struct amp_record *record, u32 pages)
 {
 	u32 parts = AMP_REQUEST_PARTS / pages;
 
-	WRITE_ONCE(record->request_parts, record->has_missed ? follow(record->request_parts, parts) : parts);
+	WRITE_ONCE(record->request_parts,
+		   record->has_missed ? follow(record->request_parts, parts) : parts);
 	record->has_missed = true;
 }
 
@@ -224,7 +228,8 @@ static void count_reuse(struct amp_engine *engine, struct amp_sample *sample)
 	u32 wait = (u64)amp_tag_age(sample->used, clock->now) * clock->capacity / AMP_EPOCHS;
 
 	if (record && (sample->flags & AMP_SAMPLE_PENDING)) {
-		++*(sample->flags & AMP_SAMPLE_FAR ? &record->counts.returned : &record->counts.near);
+		++*(sample->flags & AMP_SAMPLE_FAR ? &record->counts.returned :
+						     &record->counts.near);
 		record->counts.period = follow(record->counts.period ?: wait, wait);
 	}
 	sample->flags &= ~(AMP_SAMPLE_PENDING | AMP_SAMPLE_FAR | AMP_SAMPLE_WRITTEN);
@@ -270,7 +275,8 @@ static void note_use(struct amp_engine *engine, struct amp_sample *sample,
 	if (first && use->request_pages)
 		note_request(record, use->request_pages);
 	if (!first) {
-		pass_time(cache, sample->used ? amp_tag_age(sample->used, cache->clock.now) : AMP_EPOCHS);
+		pass_time(cache,
+			  sample->used ? amp_tag_age(sample->used, cache->clock.now) : AMP_EPOCHS);
 		WRITE_ONCE(record->credit, record->credit - !!record->credit);
 	}
 	if (known && !(sample->flags & AMP_SAMPLE_MODELLED) && !use->write)
@@ -291,7 +297,8 @@ static void note_use(struct amp_engine *engine, struct amp_sample *sample,
 	if (first)
 		note_first_use(engine, sample, fetcher ?: record, record, use);
 	else
-		trim_model(engine, cache, max(cache->cached, cache->clock.capacity - cache->unseen));
+		trim_model(engine, cache,
+			   max(cache->cached, cache->clock.capacity - cache->unseen));
 }
 
 /* Returns true if this has raised a guard. */
@@ -417,7 +424,8 @@ void amp_engine_decline(struct amp_engine *engine)
 /* One step in emptying @cache for another limit; its records stay. Returns true when done. */
 bool amp_engine_renew(struct amp_engine *engine, struct amp_cache *cache)
 {
-	struct amp_queue *queues[] = { &cache->candidates, &cache->stock.inactive, &cache->stock.active };
+	struct amp_queue *queues[] = { &cache->candidates, &cache->stock.inactive,
+				       &cache->stock.active };
 	unsigned int steps = AMP_FEW_SAMPLES * AMP_FEW_SAMPLES;
 	unsigned long flags;
 

@@ -16,7 +16,7 @@ static inline u32 *amp_ghost_of(const struct amp_engine *engine, const struct am
 	u32 offset = page.index % BIT(AMP_MAX_SHIFT);
 
 	/* A stamp means nothing on another cache's clock. */
-	*check = ((u32)(hash >> 4) + ((offset + (u32)(cache - engine->caches)) << 12)) & ~AMP_TAG_STAMP;
+	*check = ((u32)(hash >> 16) + offset + (u32)(cache - engine->caches)) * (AMP_TAG_STAMP + 1);
 	return &engine->ghosts[((hash >> 32) * engine->nr_ghosts >> 32) + offset];
 }
 

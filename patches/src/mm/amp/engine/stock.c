@@ -138,7 +138,8 @@ struct amp_sample *amp_stock_victim(struct amp_stock *stock, struct amp_samples 
 		oldest = amp_queue_oldest(samples, &stock->inactive);
 		/* Its hits are unseen, but reclaim sees them, and has kept it so far. */
 		if ((oldest->used & AMP_TAG_MAPPED) &&
-		    (oldest->flags & (AMP_SAMPLE_CACHED | AMP_SAMPLE_DEMOTED)) == AMP_SAMPLE_CACHED) {
+		    (oldest->flags & (AMP_SAMPLE_CACHED | AMP_SAMPLE_DEMOTED)) ==
+			    AMP_SAMPLE_CACHED) {
 			move_to(stock, samples, oldest, true);
 			continue;
 		}

@@ -6,8 +6,8 @@
 #define WAYS			8
 #define MIB			(256 >> AMP_PAGE_ORDER)
 
-/* Of RAM: loops up to this many times its size keep most of their samples. */
-#define SAMPLED_TURNOVERS	4
+/* Loops of up to this many times the RAM keep most of their samples. */
+#define SAMPLED_RAMS		4
 
 static size_t place(size_t *end, size_t count, size_t size)
 {
@@ -23,7 +23,7 @@ static size_t lay_out(struct amp_engine *engine, u64 memory_pages)
 	char *base = (char *)engine;
 	unsigned int shift = min(fls(memory_pages / AMP_MACHINE_SAMPLES / 2), AMP_MAX_SHIFT);
 	u64 pages = max_t(u64, memory_pages, 512 * MIB);
-	u64 samples = max_t(u64, memory_pages >> shift, 2 * AMP_MACHINE_SAMPLES) * SAMPLED_TURNOVERS;
+	u64 samples = max_t(u64, memory_pages >> shift, 2 * AMP_MACHINE_SAMPLES) * SAMPLED_RAMS;
 	u32 records = rounddown_pow_of_two(min_t(u64, 256 + pages / (32 * MIB), AMP_MAX_RECORDS));
 	u32 caches = min_t(u64, 256 + pages / (128 * MIB), 2048);
 	u32 ghosts = min_t(u64, pages / 4 * 3, SZ_1G);
@@ -44,7 +44,8 @@ static size_t lay_out(struct amp_engine *engine, u64 memory_pages)
 	engine->records = (void *)(base + records_at);
 	engine->caches = (void *)(base + caches_at);
 	engine->accounts = (void *)(base + accounts_at);
-	engine->samples = (struct amp_samples){ (void *)(base + samples_at), samples / AMP_SAMPLE_WAYS };
+	engine->samples =
+		(struct amp_samples){ (void *)(base + samples_at), samples / AMP_SAMPLE_WAYS };
 	engine->ghosts = (void *)(base + ghosts_at);
 	return end;
 }
@@ -211,7 +212,8 @@ struct amp_account *amp_account_get(struct amp_engine *engine, struct amp_cache 
 		account = spare_account(engine, cgroup.id);
 		if (!account)
 			return NULL;
-		*account = (struct amp_account){ .handle = cgroup.handle, .cached = account->cached };
+		*account = (struct amp_account){ .cached = account->cached };
+		account->handle = cgroup.handle;
 		WRITE_ONCE(account->id, cgroup.id);
 	}
 	account->cache = index;

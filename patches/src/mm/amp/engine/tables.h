@@ -33,7 +33,8 @@ struct amp_guard {
 /**
  * struct amp_cache - the file pages that compete for one limit
  * @clock: Also read without the lock.
- * @bar: A page that is worth less may leave out of turn. Also read without the lock.
+ * @bar: A page that is worth less may leave out of turn. Sweeps read it without the lock,
+ *	as they do @at_stake, @starved and @fetcher.
  * @born: The epoch in which its limit came to it.
  * @progress: Of the present epoch.
  * @cached: Samples that are in memory.

@@ -16,7 +16,7 @@
 #define AMP_MACHINE_SAMPLES	2048
 #define AMP_MAX_SHIFT		5
 
-/* Without evidence, this percentage of a page's chance of a hit goes as its age doubles. */
+/* Without evidence, the chance of a hit in an epoch is this percentage, divided by the age. */
 #define AMP_PRIOR_PERCENT	60
 /* Where a value has to be proven, that belief counts for one part in so many. */
 #define AMP_PRIOR_DOUBT		6

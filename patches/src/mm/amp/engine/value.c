@@ -67,8 +67,8 @@ static void forget(struct amp_class *class, u32 capacity)
 			most *= AMP_FEW_SAMPLES / 2;
 		if (class->trials[bucket] <= most)
 			continue;
-		class->hits[bucket] = class->hits[bucket] * (most * SAMPLE / class->trials[bucket]) /
-				      SAMPLE;
+		class->hits[bucket] =
+			class->hits[bucket] * (most * SAMPLE / class->trials[bucket]) / SAMPLE;
 		class->trials[bucket] = most;
 	}
 }
@@ -85,7 +85,8 @@ static void add_trials(struct amp_class *class, u32 age, u32 waiting)
 /* All that are waiting have been through epoch @as_of without a hit. */
 static void end_epoch(struct amp_class *class)
 {
-	u32 now = class->as_of++, *expired = cohort_of(class, now - AMP_HORIZON - AMP_COHORT_EPOCHS);
+	u32 now = class->as_of++;
+	u32 *expired = cohort_of(class, now - AMP_HORIZON - AMP_COHORT_EPOCHS);
 	u32 age, left = class->nr_waiting;
 
 	class->expected -= class->expected / AMP_LATELY_EPOCHS;
@@ -153,7 +154,7 @@ static u64 believed_chance(unsigned int bucket, enum amp_bound bound)
 	u64 chance = CERTAIN * AMP_PRIOR_PERCENT / 50 /
 		     (2 * first_age(bucket) + BIT(order_of(bucket)) + 2);
 
-	return bound == AMP_AT_BEST ? min(chance, CERTAIN / 2) : chance / AMP_PRIOR_DOUBT;
+	return bound == AMP_AT_BEST ? chance : chance / AMP_PRIOR_DOUBT;
 }
 
 /* Updates a @belief, which weighs as much as @weight trials. */
@@ -236,7 +237,8 @@ static void fill_pool(struct pool *pool, const struct amp_class *classes)
 		}
 		hits += pool->hits[bucket];
 		if (first_age(bucket) >= AMP_EPOCHS)
-			missing += pool->trials[bucket] * believed_chance(bucket, AMP_AT_BEST) / CERTAIN;
+			missing += pool->trials[bucket] * believed_chance(bucket, AMP_AT_BEST) /
+				   CERTAIN;
 	}
 	pool->trust = CERTAIN * hits / (hits + missing);
 
@@ -261,13 +263,14 @@ static u32 chance_of(const struct amp_class *class, enum amp_history history,
 		/* A loop is not due while plain LRU would hold it. */
 		if (rule == AMP_PATTERN_LOOP && first_age(bucket) < AMP_EPOCHS)
 			trials += 2 * half_sample * AMP_RULE_SAMPLES;
-		/* The hits of others prove something only for a wait that is like the page's last. */
+		/* Others' hits prove something only for a wait like the page's last. */
 		if (bound == AMP_AT_WORST && history != AMP_HISTORY_FIRST &&
 		    history != amp_history_after(first_age(bucket)))
 			hits = 0;
 		if (bound == AMP_AT_WORST)
 			hits = hits * pool->proof / CERTAIN;
-		chance = chance_given(chance * pool->trust / CERTAIN, half_sample, hits, trials, bound);
+		chance = chance_given(chance * pool->trust / CERTAIN, half_sample, hits, trials,
+				      bound);
 	}
 	hits = class->hits[bucket];
 	if (bound == AMP_AT_WORST && history < AMP_HISTORY_UNREAD)
@@ -301,7 +304,8 @@ enum amp_pattern amp_curve_shape(const struct amp_curve *curve, const struct amp
 {
 	u32 fresh = amp_curve_at(curve, AMP_AT_BEST, 0);
 
-	for (unsigned int bucket = amp_bucket(AMP_EPOCHS * 3 / 4); bucket < AMP_NR_BUCKETS; bucket++)
+	for (unsigned int bucket = amp_bucket(AMP_EPOCHS * 3 / 4); bucket < AMP_NR_BUCKETS;
+	     bucket++)
 		if (curve->value[AMP_AT_WORST][bucket] > 2 * fresh &&
 		    curve->value[AMP_AT_WORST][bucket] > prior->value[AMP_AT_BEST][bucket])
 			return AMP_PATTERN_LOOP;

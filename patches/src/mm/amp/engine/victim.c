@@ -12,7 +12,7 @@
  * evidence no page is below the bar, and reclaim does as it always has.
  *
  * A page that its reader has just fetched and finished is demoted there and then, if it is
- * below the bar. That is all that a loop or a scan needs. Otherwise the caller sweeps its
+ * about as cheap. That is all that a loop or a scan needs. Otherwise the caller sweeps its
  * lists for such pages. Neighbours in a file lie side by side there, and are worth much the
  * same, so they leave together.
  *
@@ -52,7 +52,8 @@ void amp_candidate_set_demoted(struct amp_engine *engine, struct amp_sample *sam
 	struct amp_cache *cache = &engine->caches[sample->cache];
 	struct amp_record *record;
 
-	if (!(sample->flags & AMP_SAMPLE_CANDIDATE) || demoted == !!(sample->flags & AMP_SAMPLE_DEMOTED))
+	if (!(sample->flags & AMP_SAMPLE_CANDIDATE) ||
+	    demoted == !!(sample->flags & AMP_SAMPLE_DEMOTED))
 		return;
 	sample->flags ^= AMP_SAMPLE_DEMOTED;
 	cache->demoted += demoted ? 1 : -1;
@@ -73,7 +74,8 @@ void amp_candidate_set_demoted(struct amp_engine *engine, struct amp_sample *sam
  */
 static u64 unowned_value(const struct amp_engine *engine, const struct amp_cache *cache, u32 age)
 {
-	const struct amp_record *fetcher = &engine->records[READ_ONCE(cache->fetcher) & engine->record_mask];
+	const struct amp_record *fetcher =
+		&engine->records[READ_ONCE(cache->fetcher) & engine->record_mask];
 
 	return (u64)amp_curve_at(&engine->prior, AMP_AT_BEST, 2 * (age + AMP_EPOCHS)) *
 	       amp_page_cost(READ_ONCE(fetcher->request_parts));
@@ -135,7 +137,8 @@ void amp_victims_note_reclaim(struct amp_engine *engine, const struct amp_sample
 	struct amp_record *record = ranked_record(engine, tag);
 
 	if (record)
-		cache->at_stake = max(cache->at_stake, sample_value(engine, record, tag, AMP_AT_WORST));
+		cache->at_stake =
+			max(cache->at_stake, sample_value(engine, record, tag, AMP_AT_WORST));
 }
 
 struct draw {
@@ -153,7 +156,8 @@ static bool may_be_reclaims_choice(struct amp_engine *engine, const struct amp_s
 				   const struct amp_record *fetcher)
 {
 	return !(sample->used & AMP_TAG_MAPPED) &&
-	       (fetcher->cache->guard.balance > 0 || engine->accounts[sample->account].id != fetcher->cgroup);
+	       (fetcher->cache->guard.balance > 0 ||
+		engine->accounts[sample->account].id != fetcher->cgroup);
 }
 
 static struct draw draw_candidates(struct amp_engine *engine, const struct amp_record *fetcher)
@@ -172,7 +176,8 @@ static struct draw draw_candidates(struct amp_engine *engine, const struct amp_r
 		struct amp_record *record = ranked_record(engine, tag);
 		u64 value;
 
-		if (!record || (sample->flags & AMP_SAMPLE_DEMOTED) || READ_ONCE(account->is_protected))
+		if (!record || (sample->flags & AMP_SAMPLE_DEMOTED) ||
+		    READ_ONCE(account->is_protected))
 			continue;
 		if (may_be_reclaims_choice(engine, sample, fetcher)) {
 			if (age >= AMP_EPOCHS)
@@ -217,7 +222,8 @@ void amp_victims_judge_fresh(struct amp_engine *engine, struct amp_record *recor
 	const struct amp_cache *cache = record->cache;
 	u64 best = amp_record_value(engine, record, history, AMP_AT_BEST, 0);
 	u64 worst = amp_record_value(engine, record, history, AMP_AT_WORST, 0);
-	bool leaves = best < cache->at_stake && (cache->starved || worst < bar_above(cache, cache->least));
+	bool leaves = best < cache->at_stake &&
+		      (cache->starved || worst < bar_above(cache, cache->least));
 
 	WRITE_ONCE(record->bar, leaves ? bar_above(cache, best) : 0);
 }

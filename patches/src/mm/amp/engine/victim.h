@@ -54,9 +54,11 @@ static inline u64 amp_record_value(const struct amp_engine *engine, const struct
 				   enum amp_history history, enum amp_bound bound, u32 age)
 {
 	const struct amp_class *class = &record->classes[history];
-	const struct amp_curve *curve = READ_ONCE(class->ranked_at) ? &class->curve : &engine->prior;
+	const struct amp_curve *curve =
+		READ_ONCE(class->ranked_at) ? &class->curve : &engine->prior;
 
-	return (u64)amp_curve_at(curve, bound, age) * amp_page_cost(READ_ONCE(record->request_parts));
+	return (u64)amp_curve_at(curve, bound, age) *
+	       amp_page_cost(READ_ONCE(record->request_parts));
 }
 
 /* Whether a page of @record that has just had its first use, and got @tag, is to leave. */
@@ -65,7 +67,8 @@ static inline bool amp_leaves_at_once(const struct amp_engine *engine,
 {
 	const struct amp_cache *cache = READ_ONCE(record->cache);
 
-	return READ_ONCE(cache->bar) && amp_page_fate(engine, cache, tag, AMP_ON_FIRST_USE) == AMP_FATE_DEMOTE;
+	return READ_ONCE(cache->bar) &&
+	       amp_page_fate(engine, cache, tag, AMP_ON_FIRST_USE) == AMP_FATE_DEMOTE;
 }
 
 #endif /* _MM_AMP_VICTIM_H */

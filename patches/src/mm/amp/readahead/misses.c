@@ -114,7 +114,8 @@ static void tag_sample(struct amp_state *state, struct address_space *mapping, p
 
 	if ((old & AMP_TAG_SAMPLE) && amp_tag_history(old) == AMP_HISTORY_UNREAD)
 		amp_tag_change(&state->tags, tags + (index - folio->index), old,
-			       amp_tag(record, AMP_HISTORY_UNREAD, old) | AMP_TAG_SAMPLE | AMP_TAG_AHEAD);
+			       amp_tag(record, AMP_HISTORY_UNREAD, old) | AMP_TAG_SAMPLE |
+				       AMP_TAG_AHEAD);
 }
 
 static void measure_stock(const struct amp_trail *trail, struct amp_span pages, bool observing)
@@ -160,7 +161,8 @@ void __amp_readahead_starts(struct readahead_control *ractl)
 
 	group = BIT(state->engine->shift);
 	for (pgoff_t first = round_down(pages.start, group); first < pages.end; first += group) {
-		pgoff_t index = amp_sample_near(amp_page_of(state, inode, first), state->engine->shift);
+		pgoff_t index =
+			amp_sample_near(amp_page_of(state, inode, first), state->engine->shift);
 
 		if (amp_span_has(pages, index) && !amp_span_has(wanted, index))
 			tag_sample(state, ractl->mapping, index, record);

@@ -22,7 +22,8 @@ static __always_inline unsigned long amp_current_call(void)
 /* Whether a fault lies just after what the last one mapped, which may be a large folio. */
 static inline bool amp_trail_goes_on(const struct amp_trail *trail, const struct vm_fault *vmf)
 {
-	return vmf->pgoff - trail->last_fault <= (AMP_MAPS_WHOLE_FOLIOS ? PTRS_PER_PTE : SZ_64K / PAGE_SIZE);
+	return vmf->pgoff - trail->last_fault <=
+	       (AMP_MAPS_WHOLE_FOLIOS ? PTRS_PER_PTE : SZ_64K / PAGE_SIZE);
 }
 
 #endif /* _MM_AMP_READAHEAD_TRAIL_H */
