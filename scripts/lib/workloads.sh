@@ -52,11 +52,12 @@ workload() {
 
 # describe NAME: fills this[] with the workload's keys, and with the function for each step.
 describe() {
-	local like=${definition[$1.like]-$1} key step name
+	local lineage=("$1") key step name
 
 	[[ -v definition[$1.about] ]] || { echo "no workload is called '$1'" >&2; return 1; }
 	declare -gA this=([name]=$1 [fixed]=0 [programs]=patterns [swap]=no [mapped]=no [noisy]=no [goal]='')
-	for name in "$like" "$1"; do
+	while [[ -v definition[${lineage[0]}.like] ]]; do lineage=("${definition[${lineage[0]}.like]}" "${lineage[@]}"); done
+	for name in "${lineage[@]}"; do
 		for key in group about image data limit fixed programs swap mapped noisy goal pressure memory vm linux \
 			readahead; do
 			[[ ! -v definition[$name.$key] ]] || this[$key]=${definition[$name.$key]}

@@ -83,14 +83,14 @@ released_from_idle() {
 }
 
 test_a_context_pinned_default_has_no_page_released() {
-	local idle context
+	local idle pins
 
 	begin_trials neighbour
 	amp_trial neighbour auto classic
 	assert_le $((8 * MIB)) "$(released_from_idle)"
 	idle=$(stat -c %i "$TRIAL_PARENT/idle")
-	context=$(awk "/^partition .* cgroup=$idle .*comm=patterns/ { print \$2 }" $PROC)
-	SCOPE="context $context default" amp_trial neighbour "$PWD/policy" classic
+	pins=$(awk "/^partition .* cgroup=$idle .*comm=patterns/ { print \"context\", \$2, \"default\" }" $PROC)
+	SCOPE=$'names call-sites\n'$pins amp_trial neighbour "$PWD/policy" classic
 	assert_le "$(released_from_idle)" 0
 }
 

@@ -45,7 +45,7 @@ test_a_pinned_context_is_not_judged() {
 
 	trial_with
 	context=$(awk "/$LOOP/ { print \$2 }" $PROC)
-	trial_with "context $context default"
+	trial_with 'names call-sites' "context $context default"
 	assert_left_alone
 }
 

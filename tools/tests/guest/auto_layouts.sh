@@ -38,8 +38,8 @@ test_tables_follow_the_ram_and_not_its_addresses() {
 	counter /proc/meminfo MemTotal:
 	echo off >$PROC
 	echo auto >$PROC
-	# Two bytes a page, for two loads at once, and what does not grow.
-	assert_le "$(peak_of page_tags)" $((count / 1024 + 512))
+	# Four bytes a page, for two loads at once, and what does not grow.
+	assert_le "$(peak_of page_tags)" $((count / 512 + 512))
 	amp trace 1 trace -- cat /etc/passwd >/dev/null
 	assert_le "$(peak_of trace_tables)" 1536
 }

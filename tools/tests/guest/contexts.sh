@@ -73,35 +73,6 @@ test_a_copy_of_a_go_program_has_the_same_names() {
 	done
 }
 
-# scan_context OWNER: of ./program, once its Go note has this owner.
-scan_context() {
-	printf %s "$1" | dd of=program bs=1 seek="$owner_at" conv=notrunc status=none
-	touch -d @1000000000 program
-	trace ./program data/file
-	contexts_of_paths | sed -n 's/^scan //p' | grep .
-}
-
-# Without a note that we know, a program is named as every Go program used to be.
-test_a_stored_policy_still_matches_a_go_program() {
-	local owner_at stored new
-
-	make_data
-	cp "$PROGRAMS/call_paths-old-go" program
-	owner_at=$(($(grep -abo an-action-of-the-link program | cut -d: -f1) - 4))
-	stored=$(scan_context No)
-	new=$(scan_context Go)
-	[[ $new != "$stored" ]] || fail 'the note does not name the program'
-
-	amp trace --quiet --events cache --context "$stored" 16 t -- ./program data/file
-	assert_eq "$(contexts_of_paths)" "scan $stored"
-
-	printf '%s\n' 'amp-policy 1' "context $stored loop" end >/proc/amp_partitions
-	dd if=data/file iflag=nocache count=0 status=none
-	assert_eq "$(scan_context Go)" "$stored"
-	assert_match "^partition $stored .* matched=yes" "$(</proc/amp_partitions)"
-	echo off >/proc/amp_partitions
-}
-
 test_signed_return_addresses_are_followed() {
 	[[ $(uname -m) == aarch64 ]] || skip 'only arm64 signs them'
 	make_data

@@ -127,7 +127,7 @@ run_few_lookups() { windows lookups 200 file96; }
 
 # kib_per_miss POLICY_LINE...: of lookups, whose requests are split only by cached pages.
 kib_per_miss() {
-	printf '%s\n' "$@" >policy
+	printf '%s\n' 'names call-sites' "$@" >policy
 	amp_trial few-lookups "$PWD/policy" classic
 	echo $((trial[read_kib] / trial[requests]))
 }

@@ -34,8 +34,10 @@ survey_partitions() {
 
 # load_random_policy LAST_LINE. Wrong patterns are as good as right ones here.
 load_random_policy() {
-	local lines=('amp-policy 1') context
+	local context
 
+	pick call-sites call-sites stacks
+	local lines=('amp-policy 1' "names $picked")
 	while read -r context; do
 		pick loop loop loop oneshot oneshot default auto
 		lines+=("context $context $picked")

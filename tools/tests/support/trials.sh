@@ -34,7 +34,7 @@ partition_sum() {
 
 # policy_of_all PATTERN: gives it to each context that the program "patterns" has had.
 policy_of_all() {
-	awk -v pattern="$1" 'BEGIN { print "amp-policy 1" } END { print "end" }
+	awk -v pattern="$1" 'BEGIN { print "amp-policy 1\nnames call-sites" } END { print "end" }
 		/ comm=patterns$/ && !seen[$2]++ { print "context", $2, pattern }' $PROC
 }
 

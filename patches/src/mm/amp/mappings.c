@@ -65,6 +65,25 @@ static void find_part(struct amp_touch *touch, struct folio *folio, pgoff_t firs
 	touch->nr = end - start;
 }
 
+/* What was read around a program's page is the program's too, though no fault has asked for it. */
+static noinline void ignore_around(struct amp_state *state, struct file *file, pgoff_t index)
+{
+	struct amp_touch touch = { .inode = file->f_mapping->host };
+	unsigned long reach = READ_ONCE(file->f_ra.ra_pages);
+	XA_STATE(xas, &file->f_mapping->i_pages, index - min(index, reach));
+
+	xas_for_each(&xas, touch.folio, index + reach) {
+		if (xas_retry(&xas, touch.folio) || xa_is_value(touch.folio) ||
+		    !folio_try_get(touch.folio))
+			continue;
+		if (touch.folio == xas_reload(&xas)) {
+			touch.nr = folio_nr_pages(touch.folio);
+			amp_ignore_pages(state, &touch);
+		}
+		folio_put(touch.folio);
+	}
+}
+
 void __amp_file_fault(struct vm_fault *vmf, pgoff_t first, pgoff_t last)
 {
 	struct address_space *mapping = vmf->vma->vm_file->f_mapping;
@@ -74,7 +93,7 @@ void __amp_file_fault(struct vm_fault *vmf, pgoff_t first, pgoff_t last)
 	struct amp_state *state;
 	struct amp_file_run *run;
 	struct folio *folio;
-	bool plain;
+	bool plain, is_fetched = false;
 
 	guard(rcu)();
 	state = rcu_dereference(amp_state);
@@ -101,6 +120,8 @@ void __amp_file_fault(struct vm_fault *vmf, pgoff_t first, pgoff_t last)
 			find_part(&touch, folio, first, last);
 			start = min(start, folio->index + touch.first);
 			end = folio->index + touch.first + touch.nr;
+			is_fetched |= amp_tag_record(READ_ONCE(*tag)) &&
+				      amp_tag_history(READ_ONCE(*tag)) == AMP_HISTORY_UNREAD;
 			if (plain)
 				amp_note_touch(state, &touch);
 			else
@@ -108,6 +129,8 @@ void __amp_file_fault(struct vm_fault *vmf, pgoff_t first, pgoff_t last)
 		}
 		folio_put(folio);
 	}
+	if (!plain && is_fetched && is_part_of_program(vmf->vma))
+		ignore_around(state, vmf->vma->vm_file, vmf->pgoff);
 	if (end) {
 		WRITE_ONCE(run->mapped_start, base + start);
 		WRITE_ONCE(run->mapped_end, base + end);
