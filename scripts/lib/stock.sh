@@ -6,14 +6,14 @@
 #   stock/RELEASE/drivers/  the modules that the guest needs, uncompressed
 #   stock/RELEASE/tools/    for a backport, the compiler and libraries of its own Debian
 
-readonly GUEST_DRIVERS=(virtio_blk 9pnet_virtio 9p overlay ext4 xfs crc32c_generic)
+readonly GUEST_DRIVERS=(virtio_blk 9pnet_virtio 9p overlay ext4 xfs crc32c_generic loop squashfs)
 
-# The releases that apt offers with headers, oldest first.
+# The releases that apt offers whole, oldest first. Headers appear before the signed image.
 stock_releases() (
 	need_programs apt-cache
 	is_default_linux || use_suite "$BACKPORTS" amd64
-	apt-cache pkgnames "linux-headers-$LINUX." |
-		sed -nE 's/^linux-headers-([0-9.]+\+[^-]+-amd64)$/\1/p' | sort -V
+	{ apt-cache pkgnames "linux-headers-$LINUX." && apt-cache pkgnames "linux-image-$LINUX."; } |
+		sed -nE 's/^linux-(headers|image)-([0-9.]+\+[^-]+-amd64)$/\2/p' | sort -V | uniq -d
 )
 
 # unpack_drivers FOLDER RELEASE

@@ -216,8 +216,8 @@ size_t policy_from_status(const struct status *status, enum amp_pattern unlisted
 	size_t rules = 0;
 
 	write_head(unlisted, out);
-	if (status_names_sites(status))
-		fprintf(out, "names %s\n", amp_names_word(AMP_NAMES_CALL_SITES));
+	if (status->names)
+		fprintf(out, "names %s\n", status->names);
 	for (size_t i = 0; i < status->scope_count; i++)
 		fputs(status->scope[i], out);
 	/* A context may have a verdict in each cache: its largest partition with a pattern wins. */

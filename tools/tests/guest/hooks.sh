@@ -60,11 +60,11 @@ test_pages_stay_counted_when_they_migrate() {
 
 	start_counting
 	counted dd if=/dev/zero of=gaps bs=4K count=$((FILE_KIB / 2)) conv=fsync status=none
+	counter /proc/vmstat pgmigrate_success
+	before=$count
 	for ((count = 0; count < 2 * FILE_KIB; count += 512)); do
 		fallocate --punch-hole --offset ${count}K --length 256K gaps
 	done
-	counter /proc/vmstat pgmigrate_success
-	before=$count
 	echo 1 >/proc/sys/vm/compact_memory
 	counter /proc/vmstat pgmigrate_success
 	assert_le $((before + 1)) "$count" 'pages migrated'

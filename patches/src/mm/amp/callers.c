@@ -11,16 +11,18 @@
 
 static_assert(AMP_COMM_SIZE == TASK_COMM_LEN);
 
-static __always_inline u64 name_caller(struct amp_state *state, bool is_sample)
+static __always_inline u64 name_caller(struct amp_state *state)
 {
-	u64 context;
-
 	if (likely(!state->names_stacks))
 		return amp_context_by_site();
-	context = amp_context_without_io(amp_entry_by_regs());
-	if (context || !is_sample || this_cpu_inc_return(state->cpus->unnamed) % UNNAMED_PER_LOAD)
-		return context;
-	return amp_context_current(amp_entry_by_regs());
+	return amp_context_without_io(amp_entry_by_regs());
+}
+
+/* The caller has used a sample, and has no name for want of unwind tables. */
+void amp_caller_unnamed(struct amp_state *state)
+{
+	if (state->names_stacks && !(this_cpu_inc_return(state->cpus->unnamed) % UNNAMED_PER_LOAD))
+		amp_context_current(amp_entry_by_regs());
 }
 
 static __always_inline struct amp_caller *slot_of(struct amp_state *state, u64 context, u64 cgroup)
@@ -46,7 +48,7 @@ static struct amp_record *look_up(struct amp_state *state, u64 context, struct m
 struct amp_record *amp_caller_record_in(struct amp_state *state, struct mem_cgroup *memcg,
 					struct amp_limit *limit, bool *left_out)
 {
-	u64 context = name_caller(state, true);
+	u64 context = name_caller(state);
 
 	*left_out = false;
 	return context ? look_up(state, context, memcg, limit, left_out) : NULL;
@@ -55,7 +57,7 @@ struct amp_record *amp_caller_record_in(struct amp_state *state, struct mem_cgro
 struct amp_record *amp_caller_record(struct amp_state *state, struct mem_cgroup *memcg,
 				     bool *left_out)
 {
-	u64 context = name_caller(state, false), cgroup = amp_memcg_id(memcg);
+	u64 context = name_caller(state), cgroup = amp_memcg_id(memcg);
 	struct amp_record *record;
 	struct amp_caller caller;
 	struct amp_load load;

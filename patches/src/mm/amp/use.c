@@ -87,6 +87,8 @@ static noinline u32 first_tag(struct amp_state *state, struct visit *visit, pgof
 	}
 	if (visit->left_out)
 		ignore_page(state, touch->inode, index, place);
+	else if (!visit->user && amp_is_sample(state, page))
+		amp_caller_unnamed(state);
 	if (!visit->user)
 		return 0;
 
