@@ -8,9 +8,10 @@
 /* Both return NULL if the context has no name yet, or with *@left_out set if it gets no record. */
 struct amp_record *amp_caller_record(struct amp_state *state, struct mem_cgroup *memcg,
 				     bool *left_out);
-void amp_caller_unnamed(struct amp_state *state);
 struct amp_record *amp_caller_record_in(struct amp_state *state, struct mem_cgroup *memcg,
 					struct amp_limit *limit, bool *left_out);
+
+void amp_caller_unnamed(struct amp_state *state);
 
 static inline struct amp_cgroup amp_cgroup_of(struct mem_cgroup *memcg)
 {
