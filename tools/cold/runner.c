@@ -119,9 +119,10 @@ static bool has_ended(pid_t child)
 }
 
 /* Gives up at the deadline or with @supervisor (if not 0), and returns -1. Else the status. */
-static int run_shell(struct runner *runner, char *line, pid_t supervisor, uint64_t deadline_ns)
+static int run_shell(struct runner *runner, const char *line, pid_t supervisor,
+		     uint64_t deadline_ns)
 {
-	char *argv[] = { "/bin/sh", "-c", line, NULL };
+	char *argv[] = { "/bin/sh", "-c", (char *)line, NULL };
 	struct run_orders orders = runner->orders;
 	pid_t shell = fork();
 	bool is_probe = line == runner->ready, ended;

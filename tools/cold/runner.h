@@ -10,7 +10,7 @@ enum { EXIT_NOT_READY = 124, EXIT_COLD_FAILED = 125 };
 
 struct runner {
 	char **argv;
-	char *prepare, *ready; /* lines for the shell, or NULL */
+	const char *prepare, *ready; /* lines for the shell, or NULL */
 	uint64_t timeout_ns; /* or 0 */
 	bool quiet, keep_stdout_clean;
 

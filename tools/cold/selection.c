@@ -7,8 +7,9 @@
 #include "lib/command.h"
 
 /* A useless list is a failure, but the other lists and paths are still seen to. */
-static int take_list(struct selection *selection, const char *path)
+int selection_take_list(void *target, const char *path)
 {
+	struct selection *selection = target;
 	struct file_list list = { 0 };
 	int result = file_list_read(&list, path);
 
@@ -23,29 +24,11 @@ static int take_list(struct selection *selection, const char *path)
 	return result ? EXIT_FAILED : EXIT_OK;
 }
 
-int selection_option(struct selection *selection, int option, char **argv,
-		     const struct option *options)
+int selection_take_range(void *range, const char *text)
 {
-	switch (option) {
-	case 'f':
-		return take_list(selection, optarg);
-	case 'r':
-		if (!parse_byte_range(optarg, &selection->range))
-			return usage_error("'%s' is no range of bytes, such as 1M-4M or 1M+64K",
-					   optarg);
-		return EXIT_OK;
-	case 'L':
-		selection->walk.follow_links = true;
-		return EXIT_OK;
-	case 'x':
-		selection->walk.one_file_system = true;
-		return EXIT_OK;
-	case 'J':
-		selection->json = true;
-		return EXIT_OK;
-	default:
-		return option_error(option, argv, options);
-	}
+	if (!parse_byte_range(text, range))
+		return usage_error("'%s' is no range of bytes, such as 1M-4M or 1M+64K", text);
+	return EXIT_OK;
 }
 
 int selection_operands(struct selection *selection, char **operands)

@@ -3,19 +3,17 @@
 #ifndef AMP_COLD_SELECTION_H
 #define AMP_COLD_SELECTION_H
 
-#include <getopt.h>
-
 #include "cold/list.h"
 #include "cold/walk.h"
+#include "lib/options.h"
 
 /* clang-format off */
-#define SELECTION_SHORT_OPTIONS ":f:r:LxJ"
-#define SELECTION_LONG_OPTIONS					\
-	{ "files-from", required_argument, NULL, 'f' },		\
-	{ "range", required_argument, NULL, 'r' },		\
-	{ "follow", no_argument, NULL, 'L' },			\
-	{ "one-file-system", no_argument, NULL, 'x' },		\
-	{ "json", no_argument, NULL, 'J' }
+#define SELECTION_RULES(selection)						\
+	{ "files-from", 'f', .take = selection_take_list, .target = (selection) },	\
+	{ "range", 'r', .take = selection_take_range, .target = &(selection)->range },	\
+	{ "follow", 'L', .given = &(selection)->walk.follow_links },		\
+	{ "one-file-system", 'x', .given = &(selection)->walk.one_file_system },	\
+	{ "json", 'J', .given = &(selection)->json }
 #define SELECTION_HELP								\
 	"  -f, --files-from LIST  take files from LIST (- is standard input): lines,\n"	\
 	"                         NUL-separated names, strace or opensnoop output, or\n"	\
@@ -36,9 +34,9 @@ struct selection {
 
 #define SELECTION_INIT ((struct selection){ .range = ALL_PAGES })
 
-/* Takes a result of getopt_long() that is not the command's own. Returns an exit status. */
-int selection_option(struct selection *selection, int option, char **argv,
-		     const struct option *options);
+/* For SELECTION_RULES(). */
+int selection_take_list(void *target, const char *path);
+int selection_take_range(void *range, const char *text);
 /* Takes the operands. Returns an exit status. */
 int selection_operands(struct selection *selection, char **operands);
 /* Ends with the images, which count whole: @range then changes to ALL_PAGES. */

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include <getopt.h>
 #include <inttypes.h>
 
 #include "cold/list_formats.h"
@@ -7,6 +6,7 @@
 #include "lib/clock.h"
 #include "lib/command.h"
 #include "lib/kernel_compat.h"
+#include "lib/options.h"
 #include "lib/output.h"
 #include "lib/text.h"
 #include "lib/units.h"
@@ -14,9 +14,6 @@
 #define DEFAULT_TOP 10
 #define DEFAULT_READY_TIMEOUT_NS (90 * NS_PER_S)
 #define MAX_ROUNDS 100000
-#define SHORT_OPTIONS "+:n:t:p:f:s:qJ"
-
-enum { OPTION_TOP = 256, OPTION_DISCOVER, OPTION_COLD_ONLY, OPTION_READY };
 
 struct cold {
 	struct runner runner;
@@ -28,96 +25,54 @@ struct cold {
 	uint64_t rounds, top;
 };
 
-static const struct option options[] = {
-	{ "runs", required_argument, NULL, 'n' },
-	{ "cold-only", no_argument, NULL, OPTION_COLD_ONLY },
-	{ "timeout", required_argument, NULL, 't' },
-	{ "ready", required_argument, NULL, OPTION_READY },
-	{ "prepare", required_argument, NULL, 'p' },
-	{ "files-from", required_argument, NULL, 'f' },
-	{ "save", required_argument, NULL, 's' },
-	{ "discover", required_argument, NULL, OPTION_DISCOVER },
-	{ "top", required_argument, NULL, OPTION_TOP },
-	{ "quiet", no_argument, NULL, 'q' },
-	{ "json", no_argument, NULL, 'J' },
-	{ 0 },
-};
-
-static int parse_method(struct cold *cold, const char *name)
+static int take_method(void *method, const char *name)
 {
-	if (!strcmp(name, "tracer"))
-		cold->method = DISCOVERY_TRACER;
-	else if (!strcmp(name, "fanotify"))
-		cold->method = DISCOVERY_FANOTIFY;
-	else
+	if (strcmp(name, "tracer") != 0 && strcmp(name, "fanotify") != 0)
 		return usage_error("--discover takes 'tracer' or 'fanotify', not '%s'", name);
+	*(enum discovery_method *)method =
+		strcmp(name, "tracer") ? DISCOVERY_FANOTIFY : DISCOVERY_TRACER;
 	return EXIT_OK;
 }
 
-static int take_option(struct cold *cold, int option, char **argv)
+static int take_list(void *list, const char *path)
 {
-	switch (option) {
-	case 'n':
-		if (!parse_count(optarg, &cold->rounds) || cold->rounds > MAX_ROUNDS)
-			return usage_error("'%s' is no number of runs up to %d", optarg,
-					   MAX_ROUNDS);
-		break;
-	case 't':
-		if (!parse_duration(optarg, NS_PER_S, &cold->runner.timeout_ns))
-			return usage_error("'%s' is no duration, such as 30 or 500ms", optarg);
-		cold->has_timeout = true;
-		break;
-	case OPTION_TOP:
-		if (!parse_count(optarg, &cold->top))
-			return usage_error("'%s' is no number of files", optarg);
-		break;
-	case OPTION_DISCOVER:
-		return parse_method(cold, optarg);
-	case 'f':
-		cold->has_list = true;
-		return file_list_read(&cold->list, optarg) ? EXIT_COLD_FAILED : EXIT_OK;
-	case OPTION_COLD_ONLY:
-		cold->study.cold_only = true;
-		break;
-	case OPTION_READY:
-		cold->runner.ready = optarg;
-		break;
-	case 'p':
-		cold->runner.prepare = optarg;
-		break;
-	case 's':
-		cold->save_path = optarg;
-		break;
-	case 'q':
-		cold->runner.quiet = true;
-		break;
-	case 'J':
-		cold->json = true;
-		break;
-	default:
-		return option_error(option, argv, options);
-	}
-	return EXIT_OK;
+	return file_list_read(list, path) ? EXIT_COLD_FAILED : EXIT_OK;
+}
+
+static int read_options(struct cold *cold, int argc, char **argv, unsigned int syntax)
+{
+	const struct option_rule rules[] = {
+		{ "runs", 'n', .number = &cold->rounds, .most = MAX_ROUNDS,
+		  .complaint = "'%s' is no number of runs up to " DIGITS_OF(MAX_ROUNDS) },
+		{ "cold-only", .given = &cold->study.cold_only },
+		{ "timeout", 't', .given = &cold->has_timeout, .number = &cold->runner.timeout_ns,
+		  .parse = parse_seconds, .complaint = "'%s' is no duration, such as 30 or 500ms" },
+		{ "ready", .text = &cold->runner.ready },
+		{ "prepare", 'p', .text = &cold->runner.prepare },
+		{ "files-from", 'f', .given = &cold->has_list, .take = take_list,
+		  .target = &cold->list },
+		{ "save", 's', .text = &cold->save_path },
+		{ "discover", .take = take_method, .target = &cold->method },
+		{ "top", .number = &cold->top, .complaint = "'%s' is no number of files" },
+		{ "quiet", 'q', .given = &cold->runner.quiet },
+		{ "json", 'J', .given = &cold->json },
+		{ 0 },
+	};
+
+	return options_read(argc, argv, rules, OPTIONS_FIRST | syntax);
 }
 
 static int find_program(int argc, char **argv)
 {
-	int place;
-
-	while (getopt_long(argc, argv, SHORT_OPTIONS, options, NULL) != -1)
-		;
-	place = optind;
-	optind = 0; /* getopt starts afresh */
-	return place;
+	read_options(&(struct cold){ 0 }, argc, argv, OPTIONS_SKIP);
+	return optind;
 }
 
 static int parse_options(struct cold *cold, int argc, char **argv)
 {
-	int option, status = EXIT_OK;
+	int status = read_options(cold, argc, argv, 0);
 	bool saves_to_stdout;
 
-	while (!status && (option = getopt_long(argc, argv, SHORT_OPTIONS, options, NULL)) > 0)
-		status = take_option(cold, option, argv);
 	if (status)
 		return status;
 	saves_to_stdout = cold->save_path && !strcmp(cold->save_path, "-");

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include <getopt.h>
 #include <unistd.h>
 
 #include "analysis/source.h"
 #include "lib/command.h"
 #include "lib/kernel_compat.h"
+#include "lib/options.h"
 #include "lib/output.h"
 #include "sim/export.h"
 #include "sim/formats/open.h"
@@ -26,60 +26,40 @@ static const char help[] =
 	"Example:\n"
 	"  amp convert --to oracleGeneral trace1.dat trace1.oracleGeneral\n";
 
-static const struct option options[] = {
-	{ "output", required_argument, NULL, 'o' },
-	{ "to", required_argument, NULL, 't' },
-	{ "format", required_argument, NULL, 'f' },
-	{ "columns", required_argument, NULL, 'c' },
-	{ "reads-only", no_argument, NULL, 'r' },
-	{ "under", required_argument, NULL, 'u' },
-	{ 0 },
-};
-
 struct job {
 	const char *trace_path, *output_path;
 	struct input_options reading;
 	int (*export)(struct input *input, FILE *out);
 };
 
-static int take_option(struct job *job, int option, char **argv)
+static int take_export(void *target, const char *name)
 {
-	switch (option) {
-	case 'o':
-		job->output_path = optarg;
-		return EXIT_OK;
-	case 't':
-		job->export = !strcasecmp(optarg, "csv") ? export_csv :
-			      !strcasecmp(optarg, "fio") ? export_fio :
-							   export_oracle;
-		if (job->export == export_oracle && strcasecmp(optarg, "oracleGeneral") != 0)
-			return usage_error("--to takes oracleGeneral, csv or fio, not '%s'",
-					   optarg);
-		return EXIT_OK;
-	case 'f':
-		return input_choose_format(&job->reading, optarg);
-	case 'c':
-		return input_choose_columns(&job->reading, optarg);
-	case 'r':
-		job->reading.reads_only = true;
-		return EXIT_OK;
-	case 'u':
-		job->reading.under = optarg;
-		return EXIT_OK;
-	default:
-		return option_error(option, argv, options);
-	}
+	struct job *job = target;
+
+	job->export = !strcasecmp(name, "csv") ? export_csv :
+		      !strcasecmp(name, "fio") ? export_fio :
+						 export_oracle;
+	if (job->export == export_oracle && strcasecmp(name, "oracleGeneral") != 0)
+		return usage_error("--to takes oracleGeneral, csv or fio, not '%s'", name);
+	return EXIT_OK;
 }
 
 static int parse_arguments(struct job *job, int argc, char **argv)
 {
+	const struct option_rule rules[] = {
+		{ "output", 'o', .text = &job->output_path },
+		{ "to", .take = take_export, .target = job },
+		{ "format", .take = input_choose_format, .target = &job->reading },
+		{ "columns", .take = input_choose_columns, .target = &job->reading },
+		{ "reads-only", .given = &job->reading.reads_only },
+		{ "under", .text = &job->reading.under },
+		{ 0 },
+	};
 	const char *ending;
 	bool to_stdout;
-	int option;
 
-	while ((option = getopt_long_only(argc, argv, ":o:", options, NULL)) != -1)
-		if (take_option(job, option, argv))
-			return EXIT_USAGE;
+	if (options_read(argc, argv, rules, OPTIONS_ONE_DASH))
+		return EXIT_USAGE;
 	if (optind == argc)
 		return usage_error("name a trace");
 	job->trace_path = argv[optind++];

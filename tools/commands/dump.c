@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* amp dump: a trace's events, one a line. */
-#include <getopt.h>
 #include <inttypes.h>
 
 #include "analysis/source.h"
@@ -10,6 +9,7 @@
 #include "lib/json.h"
 #include "lib/kernel_compat.h"
 #include "lib/map.h"
+#include "lib/options.h"
 #include "lib/output.h"
 #include "lib/stack.h"
 #include "lib/text.h"
@@ -60,7 +60,7 @@ struct dump {
 	struct trace *trace;
 	FILE *out;
 	struct json_stream json;
-	bool stacks;
+	bool no_stacks;
 	struct map seen_contexts;
 	void (*print)(struct dump *dump, const struct row *row);
 };
@@ -178,7 +178,7 @@ static void print_text(struct dump *dump, const struct row *row)
 	const uint64_t *number = row->numbers;
 	FILE *out = dump->out;
 
-	if (dump->stacks && has(row, CONTEXT))
+	if (!dump->no_stacks && has(row, CONTEXT))
 		introduce_context(dump, row);
 	fprintf(out, "%" PRIu64 ".%09" PRIu64 " ", (uint64_t)(number[TIME] / NS_PER_S),
 		(uint64_t)(number[TIME] % NS_PER_S));
@@ -251,32 +251,24 @@ static int dump_trace(struct dump *dump, const char *path, const char *target)
 
 static int run_dump(int argc, char **argv)
 {
-	static const struct option options[] = {
-		{ "csv", no_argument, NULL, 'c' },
-		{ "json", no_argument, NULL, 'j' },
-		{ "no-stacks", no_argument, NULL, 'n' },
-		{ "output", required_argument, NULL, 'o' },
+	struct dump dump = { 0 };
+	const char *target = NULL;
+	bool csv = false, json = false;
+	const struct option_rule rules[] = {
+		{ "csv", .given = &csv },
+		{ "json", .given = &json },
+		{ "no-stacks", .given = &dump.no_stacks },
+		{ "output", 'o', .text = &target },
 		{ 0 },
 	};
-	struct dump dump = { .print = print_text, .stacks = true };
-	const char *target = NULL;
-	int option;
 
-	while ((option = getopt_long(argc, argv, ":o:", options, NULL)) != -1) {
-		if ((option == 'c' && dump.print == print_json) ||
-		    (option == 'j' && dump.print == print_csv))
-			return usage_error("choose one of --csv and --json");
-		if (option == 'c' || option == 'j')
-			dump.print = option == 'c' ? print_csv : print_json;
-		else if (option == 'n')
-			dump.stacks = false;
-		else if (option == 'o')
-			target = optarg;
-		else
-			return option_error(option, argv, options);
-	}
+	if (options_read(argc, argv, rules, 0))
+		return EXIT_USAGE;
+	if (csv && json)
+		return usage_error("choose one of --csv and --json");
 	if (argc - optind != 1)
 		return usage_error("name one trace");
+	dump.print = csv ? print_csv : json ? print_json : print_text;
 	return dump_trace(&dump, argv[optind], target);
 }
 

@@ -71,32 +71,17 @@ static void report_as_json(struct evict *evict)
 	json_close(&evict->json, json);
 }
 
-static int parse_options(struct evict *evict, int argc, char **argv)
-{
-	static const struct option options[] = {
-		SELECTION_LONG_OPTIONS,
-		{ "verbose", no_argument, NULL, 'v' },
-		{ "strict", no_argument, NULL, 'S' },
-		{ 0 },
-	};
-	int option, status = EXIT_OK;
-
-	while (!status && (option = getopt_long(argc, argv, SELECTION_SHORT_OPTIONS "vS", options,
-						NULL)) > 0) {
-		if (option == 'v')
-			evict->verbose = true;
-		else if (option == 'S')
-			evict->strict = true;
-		else
-			status = selection_option(&evict->selection, option, argv, options);
-	}
-	return status ?: selection_operands(&evict->selection, argv + optind);
-}
-
 static int run_evict(int argc, char **argv)
 {
 	struct evict evict = { .selection = SELECTION_INIT, .json = { .out = stdout } };
-	int status = parse_options(&evict, argc, argv);
+	const struct option_rule rules[] = {
+		SELECTION_RULES(&evict.selection),
+		{ "verbose", 'v', .given = &evict.verbose },
+		{ "strict", 'S', .given = &evict.strict },
+		{ 0 },
+	};
+	int status = options_read(argc, argv, rules, 0) ?:
+			     selection_operands(&evict.selection, argv + optind);
 
 	if (!status && evict.selection.json)
 		report_as_json(&evict);

@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* amp fds: descriptor churn in a trace. */
-#include <getopt.h>
 #include <inttypes.h>
 
 #include "analysis/fds.h"
 #include "analysis/source.h"
 #include "lib/alloc.h"
+#include "lib/clock.h"
 #include "lib/command.h"
 #include "lib/json.h"
 #include "lib/kernel_compat.h"
+#include "lib/options.h"
 #include "lib/sort.h"
 #include "lib/stack.h"
 #include "lib/table.h"
@@ -227,28 +228,26 @@ static int analyse(struct view *view, const char *path, uint64_t short_ns)
 	return result;
 }
 
+static bool parse_milliseconds(const char *text, uint64_t *ns)
+{
+	return parse_duration(text, NS_PER_MS, ns);
+}
+
 static int run_fds(int argc, char **argv)
 {
-	static const struct option options[] = {
-		{ "short", required_argument, NULL, 's' },
-		{ "rows", required_argument, NULL, 'n' },
-		{ "json", no_argument, NULL, 'j' },
-		{ 0 },
-	};
 	uint64_t short_ns = FDS_SHORT_NS;
 	struct view view = { 0 };
-	int option;
+	const struct option_rule rules[] = {
+		{ "short", .number = &short_ns, .parse = parse_milliseconds,
+		  .complaint = "'%s' is not a duration, such as 500us or 2ms" },
+		{ "rows", 'n', .number = &view.rows, .parse = parse_rows,
+		  .complaint = "'%s' is neither a number of rows nor 'all'" },
+		{ "json", .given = &view.json },
+		{ 0 },
+	};
 
-	while ((option = getopt_long(argc, argv, ":n:", options, NULL)) != -1) {
-		if (option == 'j')
-			view.json = true;
-		else if (option != 's' && option != 'n')
-			return option_error(option, argv, options);
-		else if (option == 's' && !parse_duration(optarg, FDS_SHORT_NS, &short_ns))
-			return usage_error("'%s' is not a duration, such as 500us or 2ms", optarg);
-		else if (option == 'n' && !parse_rows(optarg, &view.rows))
-			return usage_error("'%s' is neither a number of rows nor 'all'", optarg);
-	}
+	if (options_read(argc, argv, rules, 0))
+		return EXIT_USAGE;
 	if (argc - optind != 1)
 		return usage_error("name one trace");
 	if (!view.rows)

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* amp genbps: from a trace to the pattern of each context. */
-#include <getopt.h>
 
 #include "analysis/classify.h"
 #include "analysis/source.h"
 #include "lib/command.h"
 #include "lib/json.h"
+#include "lib/options.h"
 #include "lib/output.h"
 #include "lib/units.h"
 
@@ -60,24 +60,18 @@ static int write_patterns(struct trace *trace, const char *destination, bool jso
 
 static int run_genbps(int argc, char **argv)
 {
-	static const struct option options[] = {
-		{ "output", required_argument, NULL, 'o' },
-		{ "json", no_argument, NULL, 'j' },
-		{ 0 },
-	};
 	const char *destination = NULL;
 	struct trace *trace;
 	bool json = false;
-	int option, result;
+	const struct option_rule rules[] = {
+		{ "output", 'o', .text = &destination },
+		{ "json", .given = &json },
+		{ 0 },
+	};
+	int result;
 
-	while ((option = getopt_long(argc, argv, ":o:", options, NULL)) != -1) {
-		if (option == 'o')
-			destination = optarg;
-		else if (option == 'j')
-			json = true;
-		else
-			return option_error(option, argv, options);
-	}
+	if (options_read(argc, argv, rules, 0))
+		return EXIT_USAGE;
 	if (argc - optind != 1)
 		return usage_error("name one trace");
 	if (source_is_output(argv[optind], destination))

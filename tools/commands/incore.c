@@ -221,38 +221,19 @@ static void report_as_json(struct incore *incore)
 	json_close(&incore->json, json);
 }
 
-static int parse_options(struct incore *incore, int argc, char **argv)
-{
-	static const struct option options[] = {
-		SELECTION_LONG_OPTIONS,
-		{ "summary", no_argument, NULL, 's' },
-		{ "cached", no_argument, NULL, 'c' },
-		{ "ranges", no_argument, NULL, 'R' },
-		{ "map", no_argument, NULL, 'm' },
-		{ 0 },
-	};
-	int option, status = EXIT_OK;
-
-	while (!status && (option = getopt_long(argc, argv, SELECTION_SHORT_OPTIONS "scRm", options,
-						NULL)) > 0) {
-		if (option == 's')
-			incore->summary = true;
-		else if (option == 'c')
-			incore->only_resident = true;
-		else if (option == 'R')
-			incore->ranges = true;
-		else if (option == 'm')
-			incore->map = true;
-		else
-			status = selection_option(&incore->selection, option, argv, options);
-	}
-	return status ?: selection_operands(&incore->selection, argv + optind);
-}
-
 static int run_incore(int argc, char **argv)
 {
 	struct incore incore = { .selection = SELECTION_INIT, .json = { .out = stdout } };
-	int status = parse_options(&incore, argc, argv);
+	const struct option_rule rules[] = {
+		SELECTION_RULES(&incore.selection),
+		{ "summary", 's', .given = &incore.summary },
+		{ "cached", 'c', .given = &incore.only_resident },
+		{ "ranges", 'R', .given = &incore.ranges },
+		{ "map", 'm', .given = &incore.map },
+		{ 0 },
+	};
+	int status = options_read(argc, argv, rules, 0) ?:
+			     selection_operands(&incore.selection, argv + optind);
 
 	if (!status && incore.selection.json)
 		report_as_json(&incore);

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* amp policy: from patterns, traced or learned by the kernel, to a policy. */
-#include <getopt.h>
 #include <unistd.h>
 
 #include "analysis/classify.h"
 #include "analysis/source.h"
 #include "lib/command.h"
+#include "lib/options.h"
 #include "lib/output.h"
 #include "lib/stack.h"
 #include "policy/writer.h"
@@ -135,34 +135,19 @@ static int take_operands(struct request *request, int count, char **operands)
 
 static int run_policy(int argc, char **argv)
 {
-	static const struct option options[] = {
-		{ "output", required_argument, NULL, 'o' },
-		{ "auto", no_argument, NULL, 'a' },
-		{ "live", no_argument, NULL, 'l' },
-		{ "from", required_argument, NULL, 'f' },
+	struct request request = { 0 };
+	bool automatic = false;
+	const struct option_rule rules[] = {
+		{ "output", 'o', .text = &request.output },
+		{ "auto", .given = &automatic },
+		{ "live", .given = &request.live },
+		{ "from", .given = &request.live, .text = &request.saved_status },
 		{ 0 },
 	};
-	struct request request = { .unlisted = AMP_PATTERN_DEFAULT };
-	int option;
 
-	while ((option = getopt_long(argc, argv, ":o:", options, NULL)) != -1) {
-		switch (option) {
-		case 'o':
-			request.output = optarg;
-			break;
-		case 'a':
-			request.unlisted = AMP_PATTERN_AUTO;
-			break;
-		case 'f':
-			request.saved_status = optarg;
-			fallthrough;
-		case 'l':
-			request.live = true;
-			break;
-		default:
-			return option_error(option, argv, options);
-		}
-	}
+	if (options_read(argc, argv, rules, 0))
+		return EXIT_USAGE;
+	request.unlisted = automatic ? AMP_PATTERN_AUTO : AMP_PATTERN_DEFAULT;
 	return take_operands(&request, argc - optind, argv + optind) ?: make_policy(&request);
 }
 

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include <getopt.h>
 #include <inttypes.h>
 
 #include "analysis/source.h"
 #include "lib/command.h"
 #include "lib/kernel_compat.h"
+#include "lib/options.h"
 #include "lib/output.h"
 #include "lib/text.h"
 #include "lib/units.h"
@@ -30,13 +30,6 @@ static const char help[] =
 	"  amp trace 16 build -- make\n"
 	"  amp report -o build.html build.dat\n";
 
-static const struct option options[] = {
-	{ "output", required_argument, NULL, 'o' },
-	{ "cache", required_argument, NULL, 's' },
-	{ "contexts", required_argument, NULL, 'n' },
-	{ 0 },
-};
-
 struct report {
 	const char *trace_path, *output_path;
 	struct size_choice cache;
@@ -50,32 +43,28 @@ struct report {
 	struct spill *spill;
 };
 
+static int take_cache(void *target, const char *size)
+{
+	struct size_choice *cache = target;
+
+	if (cache->count)
+		return usage_error("--cache takes one size");
+	return size_choice_add_doubling(cache, size, size) ?:
+		       size_choice_settle(cache, TRACE_PAGE_SIZE);
+}
+
 static int parse_arguments(struct report *report, int argc, char **argv)
 {
-	int option;
+	const struct option_rule rules[] = {
+		{ "output", 'o', .text = &report->output_path },
+		{ "cache", .take = take_cache, .target = &report->cache },
+		{ "contexts", .number = &report->contexts_shown, .least = 1, .most = MAX_CONTEXTS,
+		  .complaint = "--contexts takes 1 to " DIGITS_OF(MAX_CONTEXTS) ", not '%s'" },
+		{ 0 },
+	};
 
-	while ((option = getopt_long(argc, argv, ":o:", options, NULL)) != -1) {
-		switch (option) {
-		case 'o':
-			report->output_path = optarg;
-			break;
-		case 's':
-			if (report->cache.count)
-				return usage_error("--cache takes one size");
-			if (size_choice_add_doubling(&report->cache, optarg, optarg) ||
-			    size_choice_settle(&report->cache, TRACE_PAGE_SIZE))
-				return EXIT_USAGE;
-			break;
-		case 'n':
-			if (!parse_count(optarg, &report->contexts_shown) ||
-			    !report->contexts_shown || report->contexts_shown > MAX_CONTEXTS)
-				return usage_error("--contexts takes 1 to %d, not '%s'",
-						   MAX_CONTEXTS, optarg);
-			break;
-		default:
-			return option_error(option, argv, options);
-		}
-	}
+	if (options_read(argc, argv, rules, 0))
+		return EXIT_USAGE;
 	if (argc - optind != 1)
 		return usage_error("name one trace");
 	report->trace_path = argv[optind];

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include <getopt.h>
 #include <inttypes.h>
 
 #include "analysis/source.h"
@@ -7,6 +6,7 @@
 #include "lib/bps.h"
 #include "lib/command.h"
 #include "lib/kernel_compat.h"
+#include "lib/options.h"
 #include "lib/output.h"
 #include "lib/units.h"
 #include "sim/formats/open.h"
@@ -42,60 +42,18 @@ static const char help[] =
 	"  --seed N           for the policies' random choices (default 1)\n"
 	"  --threads N        default: one a core\n";
 
-enum {
-	OPTION_SIZE = 256,
-	OPTION_SIZES,
-	OPTION_FORMAT,
-	OPTION_COLUMNS,
-	OPTION_READS_ONLY,
-	OPTION_UNDER,
-	OPTION_CONTEXTS,
-	OPTION_CSV,
-	OPTION_JSON,
-	OPTION_PLOT,
-	OPTION_SEED,
-	OPTION_THREADS,
-	OPTION_ALL,
-	OPTION_POLICY, /* plus its place in sim_policies */
-};
-
-static const struct option fixed_options[] = {
-	{ "size", required_argument, NULL, OPTION_SIZE },
-	{ "sizes", required_argument, NULL, OPTION_SIZES },
-	{ "format", required_argument, NULL, OPTION_FORMAT },
-	{ "columns", required_argument, NULL, OPTION_COLUMNS },
-	{ "reads-only", no_argument, NULL, OPTION_READS_ONLY },
-	{ "under", required_argument, NULL, OPTION_UNDER },
-	{ "contexts", no_argument, NULL, OPTION_CONTEXTS },
-	{ "csv", no_argument, NULL, OPTION_CSV },
-	{ "json", no_argument, NULL, OPTION_JSON },
-	{ "plot", required_argument, NULL, OPTION_PLOT },
-	{ "seed", required_argument, NULL, OPTION_SEED },
-	{ "threads", required_argument, NULL, OPTION_THREADS },
-	{ "all", no_argument, NULL, OPTION_ALL },
-};
-
 struct job {
+	char **argv;
 	const char *trace_path, *patterns_path, *plot_path;
 	struct input_options reading;
 	struct size_choice sizes;
-	const struct sim_policy **policies;
-	bool all_policies;
-	void (*print)(const struct simulation *simulation, const struct input *input, FILE *out);
+	const struct sim_policy *policies[MAX_OPTIONS]; /* each is an option */
+	bool all_policies, csv, json;
 
 	struct bps patterns;
 	struct input *input;
 	struct simulation simulation;
 };
-
-static size_t known_policies(void)
-{
-	size_t count = 0;
-
-	while (sim_policies[count])
-		count++;
-	return count;
-}
 
 static void print_rest_of_help(void)
 {
@@ -104,18 +62,6 @@ static void print_rest_of_help(void)
 		printf("  -%-9s%s\n", sim_policies[i]->name, sim_policies[i]->summary);
 	printf("  -%-9s%s\n", "all", "all of these");
 	puts("\nExample:\n  amp sim -size 16 1024 -ampc -arc trace1.dat trace1.bps");
-}
-
-static struct option *make_options(void)
-{
-	size_t count = ARRAY_SIZE(fixed_options);
-	struct option *options = xcalloc(count + known_policies() + 1, sizeof(*options));
-
-	memcpy(options, fixed_options, sizeof(fixed_options));
-	for (int i = 0; sim_policies[i]; i++)
-		options[count++] = (struct option){ sim_policies[i]->name, no_argument, NULL,
-						    OPTION_POLICY + i };
-	return options;
 }
 
 static void add_policy(struct job *job, const struct sim_policy *policy)
@@ -130,15 +76,24 @@ static void add_if_usable(struct job *job, const struct sim_policy *policy)
 		add_policy(job, policy);
 }
 
-static int take_size(struct job *job, int argc, char **argv)
+static int take_policy(void *job, const char *name)
 {
-	if (optind < argc && size_is_well_formed(argv[optind]))
-		return size_choice_add_doubling(&job->sizes, optarg, argv[optind++]);
-	return size_choice_add_list(&job->sizes, optarg);
+	add_policy(job, sim_policy_named(name));
+	return EXIT_OK;
 }
 
-static int take_operand(struct job *job, const char *path)
+static int take_size(void *target, const char *from)
 {
+	struct job *job = target;
+
+	if (job->argv[optind] && size_is_well_formed(job->argv[optind]))
+		return size_choice_add_doubling(&job->sizes, from, job->argv[optind++]);
+	return size_choice_add_list(&job->sizes, from);
+}
+
+static int take_operand(void *target, const char *path)
+{
+	struct job *job = target;
 	const char *ending = strrchr(path, '.');
 	bool is_patterns = job->trace_path || (ending && !strcmp(ending, ".bps"));
 
@@ -149,67 +104,10 @@ static int take_operand(struct job *job, const char *path)
 	return EXIT_OK;
 }
 
-static int take_printer(struct job *job, int option)
-{
-	__auto_type print = option == OPTION_CSV ? results_print_csv : results_print_json;
-
-	if (job->print != results_print_table && job->print != print)
-		return usage_error("choose one of --csv and --json");
-	job->print = print;
-	return EXIT_OK;
-}
-
-static int take_option(struct job *job, int option, int argc, char **argv)
-{
-	uint64_t threads;
-
-	switch (option) {
-	case 1:
-		return take_operand(job, optarg);
-	case OPTION_SIZE:
-		return take_size(job, argc, argv);
-	case OPTION_SIZES:
-		return size_choice_add_list(&job->sizes, optarg);
-	case OPTION_FORMAT:
-		return input_choose_format(&job->reading, optarg);
-	case OPTION_COLUMNS:
-		return input_choose_columns(&job->reading, optarg);
-	case OPTION_CSV:
-	case OPTION_JSON:
-		return take_printer(job, option);
-	case OPTION_READS_ONLY:
-		job->reading.reads_only = true;
-		break;
-	case OPTION_UNDER:
-		job->reading.under = optarg;
-		break;
-	case OPTION_CONTEXTS:
-		job->simulation.by_context = true;
-		break;
-	case OPTION_PLOT:
-		job->plot_path = optarg;
-		break;
-	case OPTION_SEED:
-		if (!parse_count(optarg, &job->simulation.seed))
-			return usage_error("--seed takes a whole number, not '%s'", optarg);
-		break;
-	case OPTION_THREADS:
-		if (!parse_count(optarg, &threads) || !threads || threads > MAX_THREADS)
-			return usage_error("--threads takes 1 to %d, not '%s'", MAX_THREADS,
-					   optarg);
-		job->simulation.threads = threads;
-		break;
-	case OPTION_ALL:
-		job->all_policies = true;
-		break;
-	default:
-		add_policy(job, sim_policies[option - OPTION_POLICY]);
-	}
-	return EXIT_OK;
-}
-
 static int check_job(const struct job *job)
 {
+	if (job->csv && job->json)
+		return usage_error("choose one of --csv and --json");
 	if (!job->trace_path)
 		return usage_error("name a trace");
 	for (size_t i = 0; i < job->simulation.policy_count; i++)
@@ -226,16 +124,32 @@ static int check_job(const struct job *job)
 
 static int parse_arguments(struct job *job, int argc, char **argv)
 {
-	struct option *options = make_options();
-	int status = EXIT_OK, option;
+	struct option_rule rules[MAX_OPTIONS + 1] = {
+		{ "size", .take = take_size, .target = job },
+		{ "sizes", .take = size_choice_add_list, .target = &job->sizes },
+		{ "format", .take = input_choose_format, .target = &job->reading },
+		{ "columns", .take = input_choose_columns, .target = &job->reading },
+		{ "reads-only", .given = &job->reading.reads_only },
+		{ "under", .text = &job->reading.under },
+		{ "contexts", .given = &job->simulation.by_context },
+		{ "csv", .given = &job->csv },
+		{ "json", .given = &job->json },
+		{ "plot", .text = &job->plot_path },
+		{ "seed", .number = &job->simulation.seed,
+		  .complaint = "--seed takes a whole number, not '%s'" },
+		{ "threads", .number = &job->simulation.threads, .least = 1, .most = MAX_THREADS,
+		  .complaint = "--threads takes 1 to " DIGITS_OF(MAX_THREADS) ", not '%s'" },
+		{ "all", .given = &job->all_policies },
+	};
+	struct option_rule *rule = rules;
 
-	while (!status && (option = getopt_long_only(argc, argv, "-:", options, NULL)) != -1)
-		status = option == '?' || option == ':' ? option_error(option, argv, options) :
-							  take_option(job, option, argc, argv);
-	while (!status && optind < argc)
-		status = take_operand(job, argv[optind++]);
-	free(options);
-	return status ? status : check_job(job);
+	while (rule->name)
+		rule++;
+	for (size_t i = 0; sim_policies[i]; i++)
+		*rule++ = (struct option_rule){ sim_policies[i]->name, .take = take_policy,
+						.target = job, .implied = sim_policies[i]->name };
+	*rule = (struct option_rule){ .take = take_operand, .target = job };
+	return options_read(argc, argv, rules, OPTIONS_ONE_DASH) ?: check_job(job);
 }
 
 static void choose_policies(struct job *job)
@@ -288,6 +202,9 @@ static void warn_of_gaps(const struct job *job, const struct workload *workload)
 
 static int simulate(struct job *job, FILE *plot)
 {
+	__auto_type print = job->csv  ? results_print_csv :
+			    job->json ? results_print_json :
+					results_print_table;
 	struct simulation *simulation = &job->simulation;
 	struct workload *workload;
 	uint64_t *sizes;
@@ -303,7 +220,7 @@ static int simulate(struct job *job, FILE *plot)
 	simulation->sizes = sizes;
 	result = sizes ? simulation_run(simulation) : -1;
 	if (!result && plot != stdout)
-		job->print(simulation, job->input, stdout);
+		print(simulation, job->input, stdout);
 	if (!result && plot)
 		plot_curves(simulation, job->input->page_size, basename(job->input->name),
 			    PLOT_HEIGHT, plot);
@@ -345,7 +262,7 @@ static int run_job(struct job *job)
 
 static int run(int argc, char **argv)
 {
-	struct job job = { .print = results_print_table, .simulation.seed = 1 };
+	struct job job = { .argv = argv, .simulation.seed = 1 };
 	int status;
 
 	if (argc == 1) {
@@ -353,7 +270,6 @@ static int run(int argc, char **argv)
 		print_rest_of_help();
 		return EXIT_OK;
 	}
-	job.policies = xcalloc(known_policies(), sizeof(const struct sim_policy *));
 	job.simulation.policies = job.policies;
 	status = parse_arguments(&job, argc, argv);
 	if (!status)
@@ -361,7 +277,6 @@ static int run(int argc, char **argv)
 	input_close(job.input);
 	bps_free(&job.patterns);
 	size_choice_free(&job.sizes);
-	free(job.policies);
 	return status;
 }
 

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* amp spill: sizes a RAM write cache that overflows to disk. */
-#include <getopt.h>
 #include <inttypes.h>
 
 #include "analysis/source.h"
@@ -9,6 +8,7 @@
 #include "lib/command.h"
 #include "lib/json.h"
 #include "lib/kernel_compat.h"
+#include "lib/options.h"
 #include "lib/stack.h"
 #include "lib/table.h"
 #include "lib/text.h"
@@ -334,15 +334,13 @@ static void add_size(struct view *view, uint64_t pages)
 	*ARRAY_APPEND(view->sizes, view->size_count, view->size_capacity) = pages;
 }
 
-static int parse_sizes(struct view *view, char *list)
+static int take_size(void *view, const char *word)
 {
-	for (const char *word; (word = strsep(&list, ","));) {
-		uint64_t bytes;
+	uint64_t bytes;
 
-		if (!parse_size(word, 1, &bytes))
-			return usage_error("'%s' is not a size, such as 64M", word);
-		add_size(view, bytes / TRACE_PAGE_SIZE);
-	}
+	if (!parse_size(word, 1, &bytes))
+		return usage_error("'%s' is not a size, such as 64M", word);
+	add_size(view, bytes / TRACE_PAGE_SIZE);
 	return 0;
 }
 
@@ -377,34 +375,21 @@ static int analyse(struct view *view, const char *path)
 	return result;
 }
 
-static int parse_options(struct view *view, int argc, char **argv)
-{
-	static const struct option options[] = {
-		{ "sizes", required_argument, NULL, 's' },
-		{ "rows", required_argument, NULL, 'n' },
-		{ "json", no_argument, NULL, 'j' },
-		{ 0 },
-	};
-	int option;
-
-	while ((option = getopt_long(argc, argv, ":n:", options, NULL)) != -1) {
-		if (option == 'j')
-			view->json = true;
-		else if (option != 's' && option != 'n')
-			return option_error(option, argv, options);
-		else if (option == 's' && parse_sizes(view, optarg))
-			return EXIT_USAGE;
-		else if (option == 'n' && !parse_rows(optarg, &view->rows))
-			return usage_error("'%s' is neither a number of rows nor 'all'", optarg);
-	}
-	return argc - optind == 1 ? 0 : usage_error("name one trace");
-}
-
 static int run_spill(int argc, char **argv)
 {
 	struct view view = { 0 };
-	int result = parse_options(&view, argc, argv) ?: analyse(&view, argv[optind]);
+	const struct option_rule rules[] = {
+		{ "sizes", .take = take_size, .target = &view, .is_list = true },
+		{ "rows", 'n', .number = &view.rows, .parse = parse_rows,
+		  .complaint = "'%s' is neither a number of rows nor 'all'" },
+		{ "json", .given = &view.json },
+		{ 0 },
+	};
+	int result = options_read(argc, argv, rules, 0);
 
+	if (!result)
+		result = argc - optind == 1 ? analyse(&view, argv[optind]) :
+					      usage_error("name one trace");
 	free(view.sizes);
 	return result;
 }

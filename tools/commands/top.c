@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* amp top: the kernel's counters for each context, live or once. */
-#include <getopt.h>
 #include <poll.h>
 #include <sys/ioctl.h>
 #include <sys/signalfd.h>
@@ -9,6 +8,7 @@
 #include "lib/clock.h"
 #include "lib/command.h"
 #include "lib/kernel_compat.h"
+#include "lib/options.h"
 #include "lib/units.h"
 #include "profile/view.h"
 #include "trace/child.h"
@@ -162,68 +162,28 @@ static int report_totals(struct top *top)
 	return status;
 }
 
-static int parse_option(struct top *top, int option)
-{
-	switch (option) {
-	case '1':
-		top->reports = 1;
-		return 0;
-	case 'n':
-		if (!parse_count(optarg, &top->reports) || !top->reports)
-			return usage_error("'%s' is not a number of reports", optarg);
-		return 0;
-	case 'd':
-		if (!parse_duration(optarg, NS_PER_S, &top->interval_ns) || !top->interval_ns ||
-		    top->interval_ns > INT64_MAX)
-			return usage_error("'%s' is not a time, such as 5s or 500ms", optarg);
-		return 0;
-	case 'l':
-		top->has_limit = true;
-		if (!parse_count(optarg, &top->view.limit))
-			return usage_error("'%s' is not a number of contexts", optarg);
-		return 0;
-	case 's':
-		return profile_parse_order(optarg, &top->view.order);
-	case 'j':
-		top->view.json = true;
-		return 0;
-	case 't':
-		top->total = true;
-		return 0;
-	case 'i':
-		top->input = optarg;
-		return 0;
-	default:
-		top->request = option == '+' ? "on" : "off";
-		return 0;
-	}
-}
-
 static int parse_arguments(struct top *top, int argc, char **argv)
 {
-	static const struct option options[] = {
-		{ "once", no_argument, NULL, '1' },
-		{ "count", required_argument, NULL, 'n' },
-		{ "interval", required_argument, NULL, 'd' },
-		{ "top", required_argument, NULL, 'l' },
-		{ "sort", required_argument, NULL, 's' },
-		{ "json", no_argument, NULL, 'j' },
-		{ "total", no_argument, NULL, 't' },
-		{ "input", required_argument, NULL, 'i' },
-		{ "on", no_argument, NULL, '+' },
-		{ "off", no_argument, NULL, '-' },
+	const struct option_rule rules[] = {
+		{ "once", '1', .number = &top->reports, .implied = "1" },
+		{ "count", 'n', .number = &top->reports, .least = 1,
+		  .complaint = "'%s' is not a number of reports" },
+		{ "interval", 'd', .number = &top->interval_ns, .parse = parse_seconds, .least = 1,
+		  .most = INT64_MAX, .complaint = "'%s' is not a time, such as 5s or 500ms" },
+		{ "top", .given = &top->has_limit, .number = &top->view.limit,
+		  .complaint = "'%s' is not a number of contexts" },
+		{ "sort", 's', .take = profile_parse_order, .target = &top->view.order },
+		{ "json", .given = &top->view.json },
+		{ "total", .given = &top->total },
+		{ "input", .text = &top->input },
+		{ "on", .text = &top->request, .implied = "on" },
+		{ "off", .text = &top->request, .implied = "off" },
 		{ 0 },
 	};
-	int own = child_split_arguments(argc, argv, &top->command), option;
+	int own = child_split_arguments(argc, argv, &top->command);
 
-	if (own < 0)
+	if (own < 0 || options_read(own, argv, rules, 0))
 		return EXIT_USAGE;
-	while ((option = getopt_long(own, argv, ":1d:n:s:", options, NULL)) != -1) {
-		if (option == '?' || option == ':')
-			return option_error(option, argv, options);
-		if (parse_option(top, option))
-			return EXIT_USAGE;
-	}
 	if (optind < own)
 		return usage_error("unexpected '%s'; a command goes after '--'", argv[optind]);
 	if (!!top->request + !!top->input + !!top->command > 1)

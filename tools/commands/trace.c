@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* amp trace: its command line. */
-#include <getopt.h>
 #include <linux/magic.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
@@ -10,6 +9,7 @@
 #include "lib/clock.h"
 #include "lib/command.h"
 #include "lib/kernel_compat.h"
+#include "lib/options.h"
 #include "lib/units.h"
 #include "trace/child.h"
 #include "record/recorder.h"
@@ -26,79 +26,56 @@ struct arguments {
 	bool all, tunes_hottest;
 };
 
-static int parse_classes(unsigned int *classes, char *list)
+static int take_class(void *target, const char *word)
 {
-	for (char *word; (word = strsep(&list, ","));) {
-		size_t i = 0;
+	unsigned int *classes = target, named = 0;
 
-		while (i < ARRAY_SIZE(class_names) && strcasecmp(word, class_names[i]) != 0)
-			i++;
-		if (i < ARRAY_SIZE(class_names))
-			*classes |= BIT(i);
-		else if (!strcasecmp(word, "all"))
-			*classes |= BIT(ARRAY_SIZE(class_names)) - 1;
-		else
-			return usage_error("no events are called '%s': there are cache, writeback, "
-					   "fds, latency and all",
-					   word);
-	}
+	for (size_t i = 0; i < ARRAY_SIZE(class_names); i++)
+		if (!strcasecmp(word, class_names[i]) || !strcasecmp(word, "all"))
+			named |= BIT(i);
+	if (!named)
+		return usage_error("no events are called '%s': there are cache, writeback, "
+				   "fds, latency and all",
+				   word);
+	*classes |= named;
 	return 0;
 }
 
-static int parse_ids(struct id_list *ids, char *list, bool (*parse)(const char *, uint64_t *),
-		     const char *what)
+static int take_context(void *target, const char *word)
 {
-	for (char *word; (word = strsep(&list, ","));)
-		if (!parse(word, ARRAY_APPEND(ids->ids, ids->count, ids->capacity)))
-			return usage_error("'%s' is not %s", word, what);
+	struct id_list *ids = target;
+
+	if (!parse_context(word, ARRAY_APPEND(ids->ids, ids->count, ids->capacity)))
+		return usage_error("'%s' is not a context: 16 hexadecimal digits", word);
 	return 0;
 }
 
-static int parse_time(uint64_t *ns, const char *text)
+static int take_pid(void *target, const char *word)
 {
-	if (!parse_duration(text, NS_PER_S, ns) || !*ns || *ns > INT64_MAX)
+	struct id_list *ids = target;
+
+	if (!parse_count(word, ARRAY_APPEND(ids->ids, ids->count, ids->capacity)))
+		return usage_error("'%s' is not a process ID", word);
+	return 0;
+}
+
+static int take_time(void *target, const char *text)
+{
+	uint64_t *ns = target;
+
+	if (!parse_seconds(text, ns) || !*ns || *ns > INT64_MAX)
 		return usage_error("'%s' is not a time, such as 10s or 500ms", text);
 	return 0;
 }
 
-static int parse_option(struct arguments *arguments, int option)
+static int take_cgroup(void *target, const char *path)
 {
-	struct recorder_options *recorder = &arguments->recorder;
+	const char **cgroup = target;
 
-	switch (option) {
-	case 'a':
-		arguments->all = true;
-		return 0;
-	case 'c':
-		return parse_ids(&recorder->contexts, optarg, parse_context,
-				 "a context: 16 hexadecimal digits");
-	case 'd':
-		return parse_time(&recorder->duration_ns, optarg);
-	case 'e':
-		return parse_classes(&recorder->classes, optarg);
-	case 'g':
-		if (arguments->cgroup)
-			return usage_error("name one cgroup; those below it are traced too");
-		arguments->cgroup = optarg;
-		return 0;
-	case 'p':
-		return parse_ids(&recorder->pids, optarg, parse_count, "a process ID");
-	case 'n':
-		if (!parse_count(optarg, &recorder->hottest.wanted) || !recorder->hottest.wanted ||
-		    recorder->hottest.wanted > MAX_SELECTED_CONTEXTS)
-			return usage_error("--hottest takes a number from 1 to %d",
-					   MAX_SELECTED_CONTEXTS);
-		return 0;
-	case 's':
-		arguments->tunes_hottest = true;
-		return profile_parse_order(optarg, &recorder->hottest.order);
-	case 'w':
-		arguments->tunes_hottest = true;
-		return parse_time(&recorder->hottest.warm_up_ns, optarg);
-	default:
-		recorder->quiet = recorder->hottest.quiet = true;
-		return 0;
-	}
+	if (*cgroup)
+		return usage_error("name one cgroup; those below it are traced too");
+	*cgroup = path;
+	return 0;
 }
 
 static int parse_operands(struct recorder_options *recorder, int count, char **operands)
@@ -123,6 +100,7 @@ static void fill_defaults(struct arguments *arguments)
 {
 	struct recorder_options *recorder = &arguments->recorder;
 
+	recorder->hottest.quiet = recorder->quiet;
 	recorder->follow_command =
 		recorder->command && !arguments->all && !arguments->cgroup && !recorder->pids.count;
 	if (recorder->contexts.count || recorder->hottest.wanted)
@@ -135,35 +113,36 @@ static void fill_defaults(struct arguments *arguments)
 
 static int parse_arguments(struct arguments *arguments, int argc, char **argv)
 {
-	static const struct option options[] = {
-		{ "all", no_argument, NULL, 'a' },
-		{ "context", required_argument, NULL, 'c' },
-		{ "duration", required_argument, NULL, 'd' },
-		{ "events", required_argument, NULL, 'e' },
-		{ "cgroup", required_argument, NULL, 'g' },
-		{ "pid", required_argument, NULL, 'p' },
-		{ "hottest", required_argument, NULL, 'n' },
-		{ "sort", required_argument, NULL, 's' },
-		{ "warm-up", required_argument, NULL, 'w' },
-		{ "quiet", no_argument, NULL, 'q' },
+	struct recorder_options *recorder = &arguments->recorder;
+	const struct option_rule rules[] = {
+		{ "all", 'a', .given = &arguments->all },
+		{ "context", .take = take_context, .target = &recorder->contexts, .is_list = true },
+		{ "duration", 'd', .take = take_time, .target = &recorder->duration_ns },
+		{ "events", 'e', .take = take_class, .target = &recorder->classes,
+		  .is_list = true },
+		{ "cgroup", .take = take_cgroup, .target = &arguments->cgroup },
+		{ "pid", 'p', .take = take_pid, .target = &recorder->pids, .is_list = true },
+		{ "hottest", .number = &recorder->hottest.wanted, .least = 1,
+		  .most = MAX_SELECTED_CONTEXTS,
+		  .complaint =
+			  "--hottest takes a number from 1 to " DIGITS_OF(MAX_SELECTED_CONTEXTS) },
+		{ "sort", .given = &arguments->tunes_hottest, .take = profile_parse_order,
+		  .target = &recorder->hottest.order },
+		{ "warm-up", .given = &arguments->tunes_hottest, .take = take_time,
+		  .target = &recorder->hottest.warm_up_ns },
+		{ "quiet", 'q', .given = &recorder->quiet },
 		{ 0 },
 	};
-	int own = child_split_arguments(argc, argv, &arguments->recorder.command), option;
+	int own = child_split_arguments(argc, argv, &recorder->command);
 
-	if (own < 0)
+	if (own < 0 || options_read(own, argv, rules, 0))
 		return EXIT_USAGE;
-	while ((option = getopt_long(own, argv, ":ad:e:p:q", options, NULL)) != -1) {
-		if (option == '?' || option == ':')
-			return option_error(option, argv, options);
-		if (parse_option(arguments, option))
-			return EXIT_USAGE;
-	}
-	if (arguments->all && (arguments->cgroup || arguments->recorder.pids.count))
+	if (arguments->all && (arguments->cgroup || recorder->pids.count))
 		return usage_error("--all goes with neither --pid nor --cgroup");
-	if (arguments->tunes_hottest && !arguments->recorder.hottest.wanted)
+	if (arguments->tunes_hottest && !recorder->hottest.wanted)
 		return usage_error("--sort and --warm-up are for --hottest");
 	fill_defaults(arguments);
-	return parse_operands(&arguments->recorder, own - optind, argv + optind);
+	return parse_operands(recorder, own - optind, argv + optind);
 }
 
 static uint64_t cgroup_id(const char *folder)

@@ -159,31 +159,28 @@ static int load(struct warm *warm)
 	return EXIT_OK;
 }
 
+static int take_trace(void *target, const char *path)
+{
+	const char **trace = target;
+
+	if (*trace)
+		return usage_error("--trace takes one trace; run amp warm for each");
+	*trace = path;
+	return EXIT_OK;
+}
+
 static int parse_options(struct warm *warm, int argc, char **argv)
 {
-	static const struct option options[] = {
-		SELECTION_LONG_OPTIONS,
-		{ "trace", required_argument, NULL, 't' },
-		{ "dry-run", no_argument, NULL, 'n' },
-		{ "force", no_argument, NULL, 'F' },
+	struct selection *selection = &warm->selection;
+	const struct option_rule rules[] = {
+		SELECTION_RULES(selection),
+		{ "trace", 't', .take = take_trace, .target = &warm->trace },
+		{ "dry-run", 'n', .given = &warm->dry_run },
+		{ "force", 'F', .given = &warm->force },
 		{ 0 },
 	};
-	struct selection *selection = &warm->selection;
-	int option, status = EXIT_OK;
+	int status = options_read(argc, argv, rules, 0);
 
-	while (!status && (option = getopt_long(argc, argv, SELECTION_SHORT_OPTIONS "t:nF", options,
-						NULL)) > 0) {
-		if (option == 't' && warm->trace)
-			status = usage_error("--trace takes one trace; run amp warm for each");
-		else if (option == 't')
-			warm->trace = optarg;
-		else if (option == 'n')
-			warm->dry_run = true;
-		else if (option == 'F')
-			warm->force = true;
-		else
-			status = selection_option(selection, option, argv, options);
-	}
 	if (status || !warm->trace)
 		return status ?: selection_operands(selection, argv + optind);
 	if (optind < argc || selection->has_list || range_pages(selection->range) != UINT64_MAX)

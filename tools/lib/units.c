@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "lib/clock.h"
 #include "lib/kernel_compat.h"
 
 #define DIGITS "0123456789"
@@ -116,6 +117,11 @@ bool parse_duration(const char *text, uint64_t unit_ns, uint64_t *ns)
 		if (!strcasecmp(suffix, time_units[i].name))
 			return scale(text, time_units[i].ns, ns);
 	return false;
+}
+
+bool parse_seconds(const char *text, uint64_t *ns)
+{
+	return parse_duration(text, NS_PER_S, ns);
 }
 
 static struct short_text with_unit(double value, const char *unit, bool whole)

@@ -16,6 +16,7 @@ bool parse_context(const char *text, uint64_t *context);
 bool parse_size(const char *text, uint64_t unit, uint64_t *bytes);
 /* "250us", "1.5ms", "2s", "5m", "1h". A bare number counts @unit_ns. */
 bool parse_duration(const char *text, uint64_t unit_ns, uint64_t *ns);
+bool parse_seconds(const char *text, uint64_t *ns);
 
 /* Returned by value, so that format_size(n).text can be an argument of printf(). */
 struct short_text {

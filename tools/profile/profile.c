@@ -251,8 +251,10 @@ void profile_sort(struct profile *profile, enum profile_order order)
 	SORT(profile->contexts, profile->count, compare_ranks);
 }
 
-int profile_parse_order(const char *word, enum profile_order *order)
+int profile_parse_order(void *target, const char *word)
 {
+	enum profile_order *order = target;
+
 	for (*order = 0; *order < PROFILE_ORDERS; ++*order)
 		if (!strcasecmp(word, profile_order_names[*order]))
 			return 0;

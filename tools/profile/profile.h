@@ -60,7 +60,7 @@ const struct profiled *profile_find(const struct profile *profile, uint64_t cont
 bool profiled_is_active(const struct profiled *profiled);
 /* The greatest first. */
 void profile_sort(struct profile *profile, enum profile_order order);
-/* Returns 0, or EXIT_USAGE after a usage error. */
-int profile_parse_order(const char *word, enum profile_order *order);
+/* Sets the enum profile_order at @target. Returns 0, or EXIT_USAGE after a usage error. */
+int profile_parse_order(void *target, const char *word);
 
 #endif

@@ -13,7 +13,7 @@ struct simulation {
 	const uint64_t *sizes; /* in pages, at least 1, in any order */
 	size_t size_count;
 	uint64_t seed;
-	unsigned int threads; /* 0 for one a core */
+	uint64_t threads; /* 0 for one a core */
 	bool by_context;
 
 	/* Results. */

@@ -85,7 +85,7 @@ int size_choice_add_doubling(struct size_choice *choice, const char *from, const
 	return EXIT_OK;
 }
 
-int size_choice_add_list(struct size_choice *choice, const char *list)
+int size_choice_add_list(void *choice, const char *list)
 {
 	char *copy = xstrdup(list);
 	int status = EXIT_OK;

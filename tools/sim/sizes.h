@@ -20,7 +20,7 @@ void size_choice_free(struct size_choice *choice);
 bool size_is_well_formed(const char *word);
 
 /* These return an exit status. The first takes "500,64M,70%". */
-int size_choice_add_list(struct size_choice *choice, const char *list);
+int size_choice_add_list(void *choice, const char *list);
 int size_choice_add_doubling(struct size_choice *choice, const char *from, const char *to);
 /* Turns bytes into pages, once their size is known. It comes before size_choice_resolve(). */
 int size_choice_settle(struct size_choice *choice, uint32_t page_size);

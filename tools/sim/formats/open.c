@@ -15,11 +15,11 @@
 
 #define RECOGNIZE_BYTES 4096
 
-int input_choose_format(struct input_options *options, const char *name)
+int input_choose_format(void *options, const char *name)
 {
 	for (enum input_format format = 0; format < FORMATS; format++) {
 		if (!strcasecmp(name, input_format_name(format))) {
-			options->format = format;
+			((struct input_options *)options)->format = format;
 			return EXIT_OK;
 		}
 	}
@@ -28,13 +28,13 @@ int input_choose_format(struct input_options *options, const char *name)
 		name);
 }
 
-int input_choose_columns(struct input_options *options, const char *columns)
+int input_choose_columns(void *options, const char *columns)
 {
 	struct column_choice choice;
 	int status = column_choice_parse(&choice, columns);
 
 	column_choice_free(&choice);
-	options->columns = columns;
+	((struct input_options *)options)->columns = columns;
 	return status;
 }
 

@@ -6,8 +6,8 @@
 #include "sim/formats/options.h"
 
 /* These two take an option's value, and return an exit status. */
-int input_choose_format(struct input_options *options, const char *name);
-int input_choose_columns(struct input_options *options, const char *columns);
+int input_choose_format(void *options, const char *name);
+int input_choose_columns(void *options, const char *columns);
 
 /* "-" is standard input. Reports a failure and returns NULL. */
 struct input *input_open(const char *path, const struct input_options *options);
