@@ -85,10 +85,7 @@ void durations_to_json(const struct durations *durations, json_object *json, con
 
 void durations_print(const struct durations *durations, FILE *out, const char *title)
 {
-	static const struct table_column columns[] = {
-		{ "UNDER", NULL }, { "COUNT", NULL }, { "SHARE", NULL }, { "", NULL }
-	};
-	struct table *table = table_new(columns, ARRAY_SIZE(columns));
+	struct table *table = table_with_headings("UNDER", "COUNT", "SHARE", "", NULL);
 	uint64_t seen = 0;
 	char *heading;
 

@@ -115,12 +115,9 @@ static void print_eviction(const struct study *study, const struct totals *total
 
 static void print_runs(const struct study *study)
 {
-	static const struct table_column columns[] = {
-		{ "RUN", NULL },	  { "TIME", NULL },    { "DISK READS", NULL },
-		{ "MAJOR FAULTS", NULL }, { "FASTEST", NULL }, { "SLOWEST", NULL },
-	};
 	bool repeated = study->rounds > 1;
-	struct table *table = table_new(columns, ARRAY_SIZE(columns) - (repeated ? 0 : 2));
+	struct table *table = table_with_headings("RUN", "TIME", "DISK READS", "MAJOR FAULTS",
+						  repeated ? "FASTEST" : NULL, "SLOWEST", NULL);
 
 	for (int i = COLD; i <= (study->cold_only ? COLD : WARM); i++) {
 		struct spread time = spread_of(study, i, COST_TIME);
@@ -134,9 +131,7 @@ static void print_runs(const struct study *study)
 			table_duration(table, time.most);
 		}
 	}
-	putchar('\n');
-	table_print(table, stdout);
-	table_free(table);
+	table_finish_section(table, stdout, NULL);
 	if (repeated)
 		printf("Medians of %zu runs.\n", study->rounds);
 	if (study->runs[COLD][0].end == RUN_READY)
@@ -147,10 +142,7 @@ static void print_runs(const struct study *study)
 
 static void print_costliest(const struct study *study, const struct totals *totals, size_t top)
 {
-	static const struct table_column columns[] = {
-		{ "LOADED", NULL }, { "SHARE", NULL }, { "SIZE", NULL }, { "FILE", NULL }
-	};
-	struct table *table = table_new(columns, ARRAY_SIZE(columns));
+	struct table *table = table_with_headings("LOADED", "SHARE", "SIZE", "FILE", NULL);
 	size_t shown = min_t(size_t, totals->loading_files, top);
 
 	for (size_t i = 0; i < shown; i++) {
@@ -164,13 +156,9 @@ static void print_costliest(const struct study *study, const struct totals *tota
 		table_text(table, name);
 		free(name);
 	}
-	if (shown) {
-		putchar('\n');
-		table_print(table, stdout);
-	}
+	table_finish_section(table, stdout, NULL);
 	if (shown && shown < totals->loading_files)
 		printf("and %" PRIu64 " more (see --top)\n", totals->loading_files - shown);
-	table_free(table);
 }
 
 void study_print(struct study *study, size_t top)

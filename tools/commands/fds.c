@@ -25,34 +25,29 @@ struct view {
 	bool json;
 };
 
-#define COUNT_COLUMNS                                                                              \
-	{ "OPENS", "opens" }, { "OPENS/S", "opens_per_second" }, { "DUPS", "dups" },               \
-		{ "CLOSES", "closes" }, { NULL, "closes_per_second" }, { "SHORT", "short_lived" }, \
-		{ "MEAN-AGE", "mean_age_ns" }, { "RECYCLED", "recycled" },                         \
-	{                                                                                          \
-		"UNCLOSED", "never_closed"                                                         \
-	}
-
-static const struct table_column type_columns[] = { COUNT_COLUMNS, { "TYPE", "type" } };
-static const struct table_column command_columns[] = { COUNT_COLUMNS, { "COMMAND", "command" } };
-static const struct table_column path_columns[] = { COUNT_COLUMNS, { "PATH", "path" } };
-static const struct table_column number_columns[] = { COUNT_COLUMNS, { "NUMBER", "fd" } };
-static const struct table_column context_columns[] = { COUNT_COLUMNS,
-						       { "CONTEXT", "context" },
-						       { "CODE", "stack" } };
+static const struct table_column count_columns[] = {
+	{ "OPENS", "opens" },
+	{ "OPENS/S", "opens_per_second" },
+	{ "DUPS", "dups" },
+	{ "CLOSES", "closes" },
+	{ NULL, "closes_per_second" },
+	{ "SHORT", "short_lived" },
+	{ "MEAN-AGE", "mean_age_ns" },
+	{ "RECYCLED", "recycled" },
+	{ "UNCLOSED", "never_closed" },
+};
 
 static const struct {
 	const char *title, *key;
-	const struct table_column *columns;
-	size_t width;
+	struct table_column name;
 } sections[FDS_GROUPINGS] = {
-	[FDS_BY_TYPE] = { "By type:", "types", type_columns, ARRAY_SIZE(type_columns) },
-	[FDS_BY_COMMAND] = { "By command:", "commands", command_columns,
-			     ARRAY_SIZE(command_columns) },
-	[FDS_BY_PATH] = { "By path:", "paths", path_columns, ARRAY_SIZE(path_columns) },
-	[FDS_BY_CONTEXT] = { "By the call stack that opened them:", "contexts", context_columns,
-			     ARRAY_SIZE(context_columns) },
-	[FDS_BY_NUMBER] = { "By number:", "numbers", number_columns, ARRAY_SIZE(number_columns) },
+	[FDS_BY_TYPE] = { "By type:", "types", { "TYPE", "type" } },
+	[FDS_BY_COMMAND] = { "By command:", "commands", { "COMMAND", "command" } },
+	[FDS_BY_PATH] = { "By path:", "paths", { "PATH", "path" } },
+	[FDS_BY_CONTEXT] = { "By the call stack that opened them:",
+			     "contexts",
+			     { "CONTEXT", "context" } },
+	[FDS_BY_NUMBER] = { "By number:", "numbers", { "NUMBER", "fd" } },
 };
 
 static void add_counts(struct table *table, const struct fds *fds, const struct fds_counts *counts)
@@ -73,8 +68,11 @@ static void add_counts(struct table *table, const struct fds *fds, const struct 
 
 static struct table *group_table(const struct view *view, enum fds_grouping by, size_t count)
 {
-	struct table *table = table_new(sections[by].columns, sections[by].width);
+	struct table *table = table_new(count_columns, ARRAY_SIZE(count_columns));
 
+	table_add_column(table, sections[by].name.heading, sections[by].name.key);
+	if (by == FDS_BY_CONTEXT)
+		table_add_column(table, "CODE", "stack");
 	for (size_t i = 0; i < count && i < view->rows; i++) {
 		const struct fds_group *group = &view->fds->by[by].groups[i];
 

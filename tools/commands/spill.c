@@ -233,15 +233,9 @@ static void add_account(struct table *table, const struct spill_account *account
 static void print_accounts(const struct view *view, const struct spill_accounts *list)
 {
 	bool by_file = list == &view->spill->files;
-	const struct table_column columns[] = {
-		{ "WRITTEN", NULL },  { "OPS", NULL },
-		{ "ABSORBED", NULL }, { "OPS", NULL },
-		{ "DISK", NULL },     { "OPS", NULL },
-		{ "PENDING", NULL },  { "DELAY", NULL },
-		{ "MOSTLY", NULL },   { by_file ? "PATH" : "CONTEXT", NULL },
-		{ "CODE", NULL },
-	};
-	struct table *table = table_new(columns, ARRAY_SIZE(columns) - by_file);
+	struct table *table = table_with_headings(
+		"WRITTEN", "OPS", "ABSORBED", "OPS", "DISK", "OPS", "PENDING", "DELAY", "MOSTLY",
+		by_file ? "PATH" : "CONTEXT", by_file ? NULL : "CODE", NULL);
 
 	for (size_t i = 0; i < list->count && i < view->rows; i++) {
 		add_account(table, &list->accounts[i]);

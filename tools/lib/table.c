@@ -16,18 +16,36 @@ struct cell {
 };
 
 struct table {
-	const struct table_column *columns;
-	size_t width;
+	struct table_column *columns; /* with copies of the headings */
+	size_t width, column_capacity;
 	struct cell *cells; /* row by row */
 	size_t count, capacity;
 };
+
+void table_add_column(struct table *table, const char *heading, const char *key)
+{
+	*ARRAY_APPEND(table->columns, table->width, table->column_capacity) =
+		(struct table_column){ heading ? xstrdup(heading) : NULL, key };
+}
 
 struct table *table_new(const struct table_column *columns, size_t count)
 {
 	struct table *table = xcalloc(1, sizeof(*table));
 
-	table->columns = columns;
-	table->width = count;
+	for (size_t i = 0; i < count; i++)
+		table_add_column(table, columns[i].heading, columns[i].key);
+	return table;
+}
+
+struct table *table_with_headings(const char *first, ...)
+{
+	struct table *table = table_new(NULL, 0);
+	va_list rest;
+
+	va_start(rest, first);
+	for (const char *heading = first; heading; heading = va_arg(rest, const char *))
+		table_add_column(table, heading, NULL);
+	va_end(rest);
 	return table;
 }
 
@@ -39,6 +57,9 @@ void table_free(struct table *table)
 		json_object_put(table->cells[i].value);
 		free(table->cells[i].shown);
 	}
+	for (size_t i = 0; i < table->width; i++)
+		free((char *)table->columns[i].heading);
+	free(table->columns);
 	free(table->cells);
 	free(table);
 }
@@ -193,7 +214,7 @@ void table_print_html(const struct table *table, FILE *out)
 void table_finish_section(struct table *table, FILE *out, const char *title)
 {
 	if (table_rows(table)) {
-		fprintf(out, "\n%s\n", title);
+		fprintf(out, "\n%s%s", title ?: "", title ? "\n" : "");
 		table_print(table, out);
 	}
 	table_free(table);

@@ -17,8 +17,12 @@ struct table_column {
 
 struct table;
 
-/* @columns must outlive the table. Columns of numbers are aligned right. */
+/* Columns of numbers are aligned right. Keys must outlive the table. */
 struct table *table_new(const struct table_column *columns, size_t count);
+/* For people alone. The first NULL ends the headings. */
+struct table *table_with_headings(const char *first, ...) __attribute__((sentinel));
+/* Due before the first cell. */
+void table_add_column(struct table *table, const char *heading, const char *key);
 void table_free(struct table *table);
 
 void table_text(struct table *table, const char *raw); /* escapes it; NULL as table_none() */
@@ -38,7 +42,7 @@ void table_print(const struct table *table, FILE *out);
 void table_print_html(const struct table *table, FILE *out);
 
 /* For output of several tables. Both free @table; a section without rows is left out. */
-void table_finish_section(struct table *table, FILE *out, const char *title);
+void table_finish_section(struct table *table, FILE *out, const char *title /* or NULL */);
 /* An array of one object a row. */
 void table_finish_json(struct table *table, json_object *json, const char *key);
 /* Says how many of @count rows a --rows @limit has left out, if any. */

@@ -9,19 +9,11 @@
 #include "report/html.h"
 #include "report/sections.h"
 
-#define COUNT_COLUMNS                               \
-	{ "Opens", NULL }, { "Short-lived", NULL }, \
-	{                                           \
-		"Never closed", NULL                \
-	}
-
 static void put_groups(const struct fds *fds, const struct trace *trace, enum fds_grouping by,
 		       FILE *out)
 {
-	const struct table_column columns[] = {
-		COUNT_COLUMNS, { by == FDS_BY_PATH ? "Path" : "Call stack", NULL }
-	};
-	struct table *table = table_new(columns, ARRAY_SIZE(columns));
+	struct table *table = table_with_headings("Opens", "Short-lived", "Never closed",
+						  by == FDS_BY_PATH ? "Path" : "Call stack", NULL);
 
 	for (size_t i = 0; i < fds->by[by].count && i < SECTION_ROWS; i++) {
 		const struct fds_group *group = &fds->by[by].groups[i];

@@ -7,13 +7,7 @@
 
 static void put_wasters(const struct fetches *fetches, const struct trace *trace, FILE *out)
 {
-	static const struct table_column columns[] = {
-		{ "Wasted", NULL },
-		{ "Read", NULL },
-		{ "Context", NULL },
-		{ "Call stack", NULL },
-	};
-	struct table *table = table_new(columns, ARRAY_SIZE(columns));
+	struct table *table = table_with_headings("Wasted", "Read", "Context", "Call stack", NULL);
 
 	for (size_t i = 0; i < fetches->count && i < SECTION_ROWS && fetches->fetchers[i].wasted;
 	     i++) {
@@ -44,13 +38,7 @@ void section_readahead(const struct fetches *fetches, const struct trace *trace,
 
 void section_unpredictable(const struct caching *caching, const struct trace *trace, FILE *out)
 {
-	static const struct table_column columns[] = {
-		{ "Share", NULL },
-		{ "Why", NULL },
-		{ "Context", NULL },
-		{ "Call stack", NULL },
-	};
-	struct table *table = table_new(columns, ARRAY_SIZE(columns));
+	struct table *table = table_with_headings("Share", "Why", "Context", "Call stack", NULL);
 
 	for (size_t i = 0; i < caching->blind_count && i < SECTION_ROWS; i++) {
 		const struct blind_spot *spot = &caching->blind_spots[i];

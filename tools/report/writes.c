@@ -63,13 +63,8 @@ static void put_accounts(const struct spill *spill, const struct trace *trace, b
 			 FILE *out)
 {
 	const struct spill_accounts *list = by_file ? &spill->files : &spill->contexts;
-	const struct table_column columns[] = {
-		{ "Written", NULL },
-		{ "Absorbed", NULL },
-		{ "To disk", NULL },
-		{ by_file ? "Path" : "Call stack", NULL },
-	};
-	struct table *table = table_new(columns, ARRAY_SIZE(columns));
+	struct table *table = table_with_headings("Written", "Absorbed", "To disk",
+						  by_file ? "Path" : "Call stack", NULL);
 
 	for (size_t i = 0; i < list->count && i < SECTION_ROWS; i++) {
 		const struct spill_account *account = &list->accounts[i];

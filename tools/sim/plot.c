@@ -89,13 +89,11 @@ void plot_curves(const struct simulation *simulation, uint32_t page_size, const 
 	chart_begin(&chart);
 	for (size_t place = 0; place < simulation->policy_count; place++) {
 		const struct sim_policy *policy = simulation->policies[policies[place]];
-		char *title = sim_policy_title(policy);
 
 		for (size_t i = 0; i < count; i++)
 			ratios[i] = simulation_miss_ratio(simulation, policies[place], sizes[i]);
 		chart_line(&chart, style_of(policy), bytes, ratios, count);
-		chart_legend(&chart, place, style_of(policy), title);
-		free(title);
+		chart_legend(&chart, place, style_of(policy), sim_policy_title(policy).text);
 	}
 	chart_end(&chart);
 	free(ratios);

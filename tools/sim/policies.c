@@ -37,11 +37,11 @@ const struct sim_policy *sim_policy_named(const char *name)
 	return NULL;
 }
 
-char *sim_policy_title(const struct sim_policy *policy)
+struct short_text sim_policy_title(const struct sim_policy *policy)
 {
-	char *title = xstrdup(policy->name);
+	struct short_text title = { "" };
 
-	for (char *letter = title; *letter; letter++)
-		*letter = (char)toupper(*letter);
+	for (size_t i = 0; policy->name[i] && i < sizeof(title.text) - 1; i++)
+		title.text[i] = (char)toupper(policy->name[i]);
 	return title;
 }

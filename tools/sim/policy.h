@@ -6,6 +6,7 @@
 #ifndef AMP_SIM_POLICY_H
 #define AMP_SIM_POLICY_H
 
+#include "lib/units.h"
 #include "sim/workload.h"
 
 struct bps;
@@ -59,7 +60,7 @@ extern const struct sim_policy *const sim_policies[];
 
 /* Returns NULL for an unknown name. */
 const struct sim_policy *sim_policy_named(const char *name);
-/* Its name in capitals, to be freed. */
-char *sim_policy_title(const struct sim_policy *policy);
+/* Its name in capitals. */
+struct short_text sim_policy_title(const struct sim_policy *policy);
 
 #endif

@@ -12,45 +12,16 @@
 #include "sim/ranking.h"
 
 #define JSON_VERSION 1
-#define MAX_LEADING_COLUMNS 3
 
-/* A table with a column for each policy between the @leading ones and the @last, if any. */
-struct policy_table {
-	struct table *table;
-	struct table_column *columns;
-	char **names;
-};
-
-static struct policy_table policy_table_new(const struct simulation *simulation,
-					    const char *const *leading, const char *last)
+/* A column for each policy follows the two that are named. */
+static struct table *policy_table(const struct simulation *simulation, const char *first,
+				  const char *second)
 {
-	struct policy_table made = {
-		.columns = xcalloc(MAX_LEADING_COLUMNS + simulation->policy_count + 1,
-				   sizeof(*made.columns)),
-		.names = xcalloc(simulation->policy_count + 1, sizeof(*made.names)),
-	};
-	size_t count = 0;
+	struct table *table = table_with_headings(first, second, NULL);
 
-	while (*leading)
-		made.columns[count++].heading = *leading++;
-	for (size_t policy = 0; policy < simulation->policy_count; policy++) {
-		made.names[policy] = sim_policy_title(simulation->policies[policy]);
-		made.columns[count++].heading = made.names[policy];
-	}
-	if (last)
-		made.columns[count++].heading = last;
-	made.table = table_new(made.columns, count);
-	return made;
-}
-
-static void policy_table_finish(struct policy_table *made, FILE *out)
-{
-	table_print(made->table, out);
-	table_free(made->table);
-	for (char **name = made->names; *name; name++)
-		free(*name);
-	free(made->names);
-	free(made->columns);
+	for (size_t policy = 0; policy < simulation->policy_count; policy++)
+		table_add_column(table, sim_policy_title(simulation->policies[policy]).text, NULL);
+	return table;
 }
 
 static double ratio(uint64_t part, uint64_t whole)
@@ -60,28 +31,25 @@ static double ratio(uint64_t part, uint64_t whole)
 
 static void print_sizes(const struct simulation *simulation, const struct input *input, FILE *out)
 {
-	static const char *const leading[] = { "PAGES", "SIZE", NULL };
-	struct policy_table made = policy_table_new(simulation, leading, NULL);
+	struct table *table = policy_table(simulation, "PAGES", "SIZE");
 
-	fputs("\nHit rate by cache size:\n", out);
 	for (size_t size = 0; size < simulation->size_count; size++) {
-		table_count(made.table, simulation->sizes[size]);
-		table_size(made.table, simulation->sizes[size] * input->page_size);
+		table_count(table, simulation->sizes[size]);
+		table_size(table, simulation->sizes[size] * input->page_size);
 		for (size_t policy = 0; policy < simulation->policy_count; policy++)
-			table_percent(made.table,
-				      1 - simulation_miss_ratio(simulation, policy, size));
+			table_percent(table, 1 - simulation_miss_ratio(simulation, policy, size));
 	}
-	policy_table_finish(&made, out);
+	table_finish_section(table, out, "Hit rate by cache size:");
 }
 
 static void print_contexts(const struct simulation *simulation, const struct input *input,
 			   size_t size, FILE *out)
 {
-	static const char *const leading[] = { "CONTEXT", "ACCESSES", NULL };
 	const struct workload *workload = simulation->workload;
-	struct policy_table made = policy_table_new(simulation, leading, "STACK");
+	struct table *table = policy_table(simulation, "CONTEXT", "ACCESSES");
 	size_t *order = rank_falling(simulation->context_accesses, workload->contexts);
 
+	table_add_column(table, "STACK", NULL);
 	fprintf(out, "\nHit rate by context, with %" PRIu64 " page%s:\n", simulation->sizes[size],
 		plural(simulation->sizes[size]));
 	for (size_t i = 0; i < workload->contexts; i++) {
@@ -89,19 +57,20 @@ static void print_contexts(const struct simulation *simulation, const struct inp
 		uint64_t accesses = simulation->context_accesses[context];
 		char *stack = input_describe(input, workload->context_ids[context]);
 
-		table_text(made.table, format_context(workload->context_ids[context]).text);
-		table_count(made.table, accesses);
+		table_text(table, format_context(workload->context_ids[context]).text);
+		table_count(table, accesses);
 		for (size_t policy = 0; policy < simulation->policy_count; policy++) {
 			uint64_t misses =
 				simulation_context_misses(simulation, policy, size)[context];
 
-			table_percent(made.table, 1 - ratio(misses, accesses));
+			table_percent(table, 1 - ratio(misses, accesses));
 		}
-		table_text(made.table, stack);
+		table_text(table, stack);
 		free(stack);
 	}
 	free(order);
-	policy_table_finish(&made, out);
+	table_print(table, out);
+	table_free(table);
 }
 
 static void print_change(const struct simulation *simulation, const struct input *input,
@@ -121,14 +90,13 @@ static void print_gains(const struct simulation *simulation, const struct input 
 
 	for (size_t policy = 0; policy < simulation->policy_count; policy++) {
 		struct sim_change best, worst;
-		char *title;
 
 		if (lru == simulation->policy_count ||
 		    !(simulation->policies[policy]->needs & SIM_NEEDS_CONTEXTS))
 			continue;
 		simulation_compare(simulation, policy, lru, &best, &worst);
-		title = sim_policy_title(simulation->policies[policy]);
-		fprintf(out, "%sMisses of %s against LRU: ", gap, title);
+		fprintf(out, "%sMisses of %s against LRU: ", gap,
+			sim_policy_title(simulation->policies[policy]).text);
 		print_change(simulation, input, best, out);
 		if (worst.size != best.size) {
 			fputs(" (best), ", out);
@@ -136,7 +104,6 @@ static void print_gains(const struct simulation *simulation, const struct input 
 			fputs(" (worst)", out);
 		}
 		fputc('\n', out);
-		free(title);
 		gap = "";
 	}
 }
