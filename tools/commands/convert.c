@@ -77,28 +77,20 @@ static int parse_arguments(struct job *job, int argc, char **argv)
 	return source_is_output(job->trace_path, job->output_path) ? EXIT_USAGE : EXIT_OK;
 }
 
-static int convert(struct input *input, const struct job *job)
-{
-	struct output output;
-
-	if (output_open(&output, job->output_path, OUTPUT_SHARED))
-		return -1;
-	if (!job->export(input, output.file))
-		return output_commit(&output);
-	output_discard(&output);
-	return -1;
-}
-
 static int run(int argc, char **argv)
 {
 	struct job job = { 0 };
+	struct output output;
 	struct input *input;
 	int status = parse_arguments(&job, argc, argv);
 
 	if (status)
 		return status;
 	input = input_open(job.trace_path, &job.reading);
-	status = !input || convert(input, &job) ? EXIT_FAILED : EXIT_OK;
+	if (!input)
+		return EXIT_FAILED;
+	status = output_open(&output, job.output_path, OUTPUT_SHARED) ?:
+			 output_finish(&output, job.export(input, output.file));
 	input_close(input);
 	return status;
 }

@@ -239,10 +239,7 @@ static int dump_trace(struct dump *dump, const char *path, const char *target)
 	dump->trace = trace_open(path);
 	if (dump->trace && !output_open(&output, target, OUTPUT_PRIVATE)) {
 		dump->out = output.file;
-		if (print_events(dump))
-			output_discard(&output);
-		else
-			status = output_commit(&output);
+		status = output_finish(&output, print_events(dump));
 	}
 	trace_close(dump->trace);
 	map_free(&dump->seen_contexts);

@@ -44,10 +44,8 @@ static int write_patterns(struct trace *trace, const char *destination, bool jso
 
 	if (output_open(&output, destination, OUTPUT_SHARED))
 		return -1;
-	if (classify_trace(trace, &bps)) {
-		output_discard(&output);
-		return -1;
-	}
+	if (classify_trace(trace, &bps))
+		return output_finish(&output, true);
 	if (!bps.count)
 		warning("the trace holds no access to the page cache");
 	if (json)

@@ -91,11 +91,8 @@ static int make_policy(const struct request *request)
 		return -1;
 	if (output_open(&output, request->output, OUTPUT_SHARED))
 		return -1;
-	if (request->live ? write_live(request, output.file) : write_traced(request, output.file)) {
-		output_discard(&output);
-		return -1;
-	}
-	return output_commit(&output);
+	return output_finish(&output,
+			     (request->live ? write_live : write_traced)(request, output.file));
 }
 
 static bool has_suffix(const char *path, const char *suffix)

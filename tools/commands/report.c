@@ -175,10 +175,8 @@ static int make_report(struct report *report)
 	/* It names the files that the trace names. */
 	if (!report->trace || output_open(&output, report->output_path, OUTPUT_PRIVATE))
 		return -1;
-	if (analyse(report)) {
-		output_discard(&output);
-		return -1;
-	}
+	if (analyse(report))
+		return output_finish(&output, true);
 	write_page(report, output.file);
 	return output_commit(&output);
 }

@@ -238,10 +238,7 @@ static int simulate_and_plot(struct job *job)
 		return simulate(job, NULL);
 	if (output_open(&plot, job->plot_path, OUTPUT_SHARED))
 		return -1;
-	if (!simulate(job, plot.file))
-		return output_commit(&plot);
-	output_discard(&plot);
-	return -1;
+	return output_finish(&plot, simulate(job, plot.file));
 }
 
 /* Every file is opened before the long work starts. Returns an exit status. */

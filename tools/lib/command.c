@@ -31,15 +31,6 @@ report(const char *ending, const char *format, va_list arguments)
 	free(raw);
 }
 
-void warning(const char *format, ...)
-{
-	va_list arguments;
-
-	va_start(arguments, format);
-	report("", format, arguments);
-	va_end(arguments);
-}
-
 int failure(const char *format, ...)
 {
 	va_list arguments;

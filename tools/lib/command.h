@@ -26,7 +26,7 @@ struct command {
 		__attribute__((used, section("amp_commands"))) = &(definition)
 
 /* Each prints one line, "amp: ...", with control characters made visible. */
-void warning(const char *format, ...) __attribute__((format(printf, 1, 2)));
+#define warning(...) ((void)failure(__VA_ARGS__))
 /* Returns -1, so that a failing function can end in "return failure(...)". */
 int failure(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* Points to the command's --help. Returns EXIT_USAGE. */

@@ -3,12 +3,10 @@
 #include "lib/map.h"
 
 #include <stdlib.h>
-#include <sys/mman.h>
 
-#include "lib/alloc.h"
+#include "lib/big_array.h"
 
 #define FIRST_CAPACITY 8
-#define HUGE_PAGE ((size_t)2 << 20)
 
 void map_free(struct map *map)
 {
@@ -27,24 +25,14 @@ static struct map_entry *probe(const struct map *map, uint64_t key)
 	return &map->slots[i];
 }
 
-/* Look-ups in a large map miss the TLB as well as the cache, unless its pages are huge. */
-static struct map_entry *new_slots(size_t capacity)
-{
-	char *memory = xcalloc(capacity, sizeof(struct map_entry));
-	size_t size = capacity * sizeof(struct map_entry);
-
-	if (size >= 2 * HUGE_PAGE)
-		madvise(memory + -(uintptr_t)memory % HUGE_PAGE, size - HUGE_PAGE, MADV_HUGEPAGE);
-	return (struct map_entry *)memory;
-}
-
 static void grow(struct map *map)
 {
 	struct map_entry *old = map->slots;
 	size_t old_capacity = map->capacity;
 
 	map->capacity = old_capacity ? 2 * old_capacity : FIRST_CAPACITY;
-	map->slots = new_slots(map->capacity);
+	/* Look-ups in a large map miss the TLB as well as the cache, unless its pages are huge. */
+	map->slots = big_array_new(map->capacity, sizeof(*old));
 	for (size_t i = 0; i < old_capacity; i++)
 		if (old[i].key)
 			*probe(map, old[i].key) = old[i];

@@ -120,6 +120,14 @@ static int open_descriptor(struct output *output, mode_t mode)
 	return open_temporary(output, old.st_mode & (mode | 0111));
 }
 
+static void discard(struct output *output)
+{
+	if (output->path && output->file)
+		fclose(output->file);
+	free(output->path);
+	*output = (struct output){ 0 };
+}
+
 int output_open(struct output *output, const char *path, mode_t mode)
 {
 	int fd;
@@ -135,7 +143,7 @@ int output_open(struct output *output, const char *path, mode_t mode)
 	fd = open_descriptor(output, mode);
 	if (fd < 0) {
 		failure("cannot write %s: %s", path, strerror(errno));
-		output_discard(output);
+		discard(output);
 		return -1;
 	}
 	output->file = allocated(fdopen(fd, "w"));
@@ -240,16 +248,16 @@ int output_commit(struct output *output)
 	output->file = NULL;
 	if (error)
 		failure("cannot write %s: %s", output->path, strerror(error));
-	output_discard(output);
+	discard(output);
 	return error ? -1 : 0;
 }
 
-void output_discard(struct output *output)
+int output_finish(struct output *output, bool failed)
 {
-	if (output->path && output->file)
-		fclose(output->file);
-	free(output->path);
-	*output = (struct output){ 0 };
+	if (!failed)
+		return output_commit(output);
+	discard(output);
+	return -1;
 }
 
 bool output_replaces(const char *output, const char *input)

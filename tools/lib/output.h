@@ -26,7 +26,8 @@ struct output {
 int output_open(struct output *output, const char *path, mode_t mode);
 /* Checks every write so far, closes the file and puts it in place. */
 int output_commit(struct output *output);
-void output_discard(struct output *output);
+/* Commits it unless the writer has @failed: then it is discarded, and the result is -1. */
+int output_finish(struct output *output, bool failed);
 
 /*
  * Whether writing @output would destroy the file @input. Either may be NULL, or

@@ -23,11 +23,6 @@ union history {
 	};
 };
 
-static size_t stamp_of(uint64_t value)
-{
-	return (union history){ value }.stamp;
-}
-
 void recency_free(struct recency *recency)
 {
 	map_free(&recency->stamps);
@@ -140,7 +135,9 @@ uint64_t recency_depth(const struct recency *recency, uint64_t page)
 {
 	const uint64_t *value = map_find(&recency->stamps, page);
 
-	return value ? recency_pages(recency) - position_of(recency, stamp_of(*value)) : 0;
+	return value ? recency_pages(recency) -
+			       position_of(recency, (union history){ *value }.stamp) :
+		       0;
 }
 
 void recency_tally(const struct recency *recency, struct map *pages_by_accesses)

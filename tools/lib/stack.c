@@ -13,14 +13,9 @@
 /* The kernel's name for all faults on the code of programs and libraries. */
 #define CODE_LABEL "[code]"
 
-static bool is_code(const struct trace_frame *frame)
-{
-	return frame->object && !strcmp(frame->object, CODE_LABEL);
-}
-
 bool stack_is_code(const struct trace_stack *stack)
 {
-	return stack && stack->depth && is_code(stack->frames);
+	return stack && stack->depth && !strcmp(stack->frames->object ?: "", CODE_LABEL);
 }
 
 const char *stack_command(const struct trace_stack *stack)

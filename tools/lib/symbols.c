@@ -139,7 +139,7 @@ static struct symbol_object *find_object(struct symbols *symbols, const struct t
 	return &symbols->objects[index];
 }
 
-void symbols_name_frame(struct symbols *symbols, struct trace_frame *frame)
+static void name_frame(struct symbols *symbols, struct trace_frame *frame)
 {
 	struct symbol_object *object = find_object(symbols, frame);
 	bool added;
@@ -155,6 +155,12 @@ void symbols_name_frame(struct symbols *symbols, struct trace_frame *frame)
 	}
 	if (*known)
 		frame->function = symbols->names.strings[*known - 1];
+}
+
+void symbols_name_stack(struct symbols *symbols, const struct trace_stack *stack)
+{
+	for (size_t i = 0; i < stack->depth; i++)
+		name_frame(symbols, (struct trace_frame *)&stack->frames[i]);
 }
 
 void symbols_free(struct symbols *symbols)

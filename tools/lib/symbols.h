@@ -13,8 +13,8 @@ struct symbols {
 	size_t object_count, object_capacity;
 };
 
-/* Sets @frame->function, unless the object is gone, has changed or has no symbol there. */
-void symbols_name_frame(struct symbols *symbols, struct trace_frame *frame);
+/* Sets each frame's function, unless the object is gone, has changed or has no symbol there. */
+void symbols_name_stack(struct symbols *symbols, const struct trace_stack *stack);
 void symbols_free(struct symbols *symbols);
 
 #endif

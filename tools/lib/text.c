@@ -1,13 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "lib/text.h"
 
-#include <ctype.h>
-#include <stdbool.h>
-#include <stdint.h>
-#include <stdlib.h>
-#include <string.h>
-
 #include "lib/alloc.h"
+#include "lib/kernel_compat.h"
 
 #define BLANKS " \t\r\n\v\f"
 #define NOT_UTF8 UINT32_MAX
@@ -44,23 +39,9 @@ static bool is_visible(uint32_t code)
 	       code != 0xfeff && code != 0xfffe && code != 0xffff;
 }
 
-static const char *xml_entity(uint32_t code)
-{
-	switch (code) {
-	case '&':
-		return "&amp;";
-	case '<':
-		return "&lt;";
-	case '>':
-		return "&gt;";
-	case '"':
-		return "&quot;";
-	case '\'':
-		return "&#39;";
-	default:
-		return NULL;
-	}
-}
+static const char *const xml_entities[] = {
+	['&'] = "&amp;", ['<'] = "&lt;", ['>'] = "&gt;", ['"'] = "&quot;", ['\''] = "&#39;",
+};
 
 /* What stands for a visible character, or NULL if it stands for itself. */
 static const char *replacement(uint32_t code, enum text_style style, bool at_edge)
@@ -68,7 +49,7 @@ static const char *replacement(uint32_t code, enum text_style style, bool at_edg
 	bool reversible = style == TEXT_REVERSIBLE || style == TEXT_WORD;
 
 	if (style == TEXT_XML)
-		return xml_entity(code);
+		return code < ARRAY_SIZE(xml_entities) ? xml_entities[code] : NULL;
 	if (code == '\\' && reversible)
 		return "\\\\";
 	if (code == '"' && style == TEXT_CSV)

@@ -168,10 +168,8 @@ static int parse_line(struct parser *parser, char *rest)
 	struct profiled *last = profile->count ? &profile->contexts[profile->count - 1] : NULL;
 	const char *key = text_next_word(&rest) ?: "";
 
-	if (!strcasecmp(key, "state:")) {
+	if (!strcasecmp(key, "state:"))
 		profile->running = strcasecmp(text_trim(rest), "off") != 0;
-		profile->left_on = !strcasecmp(text_trim(rest), "on");
-	}
 	if (!strcasecmp(key, "version:"))
 		return parse_number(parser, key, rest, &parser->version);
 	if (parser->version != PROFILE_VERSION)

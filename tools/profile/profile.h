@@ -28,7 +28,7 @@ struct profiled {
 };
 
 struct profile {
-	bool running, left_on;
+	bool running;
 	uint64_t sample_period, time_ns, span_ns;
 	struct profiled *contexts;
 	size_t count, capacity;

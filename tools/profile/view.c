@@ -36,12 +36,6 @@ static const struct table_column columns[] = {
 	{ "STACK", "stack" },
 };
 
-static void name_frames(struct profiled *profiled, struct symbols *symbols)
-{
-	for (size_t i = 0; i < profiled->stack.depth; i++)
-		symbols_name_frame(symbols, (struct trace_frame *)&profiled->stack.frames[i]);
-}
-
 /* Looking up symbols reads files, and nobody asked about that. */
 static bool is_own(const struct profiled *profiled, const char *program)
 {
@@ -166,7 +160,7 @@ void profile_print(struct profile_view *view, struct profile *profile, FILE *out
 
 		if (!profiled_is_active(profiled) || is_own(profiled, program))
 			continue;
-		name_frames(profiled, &view->symbols);
+		symbols_name_stack(&view->symbols, &profiled->stack);
 		stacks[rows] = profiled->stack.context ?
 				       stack_describe(&profiled->stack,
 						      view->json ? STACK_WHOLE : STACK_BRIEF) :

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 #include "lib/alloc.h"
-#include "sim/big_array.h"
+#include "lib/big_array.h"
 #include "sim/random.h"
 
 #define GROUPS 5

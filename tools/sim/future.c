@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 #include "lib/alloc.h"
+#include "lib/big_array.h"
 #include "lib/command.h"
-#include "sim/big_array.h"
 
 #define PREFETCH_AHEAD 16
 

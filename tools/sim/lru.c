@@ -12,8 +12,8 @@
  * One size needs no counts: it holds the pages from some slot on.
  */
 #include "lib/alloc.h"
+#include "lib/big_array.h"
 #include "lib/kernel_compat.h"
-#include "sim/big_array.h"
 #include "sim/replay.h"
 
 #define WORD_BITS 64

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "lib/alloc.h"
-#include "sim/big_array.h"
+#include "lib/big_array.h"
 #include "sim/policy.h"
 
 struct mru {

@@ -12,7 +12,7 @@
 #include <stdlib.h>
 
 #include "lib/alloc.h"
-#include "sim/big_array.h"
+#include "lib/big_array.h"
 #include "sim/future.h"
 #include "sim/replay.h"
 

@@ -3,8 +3,8 @@
 
 #include <stdlib.h>
 
+#include "lib/big_array.h"
 #include "lib/command.h"
-#include "sim/big_array.h"
 #include "sim/random.h"
 
 #define FIRST_BITS 10

@@ -7,7 +7,7 @@
 #ifndef AMP_SIM_PAGE_LIST_H
 #define AMP_SIM_PAGE_LIST_H
 
-#include "sim/big_array.h"
+#include "lib/big_array.h"
 #include "sim/policy.h"
 
 #define NO_PAGE UINT32_MAX
@@ -73,14 +73,6 @@ static inline void page_list_renew(struct page_list *list, struct page_node *nod
 static inline uint32_t page_list_pop_oldest(struct page_list *list, struct page_node *nodes)
 {
 	uint32_t page = list->oldest;
-
-	page_list_remove(list, nodes, page);
-	return page;
-}
-
-static inline uint32_t page_list_pop_newest(struct page_list *list, struct page_node *nodes)
-{
-	uint32_t page = list->newest;
 
 	page_list_remove(list, nodes, page);
 	return page;

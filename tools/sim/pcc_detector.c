@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "lib/alloc.h"
-#include "sim/big_array.h"
+#include "lib/big_array.h"
 
 #define NEWEST_PERIOD_WEIGHT 0.5
 

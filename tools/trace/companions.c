@@ -237,11 +237,8 @@ static int rewrite_stacks(const struct companions *companions, const char *name,
 		return -1;
 	companion_print_title(output.file, STACKS_TITLE, id);
 	for (size_t i = 0; i < companions->stack_count; i++) {
-		const struct trace_stack *stack = &companions->stacks[i];
-
-		for (size_t frame = 0; frame < stack->depth; frame++)
-			symbols_name_frame(&symbols, (struct trace_frame *)&stack->frames[frame]);
-		companion_print_stack(output.file, stack);
+		symbols_name_stack(&symbols, &companions->stacks[i]);
+		companion_print_stack(output.file, &companions->stacks[i]);
 	}
 	symbols_free(&symbols);
 	return output_commit(&output);

@@ -3,8 +3,8 @@
  * Zeroed arrays with an element per page or per access. They are read at
  * random, so they sit on huge pages where the system allows it.
  */
-#ifndef AMP_SIM_BIG_ARRAY_H
-#define AMP_SIM_BIG_ARRAY_H
+#ifndef AMP_BIG_ARRAY_H
+#define AMP_BIG_ARRAY_H
 
 #include <stddef.h>
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include "sim/big_array.h"
+#include "lib/big_array.h"
 
 #include <stdint.h>
 #include <sys/mman.h>
