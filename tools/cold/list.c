@@ -1,34 +1,20 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "cold/list.h"
 
-#include <search.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "lib/alloc.h"
 
-static int compare_paths(const void *one, const void *other)
-{
-	const struct listed_file *a = one, *b = other;
-
-	return strcmp(a->path, b->path);
-}
-
 struct listed_file *file_list_entry(struct file_list *list, const char *path)
 {
-	struct listed_file key = { .path = (char *)path }, *file;
-	struct listed_file **found = tfind(&key, &list->index, compare_paths);
+	size_t index = pool_index(&list->paths, path);
 
-	if (found)
-		return *found;
-	file = xcalloc(1, sizeof(*file));
-	file->path = xstrdup(path);
-	if (!tsearch(file, &list->index, compare_paths))
-		out_of_memory();
-	list->files =
-		xgrow(list->files, &list->capacity, list->count + 1, sizeof(struct listed_file *));
-	list->files[list->count++] = file;
-	return file;
+	if (index == list->count) {
+		*ARRAY_APPEND(list->files, list->count, list->capacity) =
+			xcalloc(1, sizeof(struct listed_file));
+		list->files[index]->path = list->paths.strings[index];
+	}
+	return list->files[index];
 }
 
 void file_list_add(struct file_list *list, const char *path)
@@ -52,18 +38,13 @@ void file_list_absorb(struct file_list *list, struct file_list *other)
 	file_list_free(other);
 }
 
-static void free_entry(void *entry)
-{
-	struct listed_file *file = entry;
-
-	free(file->path);
-	free(file->parts.ranges);
-	free(file);
-}
-
 void file_list_free(struct file_list *list)
 {
-	tdestroy(list->index, free_entry);
+	for (size_t i = 0; i < list->count; i++) {
+		free(list->files[i]->parts.ranges);
+		free(list->files[i]);
+	}
+	pool_free(&list->paths);
 	free(list->files);
 	*list = (struct file_list){ 0 };
 }

@@ -4,9 +4,10 @@
 #define AMP_COLD_LIST_H
 
 #include "cold/range_set.h"
+#include "lib/string_pool.h"
 
 struct listed_file {
-	char *path;
+	const char *path;
 	bool is_whole; /* else just @parts are meant */
 	struct range_set parts;
 	bool is_named; /* by somebody, and not merely seen in use: it may be a block device */
@@ -18,7 +19,7 @@ struct file_list {
 	size_t count;
 	/* Private. */
 	size_t capacity;
-	void *index;
+	struct string_pool paths; /* in the order of @files */
 };
 
 /* Adds all of the file, unless @path is empty. */

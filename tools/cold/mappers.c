@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "cold/mappers.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/sysmacros.h>
@@ -19,34 +20,22 @@ struct file_mapping {
 	size_t previous; /* with the same inode number: 1 + its index, or 0 */
 };
 
-/* Reads a number and steps over the separator behind it. */
-static uint64_t take_number(char **rest, int base)
-{
-	uint64_t number = strtoull(*rest, rest, base);
-
-	*rest += **rest != '\0';
-	return number;
-}
-
 /* "START-END PERMISSIONS OFFSET MAJOR:MINOR INODE PATH" */
 static void add_mapping(struct mappers *mappers, pid_t pid, char *line)
 {
-	uint64_t start = take_number(&line, 16), end = take_number(&line, 16);
-	uint64_t offset, major, minor, inode, *last;
+	uint64_t start, end, offset, inode, *last;
+	unsigned int major, minor;
+	int path;
 
-	if (!text_next_word(&line))
-		return;
-	offset = take_number(&line, 16);
-	major = take_number(&line, 16);
-	minor = take_number(&line, 16);
-	inode = take_number(&line, 10);
-	if (!inode)
+	if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %*s %" SCNx64 " %x:%x %" SCNu64 "%n", &start,
+		   &end, &offset, &major, &minor, &inode, &path) != 6 ||
+	    !inode)
 		return;
 	last = map_insert(&mappers->last_by_inode, inode, NULL);
 	*ARRAY_APPEND(mappers->mappings, mappers->count, mappers->capacity) = (struct file_mapping){
 		.pid = pid,
 		.device = makedev(major, minor),
-		.name_hash = hash_text(basename(text_trim(line))),
+		.name_hash = hash_text(basename(text_trim(line + path))),
 		.pages = pages_of_bytes(offset, offset + (end - start)),
 		.previous = *last,
 	};

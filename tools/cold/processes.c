@@ -2,14 +2,12 @@
 #include "cold/processes.h"
 
 #include <dirent.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "lib/text.h"
 #include "lib/units.h"
-
-/* Columns of /proc/PID/stat, counted from the first after the name. */
-enum { STAT_PARENT = 1, STAT_MAJOR_FAULTS = 9, STAT_CHILD_MAJOR_FAULTS = 10, STAT_COLUMNS };
 
 /* Reused process numbers could otherwise lead a search for ancestors in a circle. */
 #define MAX_GENERATIONS 4096
@@ -36,24 +34,18 @@ FILE *process_file(pid_t pid, const char *name)
 	return fopen(path, "re");
 }
 
-static bool parse_status(char *text, struct process_status *status)
+/* "PID (NAME) STATE PARENT GROUP SESSION TTY TTY-GROUP FLAGS MINOR CHILD-MINOR MAJOR CHILD-MAJOR" */
+static bool parse_status(const char *text, struct process_status *status)
 {
-	char *name = strchr(text, '('), *rest = strrchr(text, ')');
-	uint64_t columns[STAT_COLUMNS];
+	const char *name = strchr(text, '('), *rest = strrchr(text, ')');
+	uint64_t own, reaped;
 
-	if (!name || !rest)
+	if (!name || !rest ||
+	    sscanf(rest, ") %*s %d %*s %*s %*s %*s %*s %*s %*s %" SCNu64 " %" SCNu64,
+		   &status->parent, &own, &reaped) != 3)
 		return false;
-	*rest++ = '\0';
-	for (int i = 0; i < STAT_COLUMNS; i++) {
-		const char *word = text_next_word(&rest);
-
-		if (!word)
-			return false;
-		columns[i] = strtoull(word, NULL, 10);
-	}
-	snprintf(status->name, sizeof(status->name), "%s", name + 1);
-	status->parent = (pid_t)columns[STAT_PARENT];
-	status->major_faults = columns[STAT_MAJOR_FAULTS] + columns[STAT_CHILD_MAJOR_FAULTS];
+	snprintf(status->name, sizeof(status->name), "%.*s", (int)(rest - name - 1), name + 1);
+	status->major_faults = own + reaped;
 	return true;
 }
 

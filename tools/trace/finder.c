@@ -5,6 +5,7 @@
  */
 #include "trace/finder.h"
 
+#include <inttypes.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
@@ -28,23 +29,15 @@ struct finder_mount {
 /* "ID PARENT MAJOR:MINOR ROOT POINT OPTIONS... - TYPE ..." */
 static void add_mount(struct finder *finder, char *line)
 {
-	bool is_overlay = strstr(line, " - overlay ");
-	char *words[5], *minor;
-	unsigned int major;
+	struct finder_mount mount = { .is_overlay = strstr(line, " - overlay "), .fd = NOT_OPENED };
+	unsigned int major, minor;
 
-	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
-		words[i] = text_next_word(&line);
-		if (!words[i])
-			return;
-	}
-	major = strtoul(words[2], &minor, 10);
-	*ARRAY_APPEND(finder->mounts, finder->count, finder->capacity) = (struct finder_mount){
-		.id = strtoull(words[0], NULL, 10),
-		.device = makedev(major, strtoul(minor + (*minor == ':'), NULL, 10)),
-		.point = xstrdup(text_unescape(words[4])),
-		.is_overlay = is_overlay,
-		.fd = NOT_OPENED,
-	};
+	if (sscanf(line, "%" SCNu64 " %*s %u:%u %*s %ms", &mount.id, &major, &minor,
+		   &mount.point) != 4)
+		return;
+	mount.device = makedev(major, minor);
+	text_unescape(mount.point);
+	*ARRAY_APPEND(finder->mounts, finder->count, finder->capacity) = mount;
 }
 
 void finder_open(struct finder *finder)
