@@ -20,7 +20,6 @@
 #include "cold/discovery.h"
 #include "cold/processes.h"
 #include "cold/walk.h"
-#include "lib/alloc.h"
 #include "lib/command.h"
 #include "lib/descriptor.h"
 #include "lib/kernel_compat.h"

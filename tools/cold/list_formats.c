@@ -7,7 +7,6 @@
 #include "cold/opensnoop.h"
 #include "cold/snapshot.h"
 #include "cold/strace.h"
-#include "lib/alloc.h"
 #include "lib/command.h"
 #include "lib/kernel_compat.h"
 #include "lib/lines.h"

@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/text.h"
 #include "lib/units.h"
 
 /* Reused process numbers could otherwise lead a search for ancestors in a circle. */

@@ -7,7 +7,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cold/file.h"
 #include "lib/clock.h"
 #include "lib/command.h"
 #include "lib/descriptor.h"

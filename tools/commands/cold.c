@@ -8,7 +8,6 @@
 #include "lib/kernel_compat.h"
 #include "lib/options.h"
 #include "lib/output.h"
-#include "lib/text.h"
 #include "lib/units.h"
 
 #define DEFAULT_TOP 10

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "analysis/source.h"
-#include "lib/alloc.h"
 #include "lib/clock.h"
 #include "lib/command.h"
 #include "lib/json.h"

@@ -4,7 +4,6 @@
 
 #include "analysis/fds.h"
 #include "analysis/source.h"
-#include "lib/alloc.h"
 #include "lib/clock.h"
 #include "lib/command.h"
 #include "lib/json.h"
@@ -13,7 +12,6 @@
 #include "lib/sort.h"
 #include "lib/stack.h"
 #include "lib/table.h"
-#include "lib/text.h"
 #include "lib/units.h"
 
 #define DEFAULT_ROWS 10

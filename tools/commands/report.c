@@ -3,7 +3,6 @@
 
 #include "analysis/source.h"
 #include "lib/command.h"
-#include "lib/kernel_compat.h"
 #include "lib/options.h"
 #include "lib/output.h"
 #include "lib/text.h"

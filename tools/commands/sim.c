@@ -1,14 +1,10 @@
 // SPDX-License-Identifier: BSD-3-Clause
-#include <inttypes.h>
 
 #include "analysis/source.h"
-#include "lib/alloc.h"
 #include "lib/bps.h"
 #include "lib/command.h"
-#include "lib/kernel_compat.h"
 #include "lib/options.h"
 #include "lib/output.h"
-#include "lib/units.h"
 #include "sim/formats/open.h"
 #include "sim/plot.h"
 #include "sim/results.h"

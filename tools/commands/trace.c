@@ -6,7 +6,6 @@
 
 #include "amp/trace/trace_format.h"
 #include "lib/alloc.h"
-#include "lib/clock.h"
 #include "lib/command.h"
 #include "lib/kernel_compat.h"
 #include "lib/options.h"

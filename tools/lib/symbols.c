@@ -10,7 +10,6 @@
 #include <unistd.h>
 
 #include "lib/alloc.h"
-#include "lib/command.h"
 
 #define RUST_HASH_DIGITS 16
 

@@ -2,7 +2,6 @@
 #include "record/hottest.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "lib/clock.h"

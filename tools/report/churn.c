@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "lib/kernel_compat.h"
 #include "lib/text.h"
 #include "lib/units.h"
 #include "report/html.h"

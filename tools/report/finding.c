@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* The finding in a sentence, the curves behind it, and the policy that follows from it. */
-#include <inttypes.h>
 #include <math.h>
 
 #include "lib/alloc.h"
-#include "lib/kernel_compat.h"
 #include "lib/stack.h"
 #include "lib/text.h"
 #include "lib/units.h"

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* The contexts that waste readahead, and those that the simulation cannot speak for. */
-#include "lib/kernel_compat.h"
 #include "lib/units.h"
 #include "report/html.h"
 #include "report/sections.h"

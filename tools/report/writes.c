@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* What RAM absorbed and what spilled to disk, in brief. */
-#include "lib/alloc.h"
 #include "lib/kernel_compat.h"
 #include "lib/units.h"
 #include "report/html.h"

@@ -9,7 +9,6 @@
 #include <float.h>
 
 #include "lib/alloc.h"
-#include "lib/kernel_compat.h"
 #include "sim/page_list.h"
 #include "sim/pcc_loops.h"
 

@@ -3,7 +3,6 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "lib/alloc.h"
 #include "sim/policy.h"
 
 /* clang-format off */

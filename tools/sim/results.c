@@ -3,7 +3,6 @@
 
 #include <inttypes.h>
 
-#include "lib/alloc.h"
 #include "lib/json.h"
 #include "lib/kernel_compat.h"
 #include "lib/table.h"

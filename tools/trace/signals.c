@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 #include "trace/signals.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
