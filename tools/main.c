@@ -91,9 +91,7 @@ static bool asks_for_help(const char *word)
 
 static int print_help(const struct command *command)
 {
-	size_t length = strlen(command->help);
-
-	printf("%s%s", command->help, length && command->help[length - 1] == '\n' ? "" : "\n");
+	fputs(command->help, stdout);
 	if (command->more_help)
 		command->more_help();
 	return EXIT_OK;

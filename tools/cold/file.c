@@ -60,31 +60,23 @@ static enum file_backing remembered_backing(const struct open_file *file)
 	return *backing;
 }
 
-static int describe_unreadable(struct open_file *file, int directory, const char *name, int flags)
-{
-	if (fstatat(directory, name, &file->status, flags ? AT_SYMLINK_NOFOLLOW : 0))
-		return -errno;
-	file->backing = BACKING_PLAIN;
-	return S_ISREG(file->status.st_mode) ? 0 : NOT_REGULAR;
-}
-
 int open_file_at(struct open_file *file, int directory, const char *name, int flags)
 {
 	int result;
 
 	file->fd = openat(directory, name, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC | flags);
-	if (file->fd < 0 && (errno == EACCES || errno == EPERM))
-		return describe_unreadable(file, directory, name, flags);
-	if (file->fd < 0)
+	if (file->fd < 0 && errno != EACCES && errno != EPERM)
 		return -errno;
-	if (fstat(file->fd, &file->status))
+	if (file->fd < 0 ?
+		    fstatat(directory, name, &file->status, flags ? AT_SYMLINK_NOFOLLOW : 0) :
+		    fstat(file->fd, &file->status))
 		result = -errno;
 	else
 		result = S_ISREG(file->status.st_mode) ? 0 : NOT_REGULAR;
 	if (result)
 		open_file_close(file);
 	else
-		file->backing = remembered_backing(file);
+		file->backing = file->fd < 0 ? BACKING_PLAIN : remembered_backing(file);
 	return result;
 }
 

@@ -6,6 +6,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "cold/range_set.h"
 #include "cold/residency.h"
 #include "lib/alloc.h"
 #include "lib/command.h"
@@ -64,44 +65,33 @@ static void add_pieces(struct plan *plan, struct locator *locator, struct page_r
 	}
 }
 
-/* Returns whether the range's residency is known. */
-static bool add_range(struct plan *plan, struct locator *locator, struct page_range range)
-{
-	struct residency residency = residency_count(locator->file, range);
-
-	plan->wanted += range_pages(range);
-	plan->doubled += layers_add(&plan->layers, locator->file) ? range_pages(range) : 0;
-	plan->cached += residency.resident;
-	if (residency.resident < range_pages(range))
-		add_pieces(plan, locator, range);
-	return residency.known;
-}
-
-static bool add_file(struct plan *plan, const struct open_file *file)
-{
-	if (file->fd < 0) {
-		warning("%s: %s", file->path, strerror(EACCES));
-		plan->failed_files++;
-		return false;
-	}
-	if (file->backing == BACKING_NONE)
-		return false;
-	plan->has_device |= S_ISBLK(file->status.st_mode);
-	ARRAY_APPEND(plan->files, plan->file_count, plan->file_capacity)->path =
-		xstrdup(file->path);
-	return true;
-}
-
 void plan_add_ranges(struct plan *plan, const struct open_file *file,
 		     const struct page_range *ranges, size_t count)
 {
 	struct locator locator = { .file = file };
 	bool known = true;
 
-	if (!add_file(plan, file))
+	if (file->fd < 0) {
+		warning("%s: %s", file->path, strerror(EACCES));
+		plan->failed_files++;
 		return;
-	for (size_t i = 0; i < count; i++)
-		known &= add_range(plan, &locator, open_file_clip(file, ranges[i]));
+	}
+	if (file->backing == BACKING_NONE)
+		return;
+	plan->has_device |= S_ISBLK(file->status.st_mode);
+	ARRAY_APPEND(plan->files, plan->file_count, plan->file_capacity)->path =
+		xstrdup(file->path);
+	for (size_t i = 0; i < count; i++) {
+		struct page_range range = open_file_clip(file, ranges[i]);
+		struct residency residency = residency_count(file, range);
+
+		plan->wanted += range_pages(range);
+		plan->doubled += layers_add(&plan->layers, file) ? range_pages(range) : 0;
+		plan->cached += residency.resident;
+		if (residency.resident < range_pages(range))
+			add_pieces(plan, &locator, range);
+		known &= residency.known;
+	}
 	plan->unknown_files += !known;
 }
 
@@ -123,19 +113,17 @@ static struct page_range next_data(const struct open_file *file, struct page_ran
 void plan_add_data(struct plan *plan, const struct open_file *file, struct page_range range)
 {
 	struct page_range rest = open_file_clip(file, range);
-	struct locator locator = { .file = file };
-	bool known = true;
+	struct range_set found = { 0 };
 
-	if (!add_file(plan, file))
-		return;
-	while (range_pages(rest)) {
+	while (file->backing != BACKING_NONE && range_pages(rest)) {
 		struct page_range data = next_data(file, rest);
 
 		plan->holes += data.first - rest.first;
-		known &= add_range(plan, &locator, data);
+		range_set_add(&found, data);
 		rest.first = data.end;
 	}
-	plan->unknown_files += !known;
+	plan_add_ranges(plan, file, found.ranges, found.count);
+	free(found.ranges);
 }
 
 void plan_free(struct plan *plan)

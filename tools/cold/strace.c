@@ -104,11 +104,11 @@ static void remember_descriptor(const struct call *call, char *path)
 {
 	struct strace_log *log = call->log;
 	long fd = strtol(call->result, NULL, 10);
+	size_t index = pool_index(&log->opened, path);
 
-	*map_insert(&log->descriptors, descriptor_key(call->process->pid, fd), NULL) =
-		log->opened_count;
-	*map_insert(&log->descriptors, descriptor_key(ANY_PROCESS, fd), NULL) = log->opened_count;
-	*ARRAY_APPEND(log->opened, log->opened_count, log->opened_capacity) = path;
+	*map_insert(&log->descriptors, descriptor_key(call->process->pid, fd), NULL) = index;
+	*map_insert(&log->descriptors, descriptor_key(ANY_PROCESS, fd), NULL) = index;
+	free(path);
 }
 
 /* Steps over what "strace -X verbose" says of a number. */
@@ -139,7 +139,7 @@ static char *take_descriptor(const struct call *call, const char **text)
 		return xstrdup(call->process->directory);
 	index = map_find(descriptors, descriptor_key(call->process->pid, fd)) ?:
 			map_find(descriptors, descriptor_key(ANY_PROCESS, fd));
-	return index ? xstrdup(call->log->opened[*index]) : NULL;
+	return index ? xstrdup(call->log->opened.strings[*index]) : NULL;
 }
 
 static char *join_path(const char *directory, const char *name)
@@ -436,9 +436,7 @@ void strace_log_free(struct strace_log *log)
 	while (log->count)
 		forget_last_process(log);
 	free(log->processes);
-	while (log->opened_count)
-		free(log->opened[--log->opened_count]);
-	free(log->opened);
+	pool_free(&log->opened);
 	map_free(&log->descriptors);
 	map_free(&log->seen);
 	*log = (struct strace_log){ 0 };

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 
 #include "cold/list.h"
-#include "lib/map.h"
+#include "lib/string_pool.h"
 
 /* What earlier lines said about directories and descriptors. Starts zeroed. */
 struct strace_log {
@@ -14,8 +14,7 @@ struct strace_log {
 	size_t count, capacity;
 	struct map seen; /* every process that had a line */
 	struct map descriptors; /* process and descriptor to an index into @opened */
-	char **opened;
-	size_t opened_count, opened_capacity;
+	struct string_pool opened;
 	uint64_t
 		unplaced; /* files that were opened or executed, at a path that the log does not tell */
 };

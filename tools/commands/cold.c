@@ -134,13 +134,16 @@ static int find_and_save_files(struct cold *cold, struct run_result *run)
 	if (output_open(&output, cold->save_path, OUTPUT_SHARED))
 		return EXIT_COLD_FAILED;
 	status = find_files(cold, run);
+	if (status) {
+		output_finish(&output, true);
+		return status;
+	}
 	for (size_t i = 0; i < cold->study.file_count; i++)
 		if (!cold->study.files[i].is_image)
 			file_list_add(&chosen, cold->study.files[i].path);
-	if (!status)
-		file_list_write(&chosen, output.file);
+	file_list_write(&chosen, output.file);
 	file_list_free(&chosen);
-	return output_finish(&output, status) ? status ?: EXIT_COLD_FAILED : 0;
+	return output_commit(&output) ? EXIT_COLD_FAILED : 0;
 }
 
 static void warn_about_runs(const struct cold *cold, const struct run_result *discovery)

@@ -39,10 +39,8 @@ static const struct field context_fields[] = {
 
 void bps_free(struct bps *bps)
 {
-	for (size_t i = 0; i < bps->count; i++) {
-		free(bps->contexts[i].reason);
-		free(bps->contexts[i].stack);
-	}
+	for (size_t i = 0; i < bps->count; i++)
+		fields_free(context_fields, &bps->contexts[i]);
 	free(bps->contexts);
 	map_free(&bps->index);
 	*bps = (struct bps){ 0 };

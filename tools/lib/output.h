@@ -21,7 +21,7 @@ struct output {
 /*
  * NULL and "-" mean standard output. Devices, pipes and /proc files are written
  * in place, and links are followed. @mode, less the umask, is for a new file.
- * Both functions return 0, or report the failure and return -1.
+ * These functions return 0, or report the failure and return -1.
  */
 int output_open(struct output *output, const char *path, mode_t mode);
 /* Checks every write so far, closes the file and puts it in place. */

@@ -41,8 +41,8 @@ size_t table_rows(const struct table *table);
 void table_print(const struct table *table, FILE *out);
 void table_print_html(const struct table *table, FILE *out);
 
-/* For output of several tables. Both free @table; a section without rows is left out. */
-void table_finish_section(struct table *table, FILE *out, const char *title /* or NULL */);
+/* Both free @table. A section starts with a blank line and any @title, unless it has no rows. */
+void table_finish_section(struct table *table, FILE *out, const char *title);
 /* An array of one object a row. */
 void table_finish_json(struct table *table, json_object *json, const char *key);
 /* Says how many of @count rows a --rows @limit has left out, if any. */

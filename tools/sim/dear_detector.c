@@ -10,6 +10,7 @@
 
 #include "lib/alloc.h"
 #include "lib/big_array.h"
+#include "lib/sort.h"
 #include "sim/random.h"
 
 #define GROUPS 5
@@ -67,9 +68,8 @@ static int compare_samples(const void *left, const void *right, void *by)
 	const struct sample *a = left, *b = right;
 	enum attribute attribute = *(enum attribute *)by;
 
-	if (a->attributes[attribute] != b->attributes[attribute])
-		return a->attributes[attribute] < b->attributes[attribute] ? -1 : 1;
-	return (a->tie_break > b->tie_break) - (a->tie_break < b->tie_break);
+	return COMPARE(a->attributes[attribute], b->attributes[attribute]) ?:
+		       COMPARE(a->tie_break, b->tie_break);
 }
 
 /* How the groups' mean forward distance moves as the attribute rises. */

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "lib/alloc.h"
+#include "lib/sort.h"
 
 struct ranking {
 	const uint64_t *values;
@@ -14,10 +15,9 @@ static int compare(const void *left, const void *right, void *argument)
 {
 	const struct ranking *ranking = argument;
 	size_t a = *(const size_t *)left, b = *(const size_t *)right;
+	int order = COMPARE(ranking->values[a], ranking->values[b]);
 
-	if (ranking->values[a] == ranking->values[b])
-		return (a > b) - (a < b);
-	return ranking->values[a] > ranking->values[b] ? ranking->direction : -ranking->direction;
+	return order ? order * ranking->direction : COMPARE(a, b);
 }
 
 static size_t *rank(struct ranking ranking, size_t count)

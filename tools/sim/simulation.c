@@ -78,23 +78,16 @@ static void find_misses(const struct run *run, const struct sim_policy *policy, 
 {
 	const struct simulation *simulation = run->simulation;
 
-	if (!takes_one_pass(simulation, policy)) {
-		if (policy->replay)
-			policy->replay(cache, simulation->workload, batch, missed);
-		else
-			replay_batch(policy, cache, simulation->workload, batch, missed);
-		return;
+	if (takes_one_pass(simulation, policy)) {
+		replay_batch(policy, cache, simulation->workload, batch, missed, true);
+		for (size_t i = 0; i < batch->count; i++)
+			missed[i] =
+				count_below(run->rising_sizes, simulation->size_count, missed[i]);
+	} else if (policy->replay) {
+		policy->replay(cache, simulation->workload, batch, missed);
+	} else {
+		replay_batch(policy, cache, simulation->workload, batch, missed, false);
 	}
-	for (size_t i = 0; i < batch->count; i++) {
-		struct sim_access access = workload_access(simulation->workload, batch, i);
-		size_t ahead = i + REPLAY_PREFETCH_AHEAD;
-
-		if (policy->prefetch && ahead < batch->count)
-			policy->prefetch(cache, batch->first + ahead, batch->pages[ahead]);
-		missed[i] = policy->depth(cache, &access);
-	}
-	for (size_t i = 0; i < batch->count; i++)
-		missed[i] = count_below(run->rising_sizes, simulation->size_count, missed[i]);
 }
 
 /* Row n of @tally counts the accesses that missed in n caches. */
