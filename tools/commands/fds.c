@@ -1,18 +1,17 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /* amp fds: descriptor churn in a trace. */
-#include <getopt.h>
 #include <inttypes.h>
 
 #include "analysis/fds.h"
 #include "analysis/source.h"
-#include "lib/alloc.h"
+#include "lib/clock.h"
 #include "lib/command.h"
 #include "lib/json.h"
 #include "lib/kernel_compat.h"
+#include "lib/options.h"
 #include "lib/sort.h"
 #include "lib/stack.h"
 #include "lib/table.h"
-#include "lib/text.h"
 #include "lib/units.h"
 
 #define DEFAULT_ROWS 10
@@ -24,34 +23,29 @@ struct view {
 	bool json;
 };
 
-#define COUNT_COLUMNS                                                                              \
-	{ "OPENS", "opens" }, { "OPENS/S", "opens_per_second" }, { "DUPS", "dups" },               \
-		{ "CLOSES", "closes" }, { NULL, "closes_per_second" }, { "SHORT", "short_lived" }, \
-		{ "MEAN-AGE", "mean_age_ns" }, { "RECYCLED", "recycled" },                         \
-	{                                                                                          \
-		"UNCLOSED", "never_closed"                                                         \
-	}
-
-static const struct table_column type_columns[] = { COUNT_COLUMNS, { "TYPE", "type" } };
-static const struct table_column command_columns[] = { COUNT_COLUMNS, { "COMMAND", "command" } };
-static const struct table_column path_columns[] = { COUNT_COLUMNS, { "PATH", "path" } };
-static const struct table_column number_columns[] = { COUNT_COLUMNS, { "NUMBER", "fd" } };
-static const struct table_column context_columns[] = { COUNT_COLUMNS,
-						       { "CONTEXT", "context" },
-						       { "CODE", "stack" } };
+static const struct table_column count_columns[] = {
+	{ "OPENS", "opens" },
+	{ "OPENS/S", "opens_per_second" },
+	{ "DUPS", "dups" },
+	{ "CLOSES", "closes" },
+	{ NULL, "closes_per_second" },
+	{ "SHORT", "short_lived" },
+	{ "MEAN-AGE", "mean_age_ns" },
+	{ "RECYCLED", "recycled" },
+	{ "UNCLOSED", "never_closed" },
+};
 
 static const struct {
 	const char *title, *key;
-	const struct table_column *columns;
-	size_t width;
+	struct table_column name;
 } sections[FDS_GROUPINGS] = {
-	[FDS_BY_TYPE] = { "By type:", "types", type_columns, ARRAY_SIZE(type_columns) },
-	[FDS_BY_COMMAND] = { "By command:", "commands", command_columns,
-			     ARRAY_SIZE(command_columns) },
-	[FDS_BY_PATH] = { "By path:", "paths", path_columns, ARRAY_SIZE(path_columns) },
-	[FDS_BY_CONTEXT] = { "By the call stack that opened them:", "contexts", context_columns,
-			     ARRAY_SIZE(context_columns) },
-	[FDS_BY_NUMBER] = { "By number:", "numbers", number_columns, ARRAY_SIZE(number_columns) },
+	[FDS_BY_TYPE] = { "By type:", "types", { "TYPE", "type" } },
+	[FDS_BY_COMMAND] = { "By command:", "commands", { "COMMAND", "command" } },
+	[FDS_BY_PATH] = { "By path:", "paths", { "PATH", "path" } },
+	[FDS_BY_CONTEXT] = { "By the call stack that opened them:",
+			     "contexts",
+			     { "CONTEXT", "context" } },
+	[FDS_BY_NUMBER] = { "By number:", "numbers", { "NUMBER", "fd" } },
 };
 
 static void add_counts(struct table *table, const struct fds *fds, const struct fds_counts *counts)
@@ -72,8 +66,11 @@ static void add_counts(struct table *table, const struct fds *fds, const struct 
 
 static struct table *group_table(const struct view *view, enum fds_grouping by, size_t count)
 {
-	struct table *table = table_new(sections[by].columns, sections[by].width);
+	struct table *table = table_new(count_columns, ARRAY_SIZE(count_columns));
 
+	table_add_column(table, sections[by].name.heading, sections[by].name.key);
+	if (by == FDS_BY_CONTEXT)
+		table_add_column(table, "CODE", "stack");
 	for (size_t i = 0; i < count && i < view->rows; i++) {
 		const struct fds_group *group = &view->fds->by[by].groups[i];
 
@@ -227,28 +224,26 @@ static int analyse(struct view *view, const char *path, uint64_t short_ns)
 	return result;
 }
 
+static bool parse_milliseconds(const char *text, uint64_t *ns)
+{
+	return parse_duration(text, NS_PER_MS, ns);
+}
+
 static int run_fds(int argc, char **argv)
 {
-	static const struct option options[] = {
-		{ "short", required_argument, NULL, 's' },
-		{ "rows", required_argument, NULL, 'n' },
-		{ "json", no_argument, NULL, 'j' },
-		{ 0 },
-	};
 	uint64_t short_ns = FDS_SHORT_NS;
 	struct view view = { 0 };
-	int option;
+	const struct option_rule rules[] = {
+		{ "short", .number = &short_ns, .parse = parse_milliseconds,
+		  .complaint = "'%s' is not a duration, such as 500us or 2ms" },
+		{ "rows", 'n', .number = &view.rows, .parse = parse_rows,
+		  .complaint = "'%s' is neither a number of rows nor 'all'" },
+		{ "json", .given = &view.json },
+		{ 0 },
+	};
 
-	while ((option = getopt_long(argc, argv, ":n:", options, NULL)) != -1) {
-		if (option == 'j')
-			view.json = true;
-		else if (option != 's' && option != 'n')
-			return option_error(option, argv, options);
-		else if (option == 's' && !parse_duration(optarg, FDS_SHORT_NS, &short_ns))
-			return usage_error("'%s' is not a duration, such as 500us or 2ms", optarg);
-		else if (option == 'n' && !parse_rows(optarg, &view.rows))
-			return usage_error("'%s' is neither a number of rows nor 'all'", optarg);
-	}
+	if (options_read(argc, argv, rules, 0))
+		return EXIT_USAGE;
 	if (argc - optind != 1)
 		return usage_error("name one trace");
 	if (!view.rows)

@@ -168,10 +168,8 @@ static int parse_line(struct parser *parser, char *rest)
 	struct profiled *last = profile->count ? &profile->contexts[profile->count - 1] : NULL;
 	const char *key = text_next_word(&rest) ?: "";
 
-	if (!strcasecmp(key, "state:")) {
+	if (!strcasecmp(key, "state:"))
 		profile->running = strcasecmp(text_trim(rest), "off") != 0;
-		profile->left_on = !strcasecmp(text_trim(rest), "on");
-	}
 	if (!strcasecmp(key, "version:"))
 		return parse_number(parser, key, rest, &parser->version);
 	if (parser->version != PROFILE_VERSION)
@@ -251,8 +249,10 @@ void profile_sort(struct profile *profile, enum profile_order order)
 	SORT(profile->contexts, profile->count, compare_ranks);
 }
 
-int profile_parse_order(const char *word, enum profile_order *order)
+int profile_parse_order(void *target, const char *word)
 {
+	enum profile_order *order = target;
+
 	for (*order = 0; *order < PROFILE_ORDERS; ++*order)
 		if (!strcasecmp(word, profile_order_names[*order]))
 			return 0;
