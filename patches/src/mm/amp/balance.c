@@ -181,7 +181,7 @@ void amp_balance_fetched(struct amp_state *state, struct amp_limit *limit, struc
 		has_work = true;
 	}
 	if (has_work)
-		queue_work(state->workqueue, &limit->work);
+		amp_queue_work(state, &limit->work);
 }
 
 void amp_balance_init(struct amp_state *state)

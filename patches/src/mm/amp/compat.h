@@ -18,6 +18,7 @@
 #include <linux/folio_batch.h>
 
 #define amp_folio_flags(folio)	(&(folio)->flags.f)
+#define AMP_WQ_PERCPU		WQ_PERCPU
 #define AMP_MAPS_WHOLE_FOLIOS	true
 /* MMAP_LOTSAMISS, which lookups do reach, since fault-around no longer counts as hits. */
 #define AMP_READAROUND_MISSES	100
@@ -53,6 +54,7 @@ static inline void amp_read_unbounded(struct readahead_control *ractl, unsigned 
 #include <linux/pagevec.h>
 
 #define amp_folio_flags(folio)	(&(folio)->flags)
+#define AMP_WQ_PERCPU		0
 #define AMP_MAPS_WHOLE_FOLIOS	false
 #define AMP_READAROUND_MISSES	INT_MAX
 #define lruvec_unlock_irq	unlock_page_lruvec_irq

@@ -133,7 +133,7 @@ void amp_passed_add(struct amp_state *state, struct folio *folio, bool leaves, b
 	if (!has_mapped)
 		empty_queue(state, queue, false);
 	else if (!(mapped && send_errand(cpu)) && is_overdue)
-		queue_work(state->workqueue, &queue->work);
+		amp_queue_work(state, &queue->work);
 }
 
 void amp_passed_init(struct amp_state *state)

@@ -3,8 +3,10 @@
 #include <linux/amp.h>
 #include <linux/moduleparam.h>
 #include <linux/random.h>
+#include <linux/sched/isolation.h>
 
 #include "balance.h"
+#include "compat.h"
 #include "context/context.h"
 #include "memory.h"
 #include "readahead.h"
@@ -48,8 +50,7 @@ static int fill_state(struct amp_state *state, void (*fail)(const char *cause),
 	state->cpus = amp_alloc_percpu(AMP_MEMORY_SAMPLES, sizeof(struct amp_cpu));
 	state->engine_bytes = amp_engine_bytes(memory_pages);
 	state->engine = amp_alloc(AMP_MEMORY_SAMPLES, state->engine_bytes, GFP_KERNEL);
-	/* Unbound, which keeps it off isolated CPUs. A late worker leaves the choice to reclaim. */
-	state->workqueue = alloc_workqueue("amp", WQ_UNBOUND | WQ_HIGHPRI, 0);
+	state->workqueue = alloc_workqueue("amp", AMP_WQ_PERCPU | WQ_HIGHPRI, 0);
 	if (!state->cpus || !state->engine || !state->workqueue)
 		return -ENOMEM;
 
@@ -89,4 +90,20 @@ void amp_state_destroy(struct amp_state *state)
 	if (state->names_stacks)
 		amp_context_stop();
 	free_state(state);
+}
+
+/*
+ * On the caller's CPU, unless that is isolated. The worker then holds up the reader that
+ * needs it, which would otherwise outrun it and leave the choice of victims to reclaim.
+ */
+void amp_queue_work(struct amp_state *state, struct work_struct *work)
+{
+	int cpu = get_cpu();
+
+	if (!housekeeping_cpu(cpu, HK_TYPE_WQ))
+		cpu = housekeeping_any_cpu(HK_TYPE_WQ);
+	else if (!housekeeping_cpu(cpu, HK_TYPE_DOMAIN))
+		cpu = housekeeping_any_cpu(HK_TYPE_DOMAIN);
+	queue_work_on(cpu, state->workqueue, work);
+	put_cpu();
 }

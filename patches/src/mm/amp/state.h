@@ -79,6 +79,7 @@ extern struct srcu_struct amp_state_srcu;
 struct amp_state *amp_state_create(const struct amp_policy *policy,
 				   void (*fail)(const char *cause), struct amp_refusal *refusal);
 void amp_state_destroy(struct amp_state *state);
+void amp_queue_work(struct amp_state *state, struct work_struct *work);
 
 /* The same after the inode has been reclaimed and read again. */
 static inline u64 amp_file_key(const struct amp_state *state, const struct inode *inode)
