@@ -8,6 +8,7 @@
 #include <trace/events/filemap.h>
 
 #include "amp/backend.h"
+#include "amp/use.h"
 #include "layer.h"
 
 static void on_add(void *unused, struct folio *folio)
@@ -44,6 +45,23 @@ AMP_ENTRY_HANDLER(on_migrated)
 	__amp_folio_migrated(amp_entry_pointer(regs, 1), amp_entry_pointer(regs, 0));
 }
 
+/*
+ * khugepaged drops the folios that it collapses without any event, but first isolates them
+ * under their locks. Others seldom do that, and then merely leave a folio to Linux.
+ */
+AMP_ENTRY_HANDLER(on_isolate)
+{
+	struct amp_touch touch = { .folio = amp_entry_pointer(regs, 0) };
+	struct amp_state *state;
+
+	guard(rcu)();
+	state = rcu_dereference(amp_state);
+	touch.inode = folio_test_locked(touch.folio) ? amp_folio_inode(touch.folio) : NULL;
+	touch.nr = folio_nr_pages(touch.folio);
+	if (state && touch.inode)
+		amp_ignore_pages(state, &touch);
+}
+
 AMP_EXPECT(filemap_map_pages, vm_fault_t, struct vm_fault *, pgoff_t, pgoff_t);
 AMP_ENTRY_HANDLER(on_fault_around)
 {
@@ -62,6 +80,7 @@ AMP_ENTRY_HANDLER(on_fault)
 
 struct amp_probe * const amp_cache_probes[] = {
 	&(struct amp_probe){ AMP_ENTRY(folio_migrate_flags, on_migrated) },
+	&(struct amp_probe){ AMP_ENTRY_BY_NAME(folio_isolate_lru, on_isolate) },
 	&(struct amp_probe)AMP_TRACEPOINT(mm_filemap_add_to_page_cache, on_add),
 	&(struct amp_probe)AMP_TRACEPOINT(mm_filemap_delete_from_page_cache, on_delete),
 	&amp_read_probe,

@@ -243,9 +243,9 @@ static void later_kinds_and_fields_are_skipped(void **state)
 {
 	struct amp_trace_record future = { { [AMP_FIELD_PAYLOAD] = 3, [AMP_MAX_FIELDS - 1] = 8 } };
 	struct amp_trace_record read = { { [AMP_FIELD_FLAGS] = 0x8000,
-				     [AMP_FIELD_FILE] = 1,
-				     [AMP_FIELD_BYTES] = 42,
-				     [AMP_MAX_FIELDS - 1] = 9 } };
+					   [AMP_FIELD_FILE] = 1,
+					   [AMP_FIELD_BYTES] = 42,
+					   [AMP_MAX_FIELDS - 1] = 9 } };
 	static struct amp_record_stream stream;
 	u8 records[3 * AMP_RECORD_MAX] = {}, packed[1024], *end;
 	struct trace_header header;

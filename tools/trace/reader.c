@@ -201,7 +201,8 @@ static int reach_end(struct trace *trace)
 	return 0;
 }
 
-static void name_process(struct trace *trace, const struct amp_trace_record *record, const u8 *payload)
+static void name_process(struct trace *trace, const struct amp_trace_record *record,
+			 const u8 *payload)
 {
 	char *command = xstrndup((const char *)payload, record->field[AMP_FIELD_PAYLOAD]);
 	size_t index = pool_index(&trace->companions.strings, command);

@@ -73,6 +73,18 @@ test_pages_stay_counted_when_they_migrate() {
 	assert_le "$(counted_kib)" $((FILE_KIB / 10)) removed
 }
 
+test_pages_leave_when_they_are_collapsed() {
+	local status=0
+
+	start_counting
+	counted cat file
+	patterns collapse file || status=$?
+	((status != 3)) || skip 'this kernel makes no huge pages of files'
+	assert_eq "$status" 0
+	rm file
+	assert_le "$(counted_kib)" $((FILE_KIB / 10)) removed
+}
+
 # assert_half_the_gap_is_closed WORKLOAD LRU: from stock to the floor.
 assert_half_the_gap_is_closed() {
 	local stock

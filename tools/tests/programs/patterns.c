@@ -5,6 +5,7 @@
  * Runs repeat exactly.
  */
 #include <err.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -18,6 +19,7 @@
 
 #define LOOKUPS_PER_CHUNK 8
 #define DENTRY_BYTES 192
+#define ADVICE_COLLAPSE 25
 
 static long chunks_in(struct file file)
 {
@@ -225,6 +227,15 @@ STREAM void beside(char **arguments)
 	loop(arguments + 2);
 }
 
+/* Ends with status 3 where Linux makes no huge pages of files. */
+STREAM void collapse(char **arguments)
+{
+	struct file file = open_file(arguments[0], POSIX_FADV_NORMAL);
+
+	if (madvise((void *)map_whole(file), file.size, ADVICE_COLLAPSE))
+		err(errno == EINVAL ? 3 : 1, "cannot collapse %s", arguments[0]);
+}
+
 /* Linux remembers each name that it did not find. */
 STREAM void dead_dentries(char **arguments)
 {
@@ -359,6 +370,7 @@ static const struct pattern {
 	{ "idle-memory", idle_memory, 3, "KIB PASSES FILE...: a loop beside unused memory" },
 	{ "beside", beside, 4,
 	  "shared|locked|huge LIKE PASSES FILE...: a loop beside such memory" },
+	{ "collapse", collapse, 1, "FILE: makes huge pages of it" },
 	{ "dead-dentries", dead_dentries, 1, "KIB: looks up names that do not exist" },
 	{ "serve", serve, 2,
 	  "read|mapped|anonymous FILE: loops on by the KiB of each line of input, and answers" },

@@ -27,15 +27,19 @@ static DEFINE_PER_CPU(struct errand, errands);
 
 static bool take(struct amp_passed *queue, struct amp_passed_entry *entry, bool may_sleep)
 {
-	guard(spinlock)(&queue->lock);
+	bool is_due;
+
+	spin_lock(&queue->lock);
 	*entry = queue->entries[queue->tail % AMP_PASSED_ENTRIES];
-	if (queue->tail == queue->head || queue->pages - BIT(entry->order) < WAIT_PAGES ||
-	    (entry->mapped && !may_sleep))
-		return false;
-	queue->tail++;
-	queue->pages -= BIT(entry->order);
-	queue->nr_mapped -= entry->mapped;
-	return true;
+	is_due = queue->tail != queue->head && queue->pages - BIT(entry->order) >= WAIT_PAGES &&
+		 (!entry->mapped || may_sleep);
+	if (is_due) {
+		queue->tail++;
+		queue->pages -= BIT(entry->order);
+		queue->nr_mapped -= entry->mapped;
+	}
+	spin_unlock(&queue->lock);
+	return is_due;
 }
 
 static void carry_out(struct amp_state *state, struct folio_batch *leaving,

@@ -203,7 +203,7 @@ static long gather_demoted(struct amp_state *state, struct lruvec *lruvec, struc
 
 	if (list_empty(list))
 		return wanted;
-	guard(spinlock_irq)(&lruvec->lru_lock);
+	spin_lock_irq(&lruvec->lru_lock);
 	list_for_each_entry_reverse(folio, list, lru) {
 		if (wanted <= 0 || !folio_batch_space(batch) || skipped == STEP_FOLIOS)
 			break;
@@ -214,6 +214,7 @@ static long gather_demoted(struct amp_state *state, struct lruvec *lruvec, struc
 			skipped++;
 		}
 	}
+	spin_unlock_irq(&lruvec->lru_lock);
 	return wanted;
 }
 

@@ -98,11 +98,11 @@ enum amp_fate amp_page_fate(const struct amp_engine *engine, const struct amp_ca
 		value = amp_record_value(engine, record, amp_tag_history(tag), AMP_AT_BEST, age);
 		if (occasion == AMP_ON_FIRST_USE && bar)
 			bar = max(bar, READ_ONCE(record->bar));
-	} else if (amp_tag_record(tag) || amp_tag_history(tag) == AMP_HISTORY_UNREAD) {
+	} else if (!amp_tag_record(tag) && amp_tag_history(tag) != AMP_HISTORY_UNREAD) {
+		value = unowned_value(engine, cache, tag ? age : now - READ_ONCE(cache->born));
+	} else {
 		/* Its stamp is of another clock, or of none. */
 		return AMP_FATE_DISOWN;
-	} else {
-		value = unowned_value(engine, cache, tag ? age : now - READ_ONCE(cache->born));
 	}
 	if (occasion == AMP_AFTER_VICTIM && bar)
 		bar = READ_ONCE(cache->at_stake);

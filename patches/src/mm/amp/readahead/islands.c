@@ -64,9 +64,10 @@ static bool is_only_scanners(struct folio *folio, struct vm_area_struct *vma)
 {
 	const struct rb_node *node = vma ? &vma->shared.rb : NULL;
 
+	if (!node || folio_test_mlocked(folio))
+		return false;
 	/* A mapping that comes just now finds the page on its way back in. */
-	return node && !folio_test_mlocked(folio) &&
-	       data_race(!rb_parent(node) && !node->rb_left && !node->rb_right);
+	return data_race(!rb_parent(node) && !node->rb_left && !node->rb_right);
 }
 
 /* PG_workingset would spare too many: MGLRU sets it at each refault through a mapping. */

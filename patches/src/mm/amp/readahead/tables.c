@@ -76,9 +76,10 @@ struct amp_reader_ref amp_reader_get(struct amp_readahead *tables, const struct 
 	struct amp_reader *reader = &tables->readers[key & tables->reader_mask];
 
 	if (READ_ONCE(reader->key) != key || READ_ONCE(reader->cgroup) != cgroup) {
-		guard(spinlock)(&reader->lock);
+		spin_lock(&reader->lock);
 		replace(tables, reader, key, READ_ONCE(record->context));
 		WRITE_ONCE(reader->cgroup, cgroup);
+		spin_unlock(&reader->lock);
 	}
 	return (struct amp_reader_ref){ reader, key };
 }
@@ -126,10 +127,10 @@ struct amp_readahead_pages amp_readahead_pages_of(u64 context, u64 site)
 
 	for (unsigned int slot = 0; state && slot <= state->readahead->reader_mask; slot++) {
 		const struct amp_reader *reader = &state->readahead->readers[slot];
-
 		/* A slot that is changing hands has next to nothing to count. */
-		if (state->names_stacks ? data_race(reader->context) != context :
-					  (data_race(reader->context) ^ site) > 1)
+		u64 name = data_race(reader->context);
+
+		if (state->names_stacks ? name != context : (name ^ site) > 1)
 			continue;
 		pages.used += ended_pages(state, &reader->ended[false]);
 		pages.wasted += ended_pages(state, &reader->ended[true]);

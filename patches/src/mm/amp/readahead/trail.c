@@ -195,6 +195,7 @@ bool amp_readahead_faulted(struct amp_state *state, struct vm_fault *vmf)
 {
 	struct amp_trail *trail = warm_trail(state, vmf);
 	struct folio *folio;
+	bool is_passing;
 	u64 file;
 
 	if (!trail)
@@ -204,7 +205,7 @@ bool amp_readahead_faulted(struct amp_state *state, struct vm_fault *vmf)
 	if (!folio || xa_is_value(folio))
 		return false;
 	file = amp_file_key(state, vmf->vma->vm_file->f_mapping->host);
-	guard(spinlock)(&trail->lock);
+	spin_lock(&trail->lock);
 	/* One fault can come here up to three times. */
 	if (vmf->pgoff != trail->last_fault) {
 		probe_use(trail, file, vmf->pgoff, vmf->pgoff + 1);
@@ -214,5 +215,7 @@ bool amp_readahead_faulted(struct amp_state *state, struct vm_fault *vmf)
 		if (enter_record(trail, file, vmf) && trail->credit)
 			WRITE_ONCE(trail->credit, trail->credit - 1);
 	}
-	return takes_records(trail) && amp_span_pages(trail->record.pages) > 1;
+	is_passing = takes_records(trail) && amp_span_pages(trail->record.pages) > 1;
+	spin_unlock(&trail->lock);
+	return is_passing;
 }
