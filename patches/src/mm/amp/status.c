@@ -143,6 +143,13 @@ static void show_summary(struct seq_file *seq, struct amp_state *state)
 	show_counts(seq, state);
 }
 
+/* A context that a policy leaves out has a record only so that its pages' worth is known. */
+static bool is_partition(struct amp_state *state, u64 context)
+{
+	return context && (state->policy.unlisted != AMP_PATTERN_DEFAULT ||
+			   amp_policy_find(&state->policy, context));
+}
+
 /* It has every file page that no listed partition has. */
 static void show_default(struct seq_file *seq, struct amp_state *state)
 {
@@ -153,7 +160,7 @@ static void show_default(struct seq_file *seq, struct amp_state *state)
 		const struct amp_record *record = &state->engine->records[slot];
 
 		/* A slot that changes hands now only shifts pages between two lines. */
-		if (READ_ONCE(record->context))
+		if (is_partition(state, READ_ONCE(record->context)))
 			pages -= amp_tags_size(&state->tags, READ_ONCE(record->id));
 	}
 	seq_printf(seq, "partition default pages=%ld\n", max(pages, 0L));
@@ -206,7 +213,7 @@ static void show_record(struct seq_file *seq, struct amp_state *state, struct am
 		memcpy(partition.comm, record->comm, sizeof(partition.comm));
 		saved = record->saved;
 	}
-	if (!partition.context)
+	if (!is_partition(state, partition.context))
 		return;
 	partition.pages = max(amp_tags_size(&state->tags, READ_ONCE(record->id)), 0L);
 	partition.saved = all_saved(state, &saved, READ_ONCE(record->id), 0);
