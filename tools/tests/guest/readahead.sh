@@ -155,7 +155,8 @@ test_top_and_report_name_the_waster() {
 
 	begin_trials few-lookups
 	amp top --on
-	amp_trial few-lookups auto classic
+	printf '%s\n' 'names stacks' auto >policy
+	amp_trial few-lookups "$PWD/policy" classic
 	context=$(most_wasteful context) wasted=$(($(most_wasteful wasted_bytes) / 4096))
 	assert_eq "$(amp top --total --once --json --sort wasted --top 1 |
 		jq -r '.contexts[0] | "\(.context) \(.readahead_wasted)"')" "$context $wasted"
