@@ -86,11 +86,12 @@ test_a_context_pinned_default_has_no_page_released() {
 	local idle pins
 
 	begin_trials neighbour
-	amp_trial neighbour auto classic
+	# The two loops share a call site.
+	SCOPE='names stacks' amp_trial neighbour "$PWD/policy" classic
 	assert_le $((8 * MIB)) "$(released_from_idle)"
 	idle=$(stat -c %i "$TRIAL_PARENT/idle")
 	pins=$(awk "/^partition .* cgroup=$idle .*comm=patterns/ { print \"context\", \$2, \"default\" }" $PROC)
-	SCOPE=$'names call-sites\n'$pins amp_trial neighbour "$PWD/policy" classic
+	SCOPE=$pins amp_trial neighbour "$PWD/policy" classic
 	assert_le "$(released_from_idle)" 0
 }
 

@@ -91,10 +91,10 @@ test_only_a_policy_frees_a_loops_pages_and_never_a_dirty_one() {
 }
 
 test_the_guard_backs_off_from_a_wrong_policy_and_says_so() {
-	begin_trials back-and-forth
-	run_trial back-and-forth auto mglru
+	begin_trials warm-start
+	run_trial warm-start auto mglru
 	policy_of_all oneshot >policy
-	run_trial back-and-forth policy mglru
+	run_trial warm-start policy mglru
 	assert_le 1 "$(status_of backoffs)"
 	assert_eq "$(status_of guard)" 'backing off'
 }
@@ -103,6 +103,8 @@ test_a_programs_own_pages_join_no_partition() {
 	cp "$(type -P bash)" shell_copy
 	amp evict shell_copy
 	echo auto >$PROC
+	# The loader's cache is data, and goes to whichever program maps it first.
+	env true
 	./shell_copy -c 'help; declare -p' >/dev/null
 	# The loader does read a few headers.
 	assert_le "$(partition_sum pages 'comm=shell_copy$')" 16

@@ -8,18 +8,15 @@ SCALE=8 FRESH_STATS=false
 
 readonly TRACING=/sys/kernel/tracing
 
-workload turning like=back-and-forth data=file48 limit=32 about='Passes back and forth, in a cache of 4'
-run_turning() { patterns back-and-forth "${PASSES:-8}" file48; }
-
 test_a_wrong_policy_shows_each_event() {
 	local events
 
-	begin_trials turning
-	PASSES=1 run_trial turning auto mglru
+	begin_trials warm-start
+	run_trial warm-start auto mglru
 	policy_of_all oneshot >policy
 	mount -t tracefs tracefs $TRACING
 	echo 1 >$TRACING/events/amp/enable
-	run_trial turning policy mglru
+	run_trial warm-start policy mglru
 	events=$(<$TRACING/trace)
 	assert_match 'mm_amp_demote: pfn=0x[0-9a-f]+ index=[0-9]+ order=0' "$events"
 	assert_match 'mm_amp_release: pfn=' "$events"
