@@ -187,7 +187,7 @@ static int load(struct draft *draft, int argc, char **argv)
 {
 	static const struct option options[] = {
 		{ "check", no_argument, NULL, 'c' },
-		{ "observe", no_argument, NULL, 's' },
+		{ "observe", no_argument, NULL, 'o' },
 		{ "names", required_argument, NULL, 'n' },
 		{ "only-cgroup", required_argument, NULL, 's' },
 		{ "skip-cgroup", required_argument, NULL, 's' },
@@ -199,6 +199,8 @@ static int load(struct draft *draft, int argc, char **argv)
 	while ((option = getopt_long(argc, argv, ":", options, &index)) != -1) {
 		if (option == 'c')
 			check = true;
+		else if (option == 'o')
+			add_line(draft, "observe", NULL);
 		else if (option == 'n' && !strcmp(optarg, "stacks"))
 			add_line(draft, "names stacks", NULL);
 		else if (option == 'n' && !strcmp(optarg, "call-sites"))
@@ -208,7 +210,7 @@ static int load(struct draft *draft, int argc, char **argv)
 					   optarg);
 		else if (option != 's')
 			return option_error(option, argv, options);
-		else if (optarg && strpbrk(optarg, "\"\r\n"))
+		else if (strpbrk(optarg, "\"\r\n"))
 			return usage_error("a cgroup's path may hold no quote or line end");
 		else
 			add_line(draft, options[index].name, optarg);

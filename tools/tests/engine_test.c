@@ -107,7 +107,7 @@ static uint32_t percent_kept(uint32_t file, uint32_t mib)
 
 	for (uint32_t index = 0; index < mib * MIB; index++)
 		kept += !!run.cache.nodes[file * FILE_MIB * MIB + index].state;
-	return kept * 100 / (mib * MIB);
+	return mib ? kept * 100 / MIB / mib : 0;
 }
 
 static int64_t loop_floor(uint32_t passes, uint32_t mib)
