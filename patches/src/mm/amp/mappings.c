@@ -46,7 +46,7 @@ bool amp_maps_plain_data(struct vm_area_struct *vma)
 	       !is_part_of_program(vma);
 }
 
-/* Going backwards, a reader has not passed its pages: the next readaround would fetch them again. */
+/* Going backwards, a reader has not passed its pages: the next readaround fetches them again. */
 static bool follows_last_fault(const struct amp_file_run *run, unsigned long position)
 {
 	unsigned long start = READ_ONCE(run->mapped_start);
