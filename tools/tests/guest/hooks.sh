@@ -12,9 +12,12 @@ SCALE=1 RUNS=1
 
 readonly FILE_KIB=8192
 
+# start_counting [cached]: a file that is cached beforehand can join only by being used.
 start_counting() {
 	cgroup=$(mktemp -d -p "$CGROUPS")
 	dd if=/dev/zero of=file bs=${FILE_KIB}K count=1 oflag=direct status=none
+	set_mode stock
+	(($# == 0)) || counted cat file
 	set_mode auto
 }
 
@@ -29,13 +32,12 @@ counted_kib() {
 	echo $(($(partition_sum pages " cgroup=$(stat -c %i "$cgroup") ") * PAGE_KIB))
 }
 
-# A context may be named only after its first few pages.
 assert_file_is_counted() {
 	assert_le $((FILE_KIB * 9 / 10)) "$(counted_kib)" "$1"
 }
 
 test_pages_join_when_they_are_read_and_leave_when_they_are_removed() {
-	start_counting
+	start_counting cached
 	counted cat file
 	assert_file_is_counted read
 	rm file
@@ -43,13 +45,13 @@ test_pages_join_when_they_are_read_and_leave_when_they_are_removed() {
 }
 
 test_pages_join_when_they_are_written() {
-	start_counting
-	counted dd if=/dev/zero of=written bs=64K count=$((FILE_KIB / 64)) status=none
+	start_counting cached
+	counted dd if=/dev/zero of=file bs=64K count=$((FILE_KIB / 64)) conv=notrunc status=none
 	assert_file_is_counted written
 }
 
 test_pages_join_when_they_are_faulted_in() {
-	start_counting
+	start_counting cached
 	counted patterns mapped 1 file
 	assert_file_is_counted mapped
 }
