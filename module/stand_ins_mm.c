@@ -103,15 +103,17 @@ void lru_add_drain_all(void)
 void amp_wake_flusher(struct bdi_writeback *wb)
 {
 	struct workqueue_struct *flushers = READ_ONCE(wb->dwork.wq);
+	unsigned long flags;
 
 	if (!flushers || !test_bit(WB_has_dirty_io, &wb->state) ||
 	    test_and_set_bit(WB_start_all, &wb->state))
 		return;
 	wb->start_all_reason = WB_REASON_VMSCAN;
 
-	guard(spinlock_irqsave)(&wb->work_lock);
+	spin_lock_irqsave(&wb->work_lock, flags);
 	if (test_bit(WB_registered, &wb->state))
 		mod_delayed_work(flushers, &wb->dwork, 0);
+	spin_unlock_irqrestore(&wb->work_lock, flags);
 }
 
 /* The unwinder goes on to try mmap_lock. */
