@@ -26,6 +26,15 @@ test_a_loop_that_is_read_is_near_its_floor() {
 	RUNS=1 assert_near_floor 15 auto cat
 }
 
+workload long-loop like=cat limit=40 about='cat 5 times over a file of five times the cache'
+run_long_loop() { for _ in {1..5}; do cat file200; done; }
+floor_long_loop() { loop_floor $((200 * MIB)) 5 "$1"; }
+
+# Short windows would save it few bytes, for many requests.
+test_a_loop_that_mostly_misses_takes_no_more_requests() {
+	RUNS=1 assert_no_worse 3 auto long-loop
+}
+
 test_announced_records_stay_or_leave_whole() {
 	RUNS=1 assert_no_worse 3 auto experts-advised
 }

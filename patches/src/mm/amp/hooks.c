@@ -60,6 +60,7 @@ static u32 unread_tag(const struct amp_record *record, bool left_out)
 /* Returns its tag. */
 static noinline u32 add_sample(struct amp_state *state, struct folio *folio, struct amp_page page)
 {
+	struct backing_dev_info *bdi = inode_to_bdi(folio->mapping->host);
 	struct mem_cgroup *memcg = folio_memcg(folio);
 	struct amp_orders orders = {};
 	struct amp_record *record;
@@ -76,7 +77,7 @@ static noinline u32 add_sample(struct amp_state *state, struct folio *folio, str
 		return tag;
 	}
 
-	window = amp_stream_window(state, record, inode_to_bdi(folio->mapping->host)->ra_pages);
+	window = amp_stream_window(state, record, bdi->ra_pages, bdi->io_pages);
 	load.readahead = max_t(long, window, folio_nr_pages(folio));
 	load.reclaim = amp_folio_under_mglru(folio) ? AMP_RECLAIM_MGLRU : AMP_RECLAIM_CLASSIC;
 	load.free -= min_t(u64, load.free, amp_limit_useless_room(limit, folio_order(folio)));

@@ -113,12 +113,14 @@ static struct amp_miss describe(struct amp_state *state, struct file *file, pgof
 {
 	struct inode *inode = file->f_mapping->host;
 	unsigned int stock_pages = READ_ONCE(file->f_ra.ra_pages);
-	unsigned long most = max_t(unsigned long, stock_pages, inode_to_bdi(inode)->io_pages);
+	unsigned long io_pages = inode_to_bdi(inode)->io_pages;
+	unsigned long most = max_t(unsigned long, stock_pages, io_pages);
 
 	return (struct amp_miss){
 		.file = amp_file_key(state, inode),
 		.wanted = { index, index + clamp(nr, 1UL, most ?: 1) },
 		.stock_pages = stock_pages,
+		.io_pages = io_pages,
 		.most_pages = most,
 	};
 }
@@ -141,38 +143,66 @@ static u64 cache_pages(struct amp_state *state, const struct amp_record *record)
 	return (u64)READ_ONCE(READ_ONCE(record->cache)->clock.capacity) << state->engine->shift;
 }
 
-/* Two windows are on their way at once, and must not push each other out. */
-static void fit_to_cache(struct amp_state *state, const struct amp_record *record,
-			 struct amp_miss *miss)
-{
-	u64 share = cache_pages(state, record) / AMP_MAX_MARGIN_SHARE;
-	u64 most = roundup_pow_of_two(max_t(u64, share, 2 * AMP_REQUEST_PAGES));
-
-	miss->stock_pages = min_t(u64, miss->stock_pages, most);
-	miss->most_pages = min_t(u64, miss->most_pages, most);
-}
-
 static enum amp_window_mode mode_of(struct amp_state *state, const struct amp_record *record)
 {
 	return record ? amp_policy_window(&state->policy, READ_ONCE(record->context)).mode :
 			AMP_WINDOW_MODE_STOCK;
 }
 
+/* It is often a large window that drives reclaim to swap, so a stream keeps Linux's then. */
+static bool is_reclaims_turn(const struct amp_record *record)
+{
+	const struct amp_cache *cache = READ_ONCE(record->cache);
+
+	return READ_ONCE(cache->owed) || READ_ONCE(cache->stands_back);
+}
+
 /*
  * A loop keeps about four windows less than it could: two are on their way, and as much is ready
- * to leave. Smaller ones take more requests. This makes the sum least, for a cache's worth a pass.
+ * to leave. Smaller ones take more requests. The root makes the sum least. But the part of a pass
+ * that misses must not take more requests than stock needs for all of it.
  */
-u32 amp_stream_window(struct amp_state *state, const struct amp_record *record, u32 stock_pages)
+static u64 loop_window(struct amp_state *state, const struct amp_record *record, u64 request)
 {
-	u32 best;
+	u64 kept = cache_pages(state, record);
+	u64 pass = max((u64)data_race(record->counts.period) << state->engine->shift, kept + 1);
+	u64 least = div64_u64(request * (pass - kept), pass);
+	u64 best = max_t(u64, int_sqrt(kept * AMP_REQUEST_PAGES / 4), 2 * AMP_REQUEST_PAGES);
 
-	/* It changes seldom, and either answer will do then. */
-	if (!record || data_race(record->verdict != AMP_PATTERN_LOOP || !record->recycles) ||
-	    mode_of(state, record) != AMP_WINDOW_MODE_AUTO)
+	best = rounddown_pow_of_two(best);
+	return least > best ? roundup_pow_of_two(least) : best;
+}
+
+/* Large windows would flush a small cache before a loop is known. Whole requests are no dearer. */
+u32 amp_stream_window(struct amp_state *state, const struct amp_record *record, u32 stock_pages,
+		      u32 io_pages)
+{
+	u64 share, most;
+
+	/* These change seldom, and either answer will do then. */
+	if (mode_of(state, record) != AMP_WINDOW_MODE_AUTO || is_reclaims_turn(record) ||
+	    !data_race(READ_ONCE(record->cache)->evictions))
 		return stock_pages;
-	best = int_sqrt(cache_pages(state, record) * AMP_REQUEST_PAGES / 4);
-	best = rounddown_pow_of_two(max_t(u32, best, 2 * AMP_REQUEST_PAGES));
-	return min(stock_pages, best);
+	share = cache_pages(state, record) / AMP_MAX_MARGIN_SHARE;
+	if (data_race(record->verdict == AMP_PATTERN_LOOP && record->recycles))
+		most = loop_window(state, record, min(stock_pages, io_pages));
+	else
+		most = max_t(u64, io_pages, rounddown_pow_of_two(share + 1));
+	return min_t(u64, stock_pages, most);
+}
+
+/* Two windows are on their way at once, and must not push each other out. */
+static void fit_to_cache(struct amp_state *state, const struct amp_record *record,
+			 struct amp_miss *miss)
+{
+	u64 share = max_t(u64, cache_pages(state, record) / AMP_MAX_MARGIN_SHARE,
+			  2 * AMP_REQUEST_PAGES);
+	u64 most = amp_stream_window(state, record, miss->most_pages, miss->io_pages);
+
+	if (!is_reclaims_turn(record))
+		most = min_t(u64, most, roundup_pow_of_two(share));
+	miss->stock_pages = min_t(u64, miss->stock_pages, most);
+	miss->most_pages = most;
 }
 
 static struct amp_window make_plan(struct amp_state *state, struct amp_reader *reader,
@@ -418,7 +448,7 @@ static struct amp_window shorten_stream(struct amp_state *state, struct file *fi
 	if (current->mm && pages > 2 * AMP_REQUEST_PAGES)
 		most = amp_stream_window(state, amp_caller_record(state, file->f_mapping,
 								  amp_current_memcg(), &left_out),
-					 pages);
+					 pages, inode_to_bdi(file->f_mapping->host)->io_pages);
 	if (most == pages)
 		return (struct amp_window){};
 	return (struct amp_window){ { stock.start, stock.start + most }, .is_stream = true };

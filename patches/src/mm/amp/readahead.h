@@ -14,7 +14,8 @@ bool amp_is_read_ahead(struct amp_state *state, struct amp_page page);
 /* Whether its fault is in a record of several pages, and so it will soon be done with them. */
 bool amp_is_in_record(struct amp_state *state, struct amp_page page);
 /* The most that a stream of @record gets at a time, where Linux would give it @stock_pages. */
-u32 amp_stream_window(struct amp_state *state, const struct amp_record *record, u32 stock_pages);
+u32 amp_stream_window(struct amp_state *state, const struct amp_record *record, u32 stock_pages,
+		      u32 io_pages);
 
 #else
 
@@ -38,7 +39,7 @@ static inline bool amp_is_in_record(struct amp_state *state, struct amp_page pag
 }
 
 static inline u32 amp_stream_window(struct amp_state *state, const struct amp_record *record,
-				    u32 stock_pages)
+				    u32 stock_pages, u32 io_pages)
 {
 	return stock_pages;
 }

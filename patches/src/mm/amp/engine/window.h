@@ -43,7 +43,8 @@ struct amp_trail {
  * @wanted: The first of these pages is not cached.
  * @begun: What its visit is expected to use, if that began with a cached page; or empty.
  * @stock_pages: Linux's largest window.
- * @most_pages: The largest request; no less than that.
+ * @io_pages: The device's largest request.
+ * @most_pages: The greater of those two.
  * @mapped: It is a fault.
  * @in_program: That is in code, or in the data beside it.
  * @goes_back: The page after @wanted is cached, and the one before is not.
@@ -54,6 +55,7 @@ struct amp_miss {
 	struct amp_span wanted;
 	struct amp_span begun;
 	u32 stock_pages;
+	u32 io_pages;
 	u32 most_pages;
 	bool mapped;
 	bool in_program;
