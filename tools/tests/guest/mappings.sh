@@ -55,12 +55,24 @@ assert_turning_costs_no_more() {
 	done
 }
 
-test_a_mapping_that_auto_cannot_help_costs_no_more_requests() {
+test_a_mapping_that_turns_round_costs_no_more_requests() {
 	RUNS=3 assert_turning_costs_no_more requests
 }
 
-test_a_mapping_that_auto_cannot_help_costs_no_more_bytes() {
+test_a_mapping_that_turns_round_costs_no_more_bytes() {
 	RUNS=3 assert_turning_costs_no_more read_kib
+}
+
+workload mapped-far like=mapped-large limit=20 about='3 passes over a mapping of fifteen times the cache'
+run_mapped_far() { patterns mapped 3 file300; }
+floor_mapped_far() { loop_floor $((300 * MIB)) 3 "$1"; }
+
+workload mapped-once like=mapped-large about='One pass over a mapped file of 300'
+run_mapped_once() { patterns mapped 1 file300; }
+floor_mapped_once() { echo $((300 * MIB)); }
+
+test_a_mapping_that_auto_cannot_help_costs_no_more() {
+	MORE_REQUESTS=3 RUNS=1 assert_no_worse 3 auto mapped-far mapped-once
 }
 
 workload watched like=mapped data=file96 limit=68 programs=patterns about='4 passes over a mapped 96'

@@ -20,8 +20,10 @@ static void forget_savings(struct amp_engine *engine, struct amp_services *servi
 	spin_lock_irq(&engine->lock);
 	engine->saved = (struct amp_saving){};
 	engine->ahead = (struct amp_readahead_counts){};
-	for (u32 i = 0; i <= engine->record_mask; i++)
+	for (u32 i = 0; i <= engine->record_mask; i++) {
 		engine->records[i].saved = engine->saved;
+		engine->records[i].refetched = 0;
+	}
 	for (u32 i = 0; i < engine->nr_accounts; i++)
 		engine->accounts[i].saved = engine->saved;
 	for (u32 i = 0; i < services->count; i++) {

@@ -159,48 +159,53 @@ static bool is_reclaims_turn(const struct amp_record *record)
 
 /*
  * A loop keeps about four windows less than it could: two are on their way, and as much is ready
- * to leave. Smaller ones take more requests. The root makes the sum least. But the part of a pass
- * that misses must not take more requests than stock needs for all of it.
+ * to leave. Smaller ones take more requests. The root makes the sum least. But what it reads again
+ * must not take more requests than stock would need for that and for what has been saved.
  */
 static u64 loop_window(struct amp_state *state, const struct amp_record *record, u64 request)
 {
+	/* They grow slowly, so stale counts will do. */
+	s64 saved = data_race(record->saved.reads), again = data_race(record->refetched) + 1;
+	u64 least = div64_u64(request * again, again + max(saved, 0LL));
 	u64 kept = cache_pages(state, record);
-	u64 pass = max((u64)data_race(record->counts.period) << state->engine->shift, kept + 1);
-	u64 least = div64_u64(request * (pass - kept), pass);
 	u64 best = max_t(u64, int_sqrt(kept * AMP_REQUEST_PAGES / 4), 2 * AMP_REQUEST_PAGES);
 
 	best = rounddown_pow_of_two(best);
 	return least > best ? roundup_pow_of_two(least) : best;
 }
 
+/* Two windows are on their way at once, and must not push each other out. */
+static u64 fitting_window(struct amp_state *state, const struct amp_record *record)
+{
+	u64 share = cache_pages(state, record) / AMP_MAX_MARGIN_SHARE;
+
+	return roundup_pow_of_two(max_t(u64, share, 2 * AMP_REQUEST_PAGES));
+}
+
 /* Large windows would flush a small cache before a loop is known. Whole requests are no dearer. */
 u32 amp_stream_window(struct amp_state *state, const struct amp_record *record, u32 stock_pages,
 		      u32 io_pages)
 {
-	u64 share, most;
+	u64 most;
 
-	/* These change seldom, and either answer will do then. */
 	if (mode_of(state, record) != AMP_WINDOW_MODE_AUTO || is_reclaims_turn(record) ||
-	    !data_race(READ_ONCE(record->cache)->evictions))
+	    !READ_ONCE(READ_ONCE(record->cache)->evictions))
 		return stock_pages;
-	share = cache_pages(state, record) / AMP_MAX_MARGIN_SHARE;
+	/* It changes seldom, and either answer will do then. */
 	if (data_race(record->verdict == AMP_PATTERN_LOOP && record->recycles))
 		most = loop_window(state, record, min(stock_pages, io_pages));
 	else
-		most = max_t(u64, io_pages, rounddown_pow_of_two(share + 1));
+		most = max_t(u64, io_pages, fitting_window(state, record));
 	return min_t(u64, stock_pages, most);
 }
 
-/* Two windows are on their way at once, and must not push each other out. */
 static void fit_to_cache(struct amp_state *state, const struct amp_record *record,
 			 struct amp_miss *miss)
 {
-	u64 share = max_t(u64, cache_pages(state, record) / AMP_MAX_MARGIN_SHARE,
-			  2 * AMP_REQUEST_PAGES);
 	u64 most = amp_stream_window(state, record, miss->most_pages, miss->io_pages);
 
 	if (!is_reclaims_turn(record))
-		most = min_t(u64, most, roundup_pow_of_two(share));
+		most = min(most, fitting_window(state, record));
 	miss->stock_pages = min_t(u64, miss->stock_pages, most);
 	miss->most_pages = most;
 }

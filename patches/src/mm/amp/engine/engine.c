@@ -223,6 +223,7 @@ struct amp_orders amp_engine_added(struct amp_engine *engine, struct amp_page pa
 		cache->fetcher = record->id;
 		record->last_fetch = ++engine->fetches;
 		record->counts.fetched++;
+		record->refetched += !!sample->used;
 		if (amp_epochs_since_fetch(record) >= AMP_EPOCHS)
 			WRITE_ONCE(record->habit.crowding, amp_least_crowding(record));
 		else if ((tag & AMP_TAG_AHEAD) || amp_habit_is_short_of_room(record))

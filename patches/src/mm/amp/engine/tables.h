@@ -154,6 +154,7 @@ struct amp_record_counts {
  * @habit: For its windows.
  * @counts: Since the record was made.
  * @saved: Likewise.
+ * @refetched: Likewise: samples that it fetched, and that had been used before.
  * @comm: Of the task that came first.
  * @classes: By history.
  */
@@ -178,6 +179,7 @@ struct amp_record {
 	struct amp_habit habit;
 	struct amp_record_counts counts;
 	struct amp_saving saved;
+	u64 refetched;
 	char comm[AMP_COMM_SIZE];
 	struct amp_class classes[AMP_NR_HISTORIES];
 };
