@@ -25,6 +25,11 @@ static struct progress {
 	pgoff_t index, last, next;
 } ____cacheline_aligned_in_smp progress[NR_PROGRESS];
 
+static __always_inline struct progress *current_progress(void)
+{
+	return &progress[(unsigned int)current->pid % NR_PROGRESS];
+}
+
 static bool is_unread(struct amp_state *state, struct folio *folio, pgoff_t index)
 {
 	return amp_tag_history(amp_peek_tag(state, folio, index)) == AMP_HISTORY_UNREAD;
@@ -150,7 +155,7 @@ static void remember(struct progress *before, struct address_space *mapping, pgo
 /* The call may have several events. This one's batch ends before @end, whatever it holds. */
 static noinline void report_at_rest(struct address_space *mapping, pgoff_t index, pgoff_t last)
 {
-	struct progress *before = &progress[current->pid % NR_PROGRESS];
+	struct progress *before = current_progress();
 	pgoff_t from = is_sequel(before, mapping, index, last) ? READ_ONCE(before->next) : 0;
 	pgoff_t end = min(last + 1, index + (FOLIO_BATCH_SIZE << MAX_PAGECACHE_ORDER));
 
@@ -163,7 +168,7 @@ static noinline void report_at_rest(struct address_space *mapping, pgoff_t index
 static noinline void report_event(struct address_space *mapping, pgoff_t index, pgoff_t last,
 				  struct amp_state *state)
 {
-	struct progress *before = &progress[current->pid % NR_PROGRESS];
+	struct progress *before = current_progress();
 	pgoff_t end = DIV_ROUND_UP(i_size_read(mapping->host), PAGE_SIZE);
 	pgoff_t from = READ_ONCE(before->mapping) == mapping ? READ_ONCE(before->next) : 0;
 
@@ -200,14 +205,26 @@ static __always_inline bool pass_few_hits(struct amp_state *state, struct addres
 	return false;
 }
 
+/* A call's last event may have reported pages of this one, which would then seem to be hits. */
+static __always_inline bool is_short_call(struct address_space *mapping, pgoff_t index,
+					  pgoff_t last)
+{
+	return index == last ||
+	       (last - index < FEW_PAGES && !is_sequel(current_progress(), mapping, index, last));
+}
+
 static noinline void report_awake(struct address_space *mapping, pgoff_t index, pgoff_t last)
 {
 	struct amp_state *state;
+	pgoff_t from = index;
 
 	guard(rcu)();
 	state = rcu_dereference(amp_state);
-	if (state && (last - index >= FEW_PAGES || pass_few_hits(state, mapping, &index, last)))
-		report_event(mapping, index, last, state);
+	if (!state ||
+	    (is_short_call(mapping, index, last) && !pass_few_hits(state, mapping, &from, last)))
+		return;
+	report_event(mapping, from, last, state);
+	WRITE_ONCE(current_progress()->index, index);
 }
 
 static void on_read(void *unused, struct address_space *mapping, pgoff_t index, pgoff_t last)

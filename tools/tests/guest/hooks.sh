@@ -44,6 +44,30 @@ test_pages_leave_when_they_are_collapsed() {
 	assert_le "$(counted_kib)" $((FILE_KIB / 10)) removed
 }
 
+# assert_no_hits COMMAND...: it reads files in "tree" once, and may write "copy".
+assert_no_hits() {
+	rm -f copy
+	amp evict tree
+	set_mode auto
+	"$@"
+	assert_le 12000 "$(partition_sum fetched "comm=$1")" "$*"
+	assert_le "$(partition_sum near "comm=$1")" 128 "$*"
+}
+
+# Calls end inside pages and cross windows. Of so many files, some hash as the archive does.
+test_one_pass_has_no_hits() {
+	local size
+
+	mkdir tree
+	patterns fill 64 tree/{1..400}
+	patterns fill 51200 tree/large
+	assert_no_hits tar -cf copy tree
+	assert_no_hits patterns mapped 1 tree/large
+	for size in 3000 16K 70000; do
+		assert_no_hits dd if=tree/large of=copy bs=$size status=none
+	done
+}
+
 # assert_half_the_gap_is_closed WORKLOAD LRU: from stock to the floor.
 assert_half_the_gap_is_closed() {
 	local stock

@@ -29,6 +29,8 @@ write_file() (
 write_huge_pages() {
 	cgroup=$(mktemp -d -p /sys/fs/cgroup)
 	head -c $((PAGES * 4096)) /dev/urandom >/tmp/original
+	# Or the writer's cgroup would fetch it.
+	cat "$(type -P dd)" >/dev/null
 	echo auto >$PROC
 	# A program's first access has no name yet.
 	write_file

@@ -153,6 +153,10 @@ void __amp_file_fault(struct vm_fault *vmf, pgoff_t first, pgoff_t last)
 	    follows_last_fault(run, vmf))
 		pass_last_fault(state, run, mapping, action);
 	WRITE_ONCE(run->was_passing, touch.passing);
+	/* Fault-around has passed over its page, and the rest may come once more. */
+	if (first == last && base + start >= READ_ONCE(run->mapped_start) &&
+	    base + end <= READ_ONCE(run->mapped_end))
+		return;
 	WRITE_ONCE(run->mapped_start, base + start);
 	WRITE_ONCE(run->mapped_end, base + end);
 }

@@ -8,11 +8,11 @@
 
 #include "engine/tuning.h"
 
-/* Where two files of a copy share a place, their small calls seem to be hits. */
-#define AMP_RUN_BITS	6
+#define AMP_RUN_BITS	5
 
 /**
  * struct amp_file_run - positions are the mapping's address plus an index
+ * @mapping: Which had it last; only compared.
  * @end: Of the pages that were last added side by side, and so are read together.
  * @length: Of those.
  * @visited: The page that was used last.
@@ -24,6 +24,7 @@
  * @was_passing: The last fault was known to be a passing reader's.
  */
 struct amp_file_run {
+	const struct address_space *mapping;
 	unsigned long end;
 	unsigned long length;
 	unsigned long visited;
@@ -35,14 +36,27 @@ struct amp_file_run {
 	bool was_passing;
 };
 
+/* In pairs, for if the two files of a copy shared a place, their small calls would seem hits. */
 struct amp_runs {
-	struct amp_file_run by_mapping[1 << AMP_RUN_BITS];
+	struct amp_file_run pairs[1 << AMP_RUN_BITS][2];
+	bool older[1 << AMP_RUN_BITS];
 };
 
 static __always_inline struct amp_file_run *amp_run_of(struct amp_runs *runs,
-						  const struct address_space *mapping)
+						       const struct address_space *mapping)
 {
-	return &runs->by_mapping[hash_ptr(mapping, AMP_RUN_BITS)];
+	unsigned int place = hash_ptr(mapping, AMP_RUN_BITS);
+	struct amp_file_run *pair = runs->pairs[place];
+	bool older;
+
+	if (READ_ONCE(pair[0].mapping) == mapping)
+		return &pair[0];
+	if (READ_ONCE(pair[1].mapping) == mapping)
+		return &pair[1];
+	older = READ_ONCE(runs->older[place]);
+	WRITE_ONCE(runs->older[place], !older);
+	WRITE_ONCE(pair[older].mapping, mapping);
+	return &pair[older];
 }
 
 /* Returns true if the folio comes right after the last. */

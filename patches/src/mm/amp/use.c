@@ -129,11 +129,12 @@ static noinline u32 first_tag(struct amp_state *state, struct visit *visit, pgof
 	return tag | (amp_is_sample(state, page) ? AMP_TAG_SAMPLE : 0);
 }
 
-/* Small reads consume a page together, and a fault may be tried twice. */
+/* Small reads consume a page together. A fault is tried again after a window is read. */
 static bool is_same_visit(bool mapped, bool was_last, u32 tag, u32 now)
 {
 	if (mapped)
-		return amp_tag_is_newly_mapped(tag, now);
+		return (tag & AMP_TAG_MAPPED) &&
+		       amp_tag_age(tag, now) <= (was_last ? 2 * AMP_LATELY_EPOCHS : 0);
 	return was_last && amp_tag_age(tag, now) <= 1;
 }
 
@@ -205,7 +206,9 @@ enum amp_passed_action amp_note_touch(struct amp_state *state, const struct amp_
 	u32 *tags = amp_folio_tags(&state->tags, touch->folio);
 	pgoff_t index = touch->folio->index + touch->first;
 	unsigned long position = (unsigned long)mapping + index;
-	bool was_last = READ_ONCE(run->visited) == position;
+	bool mapped = touch->mapped;
+	unsigned long last = mapped ? READ_ONCE(run->mapped_start) : READ_ONCE(run->visited);
+	unsigned long nr_last = mapped ? READ_ONCE(run->mapped_end) - last : last == position;
 	struct visit visit = {
 		.touch = touch,
 		.since_victim = touch->passing ? position - READ_ONCE(run->left) : ULONG_MAX,
@@ -218,13 +221,14 @@ enum amp_passed_action amp_note_touch(struct amp_state *state, const struct amp_
 		return AMP_PASSED_NOTHING;
 	WRITE_ONCE(run->visited, position + touch->nr - 1);
 	for (unsigned long i = 0; i < touch->nr; i++)
-		use_page(state, &visit, index + i, tags + touch->first + i, was_last && !i);
+		use_page(state, &visit, index + i, tags + touch->first + i,
+			 position + i - last < nr_last);
 
 	if (visit.leaves && visit.has_fetched)
 		WRITE_ONCE(run->left, position + touch->nr);
 	if (!(visit.leaves || (visit.is_watched && touch->passing)) || state->policy.observe)
 		return AMP_PASSED_NOTHING;
 	action = visit.leaves ? AMP_PASSED_DEMOTE : AMP_PASSED_WATCH;
-	amp_passed_add(state, touch->folio, action, touch->mapped);
+	amp_passed_add(state, touch->folio, action, mapped);
 	return action;
 }
