@@ -18,6 +18,7 @@
 #include <unistd.h>
 
 #include "access.h"
+#include "run_pattern.h"
 
 #define LOOKUPS_PER_CHUNK 8
 #define DENTRY_BYTES 192
@@ -372,12 +373,7 @@ STREAM void drifting(char **arguments)
 		read_block(file, drifting_block(file.size / PAGE, i, reads), PAGE);
 }
 
-static const struct pattern {
-	const char *name;
-	void (*run)(char **arguments);
-	int fewest_arguments;
-	const char *usage;
-} patterns[] = {
+static const struct pattern patterns[] = {
 	{ "fill", fill, 2, "KIB FILE...: writes random bytes" },
 	{ "resident", resident, 1, "FILE...: prints the blocks of 4 KiB cached, and in all" },
 	{ "loop", loop, 2, "PASSES FILE..." },
@@ -409,13 +405,5 @@ static const struct pattern {
 
 int main(int argc, char **argv)
 {
-	for (const struct pattern *pattern = patterns; pattern->name; pattern++) {
-		if (argc - 2 >= pattern->fewest_arguments && !strcmp(argv[1], pattern->name)) {
-			pattern->run(argv + 2);
-			return 0;
-		}
-	}
-	for (const struct pattern *pattern = patterns; pattern->name; pattern++)
-		fprintf(stderr, "usage: patterns %s %s\n", pattern->name, pattern->usage);
-	return 2;
+	return run_pattern(patterns, argc, argv);
 }

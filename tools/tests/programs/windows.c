@@ -10,6 +10,7 @@
 #include <sys/mman.h>
 
 #include "access.h"
+#include "run_pattern.h"
 #include "run_threads.h"
 
 #define MODEL_THREADS 4
@@ -274,12 +275,7 @@ static void lazy_model(char **arguments)
 	run_model(arguments, 0);
 }
 
-static const struct pattern {
-	const char *name;
-	void (*run)(char **arguments);
-	int fewest_arguments;
-	const char *usage;
-} patterns[] = {
+static const struct pattern patterns[] = {
 	{ "lookups", lookups, 2, "COUNT FILE: single pages, some of them popular" },
 	{ "uniform", uniform, 2, "COUNT FILE...: so many random pages of each file in turn" },
 	{ "mixed", mixed, 3, "ROUNDS COUNT FILE: lookups, then a scan by other code" },
@@ -298,16 +294,5 @@ static const struct pattern {
 
 int main(int argc, char **argv)
 {
-	const struct pattern *pattern = patterns;
-
-	while (pattern->name &&
-	       (argc - 2 < pattern->fewest_arguments || strcmp(argv[1], pattern->name) != 0))
-		pattern++;
-	if (pattern->name) {
-		pattern->run(argv + 2);
-		return 0;
-	}
-	while (pattern-- > patterns)
-		fprintf(stderr, "usage: windows %s %s\n", pattern->name, pattern->usage);
-	return 2;
+	return run_pattern(patterns, argc, argv);
 }
