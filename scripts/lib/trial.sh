@@ -48,6 +48,15 @@ use_folder() {
 	DATA=$1 DISK=$2 FILE_SYSTEM=folder
 }
 
+# A kernel thread may still hold the mappings of a process that has ended.
+unmount_soon() {
+	for _ in {1..50}; do
+		! /run/vm/busybox umount "$1" 2>/dev/null || return 0
+		sleep 0.1
+	done
+	/run/vm/busybox umount "$1"
+}
+
 unmount_data() {
 	local device place rest places=()
 
@@ -56,7 +65,7 @@ unmount_data() {
 		[[ $device != "$DISK" && $place != "$DATA" && $place != /run/ballast ]] ||
 			places=("$place" "${places[@]}")
 	done </proc/mounts
-	((${#places[@]} == 0)) || /run/vm/busybox umount "${places[@]}"
+	for place in "${places[@]}"; do unmount_soon "$place"; done
 }
 
 mount_data() {
