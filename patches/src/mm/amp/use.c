@@ -13,8 +13,7 @@
 
 /* One touch, on its way through the pages. */
 struct visit {
-	const struct amp_touch *touch;
-	struct amp_record *user;
+	struct amp_touch *touch;
 	bool named;
 	bool left_out;
 	unsigned long since_victim;	/* pages */
@@ -92,6 +91,23 @@ static struct amp_record *owner_of(struct amp_state *state, struct amp_record *u
 	return fetcher;
 }
 
+static void name_user(struct amp_state *state, struct visit *visit)
+{
+	struct amp_touch *touch = visit->touch;
+	struct mem_cgroup *memcg = folio_memcg(touch->folio);
+
+	visit->named = true;
+	if (touch->user && touch->memcg == memcg)
+		return;
+	touch->user = NULL;
+	touch->memcg = memcg;
+	/* It may have left the cache before the last reset, unknown to its tag. */
+	visit->left_out = !amp_folio_inode(touch->folio);
+	if (!visit->left_out)
+		touch->user =
+			amp_caller_record(state, touch->inode->i_mapping, memcg, &visit->left_out);
+}
+
 /* Of a page that was unread, or had no record. Returns 0 if it is to stay as it is. */
 static noinline u32 first_tag(struct amp_state *state, struct visit *visit, pgoff_t index,
 			      u32 *place)
@@ -101,23 +117,16 @@ static noinline u32 first_tag(struct amp_state *state, struct visit *visit, pgof
 	u32 old = READ_ONCE(*place), tag;
 	struct amp_record *owner;
 
-	if (!visit->named) {
-		visit->named = true;
-		/* It may have left the cache before the last reset, unknown to its tag. */
-		visit->left_out = !amp_folio_inode(touch->folio);
-		if (!visit->left_out)
-			visit->user = amp_caller_record(state, touch->inode->i_mapping,
-							folio_memcg(touch->folio),
-							&visit->left_out);
-	}
+	if (!visit->named)
+		name_user(state, visit);
 	if (visit->left_out)
 		ignore_page(state, touch->inode, index, place);
-	else if (!visit->user && amp_is_sample(state, page))
+	else if (!touch->user && amp_is_sample(state, page))
 		amp_caller_unnamed(state);
-	if (!visit->user)
+	if (!touch->user)
 		return 0;
 
-	owner = owner_of(state, visit->user, old);
+	owner = owner_of(state, touch->user, old);
 	tag = amp_tag_after_fetch(state->engine, owner, page);
 	if (touch->passing && amp_tag_history(old) == AMP_HISTORY_UNREAD) {
 		visit->has_fetched = true;
@@ -199,7 +208,7 @@ bool amp_note_plain_hit(struct amp_state *state, struct address_space *mapping, 
 }
 
 /* Returns what is to be done with the folio. */
-enum amp_passed_action amp_note_touch(struct amp_state *state, const struct amp_touch *touch)
+enum amp_passed_action amp_note_touch(struct amp_state *state, struct amp_touch *touch)
 {
 	struct address_space *mapping = touch->inode->i_mapping;
 	struct amp_file_run *run = amp_run_of(raw_cpu_ptr(&state->cpus->runs), mapping);

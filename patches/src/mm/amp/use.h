@@ -14,6 +14,8 @@
  * @write: Or else it reads.
  * @mapped: It is a fault.
  * @passing: The user will be done with these pages once it has used a few others.
+ * @user: The record of its code in @memcg, or NULL. A fault keeps it from folio to folio.
+ * @memcg: Only compared.
  */
 struct amp_touch {
 	struct inode *inode;
@@ -23,12 +25,14 @@ struct amp_touch {
 	bool write;
 	bool mapped;
 	bool passing;
+	struct amp_record *user;
+	const struct mem_cgroup *memcg;
 };
 
 /* These need rcu_read_lock(). */
 bool amp_note_plain_hit(struct amp_state *state, struct address_space *mapping, pgoff_t index,
 			u32 *place);
-enum amp_passed_action amp_note_touch(struct amp_state *state, const struct amp_touch *touch);
+enum amp_passed_action amp_note_touch(struct amp_state *state, struct amp_touch *touch);
 void amp_ignore_pages(struct amp_state *state, const struct amp_touch *touch);
 
 #endif /* _MM_AMP_USE_H */
