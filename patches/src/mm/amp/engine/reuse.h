@@ -18,23 +18,32 @@ struct amp_reuse_level {
 	u64 reads[AMP_REUSE_KEYS / AMP_REUSE_STEP + 1];	/* by place; the last found none */
 };
 
-/* The page belongs to the first @depth of the @levels. */
+/*
+ * The page belongs to the first @depth of the @levels. It lies no further down in a level than
+ * in the one before, so one search from the last level to the first finds all its places.
+ */
 static inline void amp_reuse_note(struct amp_reuse_level *levels, unsigned int depth, u32 key,
 				  bool is_read)
 {
-	for (struct amp_reuse_level *level = levels; level < levels + depth; level++) {
-		u32 place, nearest = level == levels ? 0 : AMP_REUSE_KEYS / 2;
+	u64 *later_count = NULL;
+
+	for (unsigned int place = 0; depth--;) {
+		struct amp_reuse_level *level = &levels[depth];
+		unsigned int nearest = depth ? AMP_REUSE_KEYS / 2 : 0;
 
 #pragma GCC unroll 16
-		for (place = 0; place < AMP_REUSE_KEYS; place++)
+		for (; place < AMP_REUSE_KEYS; place++)
 			if (level->keys[place] == key)
 				break;
 		memmove(level->keys + 1, level->keys,
 			min_t(u32, place, AMP_REUSE_KEYS - 1) * sizeof(key));
 		level->keys[0] = key;
-		level->reads[max(place, nearest) / AMP_REUSE_STEP] += is_read;
-		is_read &= place == AMP_REUSE_KEYS;
+		if (later_count && place == AMP_REUSE_KEYS)
+			*later_count += is_read;
+		later_count = &level->reads[max(place, nearest) / AMP_REUSE_STEP];
 	}
+	if (later_count)
+		*later_count += is_read;
 }
 
 #endif /* _MM_AMP_REUSE_H */
