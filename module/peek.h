@@ -44,12 +44,6 @@ static __always_inline bool amp_peek_is_exact(struct folio *folio, const struct 
 	return node ? (index ^ READ_ONCE(folio->index)) >> node->shift <= XA_CHUNK_MASK : !index;
 }
 
-/* folio_test_large() would complain if it had become part of another. */
-static __always_inline bool amp_peek_is_large(struct folio *folio)
-{
-	return test_bit(PG_head, amp_folio_flags(folio));
-}
-
 static __always_inline unsigned long amp_peek_pfn(struct folio *folio, pgoff_t index)
 {
 	return folio_pfn(folio) + (index - READ_ONCE(folio->index));

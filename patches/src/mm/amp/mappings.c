@@ -98,7 +98,7 @@ static bool is_old_news(struct amp_state *state, struct folio *folio, u32 *known
 	u32 tag = place ? READ_ONCE(*place) & ~AMP_TAG_SAMPLE : AMP_TAG_IGNORED;
 	const struct amp_record *record;
 
-	if (folio_test_large(folio))
+	if (amp_peek_is_large(folio))
 		return !place;
 	if (tag == *known || (tag & AMP_TAG_IGNORED))
 		return true;
@@ -107,6 +107,18 @@ static bool is_old_news(struct amp_state *state, struct folio *folio, u32 *known
 		return false;
 	*known = tag;
 	return true;
+}
+
+/* As in amp_note_plain_hit(), a small folio needs no reference for a new tag alone. */
+static bool follow_last_folio(struct amp_state *state, const struct amp_touch *touch,
+			      struct xa_state *xas, struct folio *folio)
+{
+	u32 *place = touch->new ? amp_tag_at(&state->tags, folio_pfn(folio)) : NULL;
+
+	return place && READ_ONCE(*place) == touch->old && !amp_peek_is_large(folio) &&
+	       test_bit(PG_uptodate, amp_folio_flags(folio)) &&
+	       amp_peek_charge(folio) == touch->charge && folio == xas_reload(xas) &&
+	       amp_follow_neighbour(state, touch, xas->xa_index, place, 1);
 }
 
 void __amp_file_fault(struct vm_fault *vmf, pgoff_t first, pgoff_t last)
@@ -131,7 +143,14 @@ void __amp_file_fault(struct vm_fault *vmf, pgoff_t first, pgoff_t last)
 
 	xas_for_each(&xas, folio, last) {
 		if (xas_retry(&xas, folio) || xa_is_value(folio) ||
-		    (!is_pinned && is_old_news(state, folio, &known)) || !folio_try_get(folio))
+		    (!is_pinned && is_old_news(state, folio, &known)))
+			continue;
+		if (follow_last_folio(state, &touch, &xas, folio)) {
+			WRITE_ONCE(run->visited, base + xas.xa_index);
+			end = xas.xa_index + 1;
+			continue;
+		}
+		if (!folio_try_get(folio))
 			continue;
 		if (folio == xas_reload(&xas) && folio_test_uptodate(folio)) {
 			if (!end)
@@ -144,6 +163,7 @@ void __amp_file_fault(struct vm_fault *vmf, pgoff_t first, pgoff_t last)
 				amp_ignore_pages(state, &touch);
 			else
 				action = amp_note_touch(state, &touch);
+			xas_advance(&xas, folio_next_index(folio) - 1);
 		}
 		folio_put(folio);
 	}

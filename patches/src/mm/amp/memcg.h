@@ -41,6 +41,12 @@ static inline struct mem_cgroup *amp_root_memcg(void)
 	return mem_cgroup_disabled() ? NULL : amp_top_memcg();
 }
 
+/* Equal only for folios of one memcg. Unlike folio_memcg(), it needs no reference. */
+static inline unsigned long amp_peek_charge(struct folio *folio)
+{
+	return READ_ONCE(folio->memcg_data);
+}
+
 static inline struct mem_cgroup *amp_current_memcg(void)
 {
 	return mem_cgroup_disabled() ? NULL : mem_cgroup_from_task(current);
@@ -112,6 +118,11 @@ static inline unsigned long amp_memcg_unprotected(struct mem_cgroup *memcg, stru
 static inline struct mem_cgroup *amp_root_memcg(void)
 {
 	return NULL;
+}
+
+static inline unsigned long amp_peek_charge(struct folio *folio)
+{
+	return 0;
 }
 
 static inline struct mem_cgroup *amp_current_memcg(void)

@@ -150,7 +150,7 @@ static bool is_same_visit(bool mapped, bool was_last, u32 tag, u32 now)
 static __always_inline void use_page(struct amp_state *state, struct visit *visit, pgoff_t index,
 				     u32 *place, bool was_last)
 {
-	const struct amp_touch *touch = visit->touch;
+	struct amp_touch *touch = visit->touch;
 	u32 old = READ_ONCE(*place), new;
 	struct amp_record *record = amp_record_by_id(state->engine, amp_tag_record(old));
 
@@ -181,8 +181,38 @@ static __always_inline void use_page(struct amp_state *state, struct visit *visi
 	new |= touch->mapped ? AMP_TAG_MAPPED : 0;
 	if (new == old || !amp_tag_change(&state->tags, place, old, new))
 		return;
-	if (unlikely(new & AMP_TAG_SAMPLE))
+	if (unlikely(new & AMP_TAG_SAMPLE)) {
 		report_use(state, touch, index, place, new);
+	} else if (!(old & AMP_TAG_MAPPED)) {
+		touch->old = old;
+		touch->new = new;
+	}
+}
+
+/* Neighbours mostly have the same past. Returns how many of @nr pages needed only the same tag. */
+unsigned long amp_follow_neighbour(struct amp_state *state, const struct amp_touch *touch,
+				   pgoff_t index, u32 *place, unsigned long nr)
+{
+	struct amp_page page = amp_page_of(state, touch->inode, index);
+	struct amp_engine *engine = state->engine;
+	u32 old = touch->old, new = touch->new;
+	const struct amp_record *record = amp_record_by_id(engine, amp_tag_record(new));
+	bool is_first_use = amp_tag_history(old) == AMP_HISTORY_UNREAD ||
+			    amp_tag_record(old) != amp_tag_record(new);
+	pgoff_t end = amp_sample_near(page, engine->shift);
+
+	if (!record)
+		return 0;
+	if (end < index)
+		end = round_up(index, BIT(engine->shift));
+	for (end = min(end, index + nr); page.index < end; page.index++, place++) {
+		if (is_first_use &&
+		    amp_tag_after_fetch(engine, record, page) != (new & ~AMP_TAG_MAPPED))
+			break;
+		if (!amp_tag_change(&state->tags, place, old, new))
+			break;
+	}
+	return page.index - index;
 }
 
 /*
@@ -229,10 +259,20 @@ enum amp_passed_action amp_note_touch(struct amp_state *state, struct amp_touch 
 	if (!tags)
 		return AMP_PASSED_NOTHING;
 	WRITE_ONCE(run->visited, position + touch->nr - 1);
-	for (unsigned long i = 0; i < touch->nr; i++)
-		use_page(state, &visit, index + i, tags + touch->first + i,
-			 position + i - last < nr_last);
+	if (touch->charge != amp_peek_charge(touch->folio))
+		touch->new = 0;
+	touch->charge = amp_peek_charge(touch->folio);
+	tags += touch->first;
+	for (unsigned long i = 0; i < touch->nr; i++) {
+		if (touch->new && READ_ONCE(tags[i]) == touch->old)
+			i += amp_follow_neighbour(state, touch, index + i, tags + i, touch->nr - i);
+		if (i < touch->nr)
+			use_page(state, &visit, index + i, tags + i, position + i - last < nr_last);
+	}
 
+	/* The next folio has to come to these verdicts itself. */
+	if (visit.leaves || visit.is_watched || visit.has_fetched)
+		touch->new = 0;
 	if (visit.leaves && visit.has_fetched)
 		WRITE_ONCE(run->left, position + touch->nr);
 	if (!(visit.leaves || (visit.is_watched && touch->passing)) || state->policy.observe)

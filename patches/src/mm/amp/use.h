@@ -3,6 +3,7 @@
 #ifndef _MM_AMP_USE_H
 #define _MM_AMP_USE_H
 
+#include "compat.h"
 #include "state.h"
 
 /**
@@ -16,6 +17,9 @@
  * @passing: The user will be done with these pages once it has used a few others.
  * @user: The record of its code in @memcg, or NULL. A fault keeps it from folio to folio.
  * @memcg: Only compared.
+ * @old: The tag that the last page had.
+ * @new: What it got, if others with the same past need no more than that. Else 0.
+ * @charge: Of that page's folio.
  */
 struct amp_touch {
 	struct inode *inode;
@@ -27,11 +31,21 @@ struct amp_touch {
 	bool passing;
 	struct amp_record *user;
 	const struct mem_cgroup *memcg;
+	u32 old, new;
+	unsigned long charge;
 };
+
+/* For a folio that is not held: folio_test_large() complains if it has become part of another. */
+static __always_inline bool amp_peek_is_large(struct folio *folio)
+{
+	return test_bit(PG_head, amp_folio_flags(folio));
+}
 
 /* These need rcu_read_lock(). */
 bool amp_note_plain_hit(struct amp_state *state, struct address_space *mapping, pgoff_t index,
 			u32 *place);
+unsigned long amp_follow_neighbour(struct amp_state *state, const struct amp_touch *touch,
+				   pgoff_t index, u32 *place, unsigned long nr);
 enum amp_passed_action amp_note_touch(struct amp_state *state, struct amp_touch *touch);
 void amp_ignore_pages(struct amp_state *state, const struct amp_touch *touch);
 
