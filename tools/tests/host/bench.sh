@@ -192,6 +192,17 @@ test_timed_rows_meet_the_slow_disk_the_counter_the_next_linux_and_their_remedies
 	assert_match 'calm +\| +.Cure. \| +1 \|' "$(<report)"
 }
 
+test_a_slower_disk_is_a_setting_of_its_own() {
+	make_dry_bench
+	scripts/bench --timed --lru classic --no-report --output run calm
+	scripts/bench --timed --slowdown 4 --lru classic --output run calm >report
+	assert_match '--throttle 25000000,1000 ' "$(<boots)"
+	assert_match '--throttle 6250000,250 ' "$(<boots)"
+	assert_match 'disk of 25 MB/s and 1,000 requests' "$(<report)"
+	assert_match 'disk of 6.25 MB/s and 250 requests' "$(<report)"
+	assert_json run/report.json '[.rows[] | select(.setting.throttled) | .cells[].runs] == [1, 1, 1, 1]'
+}
+
 test_times_are_judged_against_the_better_stock() {
 	local slow='throttled: true, elapsed_ms'
 
@@ -276,6 +287,8 @@ test_bad_input_is_named() {
 	assert_match 'nowhere holds no' "$(assert_fails bench --report --merge nowhere 2>&1)"
 	assert_match 'policy .* no tracer' "$(assert_fails bench --kernel core --modes auto,policy 2>&1)"
 	assert_match 'timed does not go with --throttle' "$(assert_fails bench --timed --throttle 2>&1)"
+	assert_match 'slowdown needs --throttle' "$(assert_fails bench --slowdown 2 2>&1)"
+	assert_match "not '0'" "$(assert_fails bench --throttle --slowdown 0 2>&1)"
 	assert_match 'need --kernel stock' "$(assert_fails bench --instructions --kernel core 2>&1)"
 	add_trial wrong cat stock classic 1
 	add_trial wrong cat stock classic 1 'written_kib: "much"'

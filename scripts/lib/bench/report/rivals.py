@@ -20,9 +20,9 @@ def find_rivals(row: Row, rows: list[Row]) -> Rivals:
         return next((other for other in rows if other is not row
                      and (other.workload, other.setting) == (row.workload, setting)), None)
 
+    counted = row.setting._replace(throttled=False, slowdown=1, counted=True)
     later = row.setting._replace(linux=NEXT_LINUX)
-    return Rivals(row, same_work(row.setting._replace(throttled=False, counted=True)),
-                  same_work(later),
+    return Rivals(row, same_work(counted), same_work(later),
                   [other for other in rows if other.workload.remedy_for == row.workload.name
                    and other.setting in (row.setting, later)])
 

@@ -80,7 +80,8 @@ def setting_title(setting: Setting) -> str:
         (f"sizes divided by {setting.scale}" if setting.scale > 1 else "full size", True),
         (f"{setting.pressure} pressure", setting.pressure != "cgroup"),
         (f"{setting.cpus} CPUs", setting.cpus > 1),
-        ("disk of 25 MB/s and 1,000 requests a second", setting.throttled),
+        (f"disk of {25 / setting.slowdown:.3g} MB/s and "
+         f"{1000 // setting.slowdown:,} requests a second", setting.throttled),
         ("instructions counted", setting.counted),
         (setting.machine, bool(setting.machine)),
         ("core kernel", setting.core),

@@ -13,7 +13,7 @@ UNITS = ("_kib", "_requests", "_percent", "_us", "_per_second")
 OTHER_NUMBERS = ("requests", "elapsed_ms", "loop_contexts", "instructions")
 # The settings that a report does not mention.
 USUAL_TARGET = {"linux": "6.12", "arch": "x86_64", "readahead": None,
-                "counted": False, "machine": ""}
+                "slowdown": 1, "counted": False, "machine": ""}
 NEXT_LINUX = "7.3"
 
 
@@ -29,6 +29,8 @@ class Setting(NamedTuple):
     pressure: str
     scale: int
     throttled: bool
+    # Divides the throttled disk's speed.
+    slowdown: int
     # The other flavours of kernel all name a context by its full stack.
     core: bool
     module: bool
@@ -50,6 +52,7 @@ class Trial(pydantic.BaseModel):
     pressure: Literal["cgroup", "parent", "global"]
     cpus: int
     throttled: bool
+    slowdown: pydantic.PositiveInt = 1
     kernel: Literal["default", "plain", "debug", "core", "fs", "stock"] = "default"
     linux: str = "6.12"
     arch: str = "x86_64"
@@ -63,8 +66,8 @@ class Trial(pydantic.BaseModel):
     @property
     def setting(self) -> Setting:
         return Setting(self.cpus, self.fs, self.pressure, self.scale, self.throttled,
-                       self.kernel == "core", self.kernel == "stock", self.linux, self.arch,
-                       self.readahead, "instructions" in self.numbers, self.machine)
+                       self.slowdown, self.kernel == "core", self.kernel == "stock", self.linux,
+                       self.arch, self.readahead, "instructions" in self.numbers, self.machine)
 
     @property
     def column(self) -> str:
