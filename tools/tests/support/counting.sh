@@ -29,7 +29,7 @@ assert_file_is_counted() {
 
 # service_count NAME KEY
 service_count() {
-	sed -n "s|^service .* $2=\([0-9]*\) .*/$1\$|\1|p" $PROC
+	sed -n "s|^service .* $2=\([0-9]*\) .*/$1\$|\1|p" "$PROC"
 }
 
 # in_cgroup NAME COMMAND...
