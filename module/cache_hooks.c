@@ -8,9 +8,9 @@
 #include <trace/events/filemap.h>
 
 #include "amp/backend.h"
+#include "amp/rest.h"
 #include "amp/use.h"
 #include "layer.h"
-#include "rest.h"
 
 static void on_add(void *unused, struct folio *folio)
 {

@@ -12,9 +12,9 @@
 
 #include "amp/backend.h"
 #include "amp/control.h"
+#include "amp/rest.h"
 #include "amp/trace/trace_format.h"
 #include "layer.h"
-#include "rest.h"
 
 static struct client {
 	struct amp_hooks *hooks;

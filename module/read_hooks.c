@@ -9,9 +9,9 @@
 #include <linux/amp.h>
 #include <trace/events/filemap.h>
 
+#include "amp/rest.h"
 #include "layer.h"
 #include "reads.h"
-#include "rest.h"
 
 #define NR_PROGRESS	256
 /* Folios; bounds the time that one event takes. */

@@ -6,9 +6,9 @@
  */
 #include <linux/amp.h>
 
+#include "amp/rest.h"
 #include "layer.h"
 #include "peek.h"
-#include "rest.h"
 
 #define NR_WRITERS	1024
 /* Bounds the time that one event takes. */

@@ -129,7 +129,7 @@ set_readahead() {
 
 # set_mode stock|auto|observe|POLICY_FILE
 set_mode() {
-	[[ ! -e $SECRET_FILE ]] || echo "$SECRET" >"$SECRET_FILE"
+	[[ ! -e /proc/amp_partitions ]] || echo "$SECRET" >"$SECRET_FILE"
 	case $1 in
 	stock) [[ ! -e /proc/amp_partitions ]] || echo off >/proc/amp_partitions ;;
 	auto) echo auto >/proc/amp_partitions ;;

@@ -94,7 +94,7 @@ services_trial() {
 	sync
 	echo 1 >/proc/sys/vm/drop_caches
 	if [[ $2 == mglru ]]; then echo y; else echo n; fi >/sys/kernel/mm/lru_gen/enabled
-	[[ ! -e $SECRET_FILE ]] || echo "${SECRET:-1}" >$SECRET_FILE
+	[[ ! -e /proc/amp_partitions ]] || echo "${SECRET:-1}" >$SECRET_FILE
 	[[ $1 == stock ]] || { systemctl start amp && systemctl -q is-active amp; } ||
 		{ echo "amp.service does not start" >&2; return 1; }
 	systemctl start postgresql

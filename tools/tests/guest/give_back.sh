@@ -95,10 +95,9 @@ test_an_archive_is_written_behind_its_writer_and_is_whole() {
 	done
 }
 
-test_a_writer_wakes_the_modules_hooks() {
+test_a_writer_wakes_the_hooks() {
 	local setting=/sys/module/amp/parameters/seconds_until_rest usual
 
-	[[ -e $setting ]] || skip 'only the module rests'
 	usual=$(<$setting)
 	echo 2 >$setting
 	start_service classic --give-back

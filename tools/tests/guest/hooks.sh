@@ -141,3 +141,50 @@ test_a_fault_gets_a_narrower_window() {
 test_a_read_gets_a_wider_window() {
 	assert_windows_save records requests 15
 }
+
+pages_of() {
+	partition_sum pages " cgroup=$(stat -c %i "$CGROUPS/$1") "
+}
+
+# use_in_every_way NAME: 1,024 pages by each.
+use_in_every_way() {
+	in_cgroup "$1" dd if=/dev/zero of="$1.written" bs=1M count=4 status=none
+	in_cgroup "$1" cat "$1.read"
+	in_cgroup "$1" patterns mapped 1 "$1.mapped"
+}
+
+# assert_woken_by NAME COMMAND...
+assert_woken_by() {
+	local file seconds=/sys/module/amp/parameters/seconds_until_rest
+
+	echo off >$PROC
+	for file in "$1".{read,mapped}; do in_cgroup "$1" dd if=/dev/zero of="$file" bs=1M count=4 status=none; done
+	echo 0 >$seconds
+	echo auto >$PROC
+	# What the test itself runs has to be cached too.
+	use_in_every_way "$1" && pages_of "$1" >/dev/null && service_count "$1" used >/dev/null
+	echo auto >$PROC
+	sleep 2
+	echo 60 >$seconds
+	use_in_every_way "$1"
+	assert_le "$(pages_of "$1")" 256 'pages seen at rest'
+	assert_le 900 "$(service_count "$1" used)" "pages that count for the service's need"
+	assert_le "$(service_count "$1" used)" 1300 'the same'
+	"${@:2}"
+	use_in_every_way "$1"
+	assert_le 2800 "$(pages_of "$1")" 'pages seen afterwards'
+}
+
+test_the_hooks_rest_until_a_page_is_read_from_disk() {
+	dd if=/dev/zero of=cold bs=64K count=1 oflag=direct status=none
+	assert_woken_by fetching in_cgroup backup cat cold
+}
+
+evict_victim() {
+	echo 64K >"$CGROUPS/victim/memory.reclaim"
+}
+
+test_the_hooks_rest_until_a_page_is_evicted() {
+	in_cgroup victim dd if=/dev/zero of=victim bs=1M count=1 conv=fsync status=none
+	assert_woken_by evicting evict_victim
+}

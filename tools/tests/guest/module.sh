@@ -8,6 +8,8 @@ SCALE=8 RUNS=1
 . "$REPO/tools/tests/support/trials.sh"
 # shellcheck source=../support/tracing.sh
 . "$REPO/tools/tests/support/tracing.sh"
+# shellcheck source=../support/counting.sh
+. "$REPO/tools/tests/support/counting.sh"
 # shellcheck source=../support/module.sh
 . "$REPO/tools/tests/support/module.sh"
 
@@ -82,66 +84,6 @@ test_it_unloads_under_io_and_blocks_no_unmount() {
 	stop_churn
 	assert_le 1 "$demoted" 'pages demoted'
 	assert_eq "$(hooked_functions)" ''
-}
-
-# in_cgroup NAME COMMAND...
-in_cgroup() (
-	mkdir -p "$CGROUPS/$1"
-	echo "$BASHPID" >"$CGROUPS/$1/cgroup.procs"
-	exec "${@:2}" >/dev/null
-)
-
-pages_of() {
-	partition_sum pages " cgroup=$(stat -c %i "$CGROUPS/$1") "
-}
-
-# service_count NAME KEY
-service_count() {
-	sed -n "s|^service .* $2=\([0-9]*\) .*/$1\$|\1|p" $PROC
-}
-
-# use_in_every_way NAME: 1,024 pages by each.
-use_in_every_way() {
-	in_cgroup "$1" dd if=/dev/zero of="$1.written" bs=1M count=4 status=none
-	in_cgroup "$1" cat "$1.read"
-	in_cgroup "$1" patterns mapped 1 "$1.mapped"
-}
-
-# assert_woken_by NAME COMMAND...
-assert_woken_by() {
-	local file seconds=/sys/module/amp/parameters/seconds_until_rest
-
-	modprobe amp
-	echo off >$PROC
-	for file in "$1".{read,mapped}; do in_cgroup "$1" dd if=/dev/zero of="$file" bs=1M count=4 status=none; done
-	echo 0 >$seconds
-	echo auto >$PROC
-	# What the test itself runs has to be cached too.
-	use_in_every_way "$1" && pages_of "$1" >/dev/null && service_count "$1" used >/dev/null
-	echo auto >$PROC
-	sleep 2
-	echo 60 >$seconds
-	use_in_every_way "$1"
-	assert_le "$(pages_of "$1")" 256 'pages seen at rest'
-	assert_le 900 "$(service_count "$1" used)" "pages that count for the service's need"
-	assert_le "$(service_count "$1" used)" 1300 'the same'
-	"${@:2}"
-	use_in_every_way "$1"
-	assert_le 2800 "$(pages_of "$1")" 'pages seen afterwards'
-}
-
-test_the_hooks_rest_until_a_page_is_read_from_disk() {
-	cold_file cold 64
-	assert_woken_by fetching in_cgroup backup cat cold
-}
-
-evict_victim() {
-	echo 64K >"$CGROUPS/victim/memory.reclaim"
-}
-
-test_the_hooks_rest_until_a_page_is_evicted() {
-	in_cgroup victim dd if=/dev/zero of=victim bs=1M count=1 conv=fsync status=none
-	assert_woken_by evicting evict_victim
 }
 
 # A page that is added and never used would leave as unused readahead, and count for no service.

@@ -26,3 +26,15 @@ counted_kib() {
 assert_file_is_counted() {
 	assert_le $((FILE_KIB * 9 / 10)) "$(counted_kib)" "$1"
 }
+
+# service_count NAME KEY
+service_count() {
+	sed -n "s|^service .* $2=\([0-9]*\) .*/$1\$|\1|p" "$PROC"
+}
+
+# in_cgroup NAME COMMAND...
+in_cgroup() (
+	mkdir -p "$CGROUPS/$1"
+	echo "$BASHPID" >"$CGROUPS/$1/cgroup.procs"
+	exec "${@:2}" >/dev/null
+)

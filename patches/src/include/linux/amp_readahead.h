@@ -37,7 +37,7 @@ static __always_inline void amp_window_chosen(struct readahead_control *ractl)
 static __always_inline void amp_fault_around(struct vm_fault *vmf, pgoff_t *from_pte,
 					     pgoff_t *to_pte)
 {
-	if (amp_readahead_on() && amp_maps_page_cache(vmf->vma)) {
+	if (amp_readahead_on() && !amp_hooks_rest() && amp_maps_page_cache(vmf->vma)) {
 		pgoff_t base = vmf->pgoff - pte_index(vmf->address);
 		pgoff_t first = base + *from_pte, last = base + *to_pte;
 

@@ -8,6 +8,7 @@
 
 #include <linux/init.h>
 #include <linux/memcontrol.h>
+#include <linux/moduleparam.h>
 #include <linux/sched/signal.h>
 #include <linux/task_work.h>
 
@@ -21,6 +22,8 @@ void amp_move_to_tail(struct folio *folio);
 unsigned long amp_evict_batch(struct folio_batch *batch);
 /* The pages that reclaim could swap out of @memcg. */
 long amp_swap_room(struct mem_cgroup *memcg);
+/* In rest.c. Attaching the partitions does this too. */
+void amp_wake_hooks(void);
 
 enum amp_client {
 	AMP_CLIENT_PARTITIONS,
@@ -66,6 +69,10 @@ void amp_visit_descendants(struct task_struct *top, proc_visitor visitor, void *
 
 #else
 
+/* So that parameters have the same paths as the module's. */
+#undef MODULE_PARAM_PREFIX
+#define MODULE_PARAM_PREFIX "amp."
+
 #define amp_initcall(function)		late_initcall(function)
 #define amp_drain_lru()			lru_add_drain()
 #define amp_drain_all_lrus()		lru_add_drain_all()
@@ -83,8 +90,10 @@ static inline bool amp_run_on_return(struct callback_head *work)
 	return !(current->flags & PF_KTHREAD) && !task_work_add(current, work, TWA_RESUME);
 }
 
-static inline int amp_attach(enum amp_client client)
+static __always_inline int amp_attach(enum amp_client client)
 {
+	if (client == AMP_CLIENT_PARTITIONS)
+		amp_wake_hooks();
 	return 0;
 }
 

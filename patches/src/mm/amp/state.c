@@ -5,15 +5,13 @@
 #include <linux/random.h>
 #include <linux/sched/isolation.h>
 
+#include "backend.h"
 #include "balance.h"
 #include "compat.h"
 #include "context/context.h"
 #include "memory.h"
 #include "readahead.h"
 #include "services.h"
-
-#undef MODULE_PARAM_PREFIX
-#define MODULE_PARAM_PREFIX "amp."
 
 struct amp_state __rcu *amp_state __read_mostly;
 DEFINE_SRCU(amp_state_srcu);

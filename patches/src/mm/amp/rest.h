@@ -1,20 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* While all data is cached, the hooks of hits rest; rest.c says why they may. */
-#ifndef _AMP_MODULE_REST_H
-#define _AMP_MODULE_REST_H
+#ifndef _MM_AMP_REST_H
+#define _MM_AMP_REST_H
 
-#include <linux/jiffies.h>
+#include <linux/amp.h>
 
-#include "amp/state.h"
+#include "backend.h"
+#include "state.h"
 
-extern unsigned long amp_awake_until;
-
-static __always_inline bool amp_hooks_rest(void)
-{
-	return time_is_before_jiffies(READ_ONCE(amp_awake_until));
-}
-
-void amp_wake_hooks(void);
 void amp_add_at_rest(struct folio *folio);
 void amp_note_samples(struct inode *inode, pgoff_t first, pgoff_t last, bool write);
 
@@ -41,4 +34,4 @@ static __always_inline void amp_use_at_rest(struct inode *inode, pgoff_t first, 
 		amp_note_samples(inode, first, last, write);
 }
 
-#endif /* _AMP_MODULE_REST_H */
+#endif /* _MM_AMP_REST_H */

@@ -8,9 +8,9 @@
  */
 #include <linux/moduleparam.h>
 
-#include "amp/compat.h"
-#include "amp/services.h"
+#include "compat.h"
 #include "rest.h"
+#include "services.h"
 
 /* Bounds the time that one event takes, and covers any batch of a read. */
 #define MAX_PAGES	(FOLIO_BATCH_SIZE << max(MAX_PAGECACHE_ORDER, 9))
