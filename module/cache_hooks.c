@@ -14,29 +14,20 @@
 
 static void on_add(void *unused, struct folio *folio)
 {
+	bool for_write;
+
 	if (folio_test_hugetlb(folio))
 		return;
-	if (!amp_folio_inode(folio)) {
-		__amp_folio_added(folio);
-	} else if (!amp_is_being_written(folio)) {
-		amp_wake_hooks();
-		__amp_folio_added(folio);
-	} else if (amp_hooks_rest()) {
-		amp_add_at_rest(folio);
-	} else {
-		__amp_folio_added(folio);
+	for_write = amp_folio_inode(folio) && amp_is_being_written(folio);
+	__amp_folio_added(folio, for_write);
+	if (for_write && !amp_hooks_rest())
 		amp_report_added_write(folio);
-	}
 }
 
 static void on_delete(void *unused, struct folio *folio)
 {
 	/* Only reclaim may use the reserves. */
-	bool reclaimed = current->flags & PF_MEMALLOC;
-
-	if (reclaimed)
-		amp_wake_hooks();
-	__amp_folio_removed(folio, reclaimed);
+	__amp_folio_removed(folio, current->flags & PF_MEMALLOC);
 }
 
 AMP_EXPECT(folio_migrate_flags, void, struct folio *, struct folio *);

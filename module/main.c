@@ -12,7 +12,6 @@
 
 #include "amp/backend.h"
 #include "amp/control.h"
-#include "amp/rest.h"
 #include "amp/trace/trace_format.h"
 #include "layer.h"
 
@@ -84,7 +83,6 @@ static int start_partitions(struct client *client)
 {
 	int error = prove(client, amp_selftest_actions);
 
-	amp_wake_hooks();
 	if (error || client->users)
 		return error;
 	error = attach_hooks(client);

@@ -12,10 +12,9 @@ start_counting() {
 	set_mode auto
 }
 
-counted() (
-	echo "$BASHPID" >"$cgroup/cgroup.procs"
-	exec "$@" >/dev/null
-)
+counted() {
+	in_cgroup "${cgroup##*/}" "$@"
+}
 
 # The KiB in the partitions of $cgroup, which a recount confirms.
 counted_kib() {

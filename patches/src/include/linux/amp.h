@@ -34,15 +34,13 @@ static inline bool amp_maps_page_cache(const struct vm_area_struct *vma)
 	return vma->vm_file && vma->vm_file->f_mapping->a_ops->read_folio;
 }
 
-void __amp_folio_added(struct folio *folio);
+void __amp_folio_added(struct folio *folio, bool for_write);
 void __amp_folio_read(struct inode *inode, struct folio *folio, size_t offset, size_t bytes);
 void __amp_folio_written(struct inode *inode, struct folio *folio, size_t offset, size_t bytes);
 void __amp_folio_migrated(struct folio *old, struct folio *new);
 void __amp_folio_removed(struct folio *folio, bool reclaimed);
 void __amp_file_fault(struct vm_fault *vmf, pgoff_t first, pgoff_t last);
 
-void amp_note_added(struct folio *folio, gfp_t gfp);
-void amp_note_removed(struct folio *folio, bool reclaimed);
 void amp_note_batch(struct inode *inode, const struct folio_batch *batch, pgoff_t first,
 		    pgoff_t last);
 void amp_note_written(struct inode *inode, struct folio *folio, size_t offset, size_t bytes);
@@ -50,7 +48,7 @@ void amp_note_written(struct inode *inode, struct folio *folio, size_t offset, s
 static __always_inline void amp_folio_added(struct folio *folio, gfp_t gfp)
 {
 	if (amp_partitions_on())
-		amp_note_added(folio, gfp);
+		__amp_folio_added(folio, gfp & __GFP_WRITE);
 }
 
 /* A reader that wants these pages has got @batch. At rest, this stands for the next two hooks. */
@@ -93,7 +91,7 @@ static __always_inline void amp_folio_migrated(struct folio *old, struct folio *
 static __always_inline void amp_folio_removed(struct folio *folio, bool reclaimed)
 {
 	if (amp_partitions_on())
-		amp_note_removed(folio, reclaimed);
+		__amp_folio_removed(folio, reclaimed);
 }
 
 /* The fault is about to map those of these pages that are cached. */

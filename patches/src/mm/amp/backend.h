@@ -22,8 +22,6 @@ void amp_move_to_tail(struct folio *folio);
 unsigned long amp_evict_batch(struct folio_batch *batch);
 /* The pages that reclaim could swap out of @memcg. */
 long amp_swap_room(struct mem_cgroup *memcg);
-/* In rest.c. Attaching the partitions does this too. */
-void amp_wake_hooks(void);
 
 enum amp_client {
 	AMP_CLIENT_PARTITIONS,
@@ -92,8 +90,6 @@ static inline bool amp_run_on_return(struct callback_head *work)
 
 static __always_inline int amp_attach(enum amp_client client)
 {
-	if (client == AMP_CLIENT_PARTITIONS)
-		amp_wake_hooks();
 	return 0;
 }
 

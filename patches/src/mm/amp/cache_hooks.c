@@ -5,25 +5,6 @@
 #include "compat.h"
 #include "rest.h"
 
-void amp_note_added(struct folio *folio, gfp_t gfp)
-{
-	bool is_data = amp_folio_inode(folio);
-
-	if (is_data && !(gfp & __GFP_WRITE))
-		amp_wake_hooks();
-	if (is_data && amp_hooks_rest())
-		amp_add_at_rest(folio);
-	else
-		__amp_folio_added(folio);
-}
-
-void amp_note_removed(struct folio *folio, bool reclaimed)
-{
-	if (reclaimed)
-		amp_wake_hooks();
-	__amp_folio_removed(folio, reclaimed);
-}
-
 void amp_note_batch(struct inode *inode, const struct folio_batch *batch, pgoff_t first,
 		    pgoff_t last)
 {

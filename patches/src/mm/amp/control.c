@@ -10,6 +10,7 @@
 #include "census.h"
 #include "control.h"
 #include "memory.h"
+#include "rest.h"
 
 /* Held for a whole switch or recount, which takes long on a large machine. */
 static DEFINE_MUTEX(switch_mutex);
@@ -81,6 +82,7 @@ static int prepare(const struct amp_policy *policy, struct amp_refusal *refusal)
 	if (policy->mode == AMP_MODE_POLICY && !policy->observe && current_state() &&
 	    amp_free_loop_pages(current_state()))
 		return -EINTR;
+	amp_wake_hooks();
 	error = amp_attach(AMP_CLIENT_PARTITIONS);
 	if (error)
 		strscpy(refusal->cause, amp_attach_refusal(AMP_CLIENT_PARTITIONS));

@@ -7,6 +7,7 @@
 #include "balance.h"
 #include "callers.h"
 #include "readahead.h"
+#include "rest.h"
 #include "use.h"
 
 static noinline void note_call(struct inode *inode, struct folio *folio, size_t offset,
@@ -107,7 +108,7 @@ static u32 fetchers_tag(struct amp_state *state, struct amp_file_run *run, struc
 }
 
 /* Neither shmem nor hugetlb comes this way. */
-void __amp_folio_added(struct folio *folio)
+void __amp_folio_added(struct folio *folio, bool for_write)
 {
 	struct inode *inode = amp_folio_inode(folio);
 	long nr = folio_nr_pages(folio);
@@ -120,14 +121,17 @@ void __amp_folio_added(struct folio *folio)
 	state = rcu_dereference(amp_state);
 	if (!state)
 		return;
+	/* A stream that is only written is to be given back too. */
+	if (inode && (!for_write || state->policy.give_back))
+		amp_wake_hooks();
 	tags = amp_tag_at(&state->tags, folio_pfn(folio));
 	if (unlikely(!tags)) {
 		this_cpu_add(state->cpus->untagged, nr);
 		return;
 	}
-	if (!inode) {
+	if (!inode || (for_write && amp_hooks_rest())) {
 		while (nr--)
-			amp_tag_replace(&state->tags, tags++, AMP_TAG_IGNORED);
+			amp_tag_replace(&state->tags, tags++, inode ? 0 : AMP_TAG_IGNORED);
 		return;
 	}
 
@@ -173,6 +177,9 @@ void __amp_folio_removed(struct folio *folio, bool reclaimed)
 {
 	struct amp_state *state;
 	u32 *tags;
+
+	if (reclaimed)
+		amp_wake_hooks();
 
 	guard(rcu)();
 	state = rcu_dereference(amp_state);

@@ -30,21 +30,6 @@ void amp_wake_hooks(void)
 		WRITE_ONCE(amp_awake_until, until);
 }
 
-void amp_add_at_rest(struct folio *folio)
-{
-	struct amp_state *state;
-	u32 *tags;
-
-	guard(rcu)();
-	state = rcu_dereference(amp_state);
-	/* A stream that is only written is to be given back too. */
-	if (state && state->policy.give_back)
-		amp_wake_hooks();
-	tags = state ? amp_folio_tags(&state->tags, folio) : NULL;
-	for (long i = 0; tags && i < folio_nr_pages(folio); i++)
-		amp_tag_replace(&state->tags, tags + i, 0);
-}
-
 void amp_note_samples(struct inode *inode, pgoff_t first, pgoff_t last, bool write)
 {
 	struct amp_touch touch = { .inode = inode, .write = write, .passing = true };

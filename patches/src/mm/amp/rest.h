@@ -8,7 +8,7 @@
 #include "backend.h"
 #include "state.h"
 
-void amp_add_at_rest(struct folio *folio);
+void amp_wake_hooks(void);
 void amp_note_samples(struct inode *inode, pgoff_t first, pgoff_t last, bool write);
 
 /* Turning preemption off keeps the state too, and unlike rcu_read_lock() it is no call. */

@@ -94,18 +94,15 @@ static struct amp_record *owner_of(struct amp_state *state, struct amp_record *u
 static void name_user(struct amp_state *state, struct visit *visit)
 {
 	struct amp_touch *touch = visit->touch;
-	struct mem_cgroup *memcg = folio_memcg(touch->folio);
 
 	visit->named = true;
-	if (touch->user && touch->memcg == memcg)
+	if (touch->user)
 		return;
-	touch->user = NULL;
-	touch->memcg = memcg;
 	/* It may have left the cache before the last reset, unknown to its tag. */
 	visit->left_out = !amp_folio_inode(touch->folio);
 	if (!visit->left_out)
-		touch->user =
-			amp_caller_record(state, touch->inode->i_mapping, memcg, &visit->left_out);
+		touch->user = amp_caller_record(state, touch->inode->i_mapping,
+						folio_memcg(touch->folio), &visit->left_out);
 }
 
 /* Of a page that was unread, or had no record. Returns 0 if it is to stay as it is. */
@@ -259,9 +256,11 @@ enum amp_passed_action amp_note_touch(struct amp_state *state, struct amp_touch 
 	if (!tags)
 		return AMP_PASSED_NOTHING;
 	WRITE_ONCE(run->visited, position + touch->nr - 1);
-	if (touch->charge != amp_peek_charge(touch->folio))
+	if (touch->charge != amp_peek_charge(touch->folio)) {
+		touch->charge = amp_peek_charge(touch->folio);
+		touch->user = NULL;
 		touch->new = 0;
-	touch->charge = amp_peek_charge(touch->folio);
+	}
 	tags += touch->first;
 	for (unsigned long i = 0; i < touch->nr; i++) {
 		if (touch->new && READ_ONCE(tags[i]) == touch->old)

@@ -15,11 +15,10 @@
  * @write: Or else it reads.
  * @mapped: It is a fault.
  * @passing: The user will be done with these pages once it has used a few others.
- * @user: The record of its code in @memcg, or NULL. A fault keeps it from folio to folio.
- * @memcg: Only compared.
+ * @user: The record of its code, or NULL. A fault keeps it from folio to folio.
+ * @charge: Of the last folio. What a fault keeps holds only while this stays the same.
  * @old: The tag that the last page had.
  * @new: What it got, if others with the same past need no more than that. Else 0.
- * @charge: Of that page's folio.
  */
 struct amp_touch {
 	struct inode *inode;
@@ -30,9 +29,8 @@ struct amp_touch {
 	bool mapped;
 	bool passing;
 	struct amp_record *user;
-	const struct mem_cgroup *memcg;
-	u32 old, new;
 	unsigned long charge;
+	u32 old, new;
 };
 
 /* For a folio that is not held: folio_test_large() complains if it has become part of another. */
