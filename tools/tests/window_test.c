@@ -31,6 +31,7 @@ static struct {
 	uint64_t pages, requests, random;
 	bool reads; /* or else it faults */
 	bool in_program;
+	uint32_t linux_pages;
 } run;
 
 static int start(void **unused __attribute__((unused)))
@@ -40,6 +41,7 @@ static int start(void **unused __attribute__((unused)))
 				     &run.policy, NULL);
 	run.record = amp_record_by_id(run.engine,
 				      amp_record_get(run.engine, run.engine->caches, 1, 1, NULL));
+	run.linux_pages = STOCK_PAGES;
 	run.record->habit.crowding = 1;
 	amp_ghost_mark(run.engine, run.record, amp_whole_file(CROWDED));
 	return 0;
@@ -56,6 +58,7 @@ static struct amp_window miss_in(enum file file, uint64_t index)
 	const struct amp_miss miss = {
 		.file = file,
 		.wanted = { index, index + 1 },
+		.linux_pages = run.linux_pages,
 		.stock_pages = STOCK_PAGES,
 		.most_pages = MOST_PAGES,
 		.mapped = !run.reads,
@@ -174,6 +177,38 @@ TEST(linux_chooses_in_a_file_that_has_lost_nothing_and_after_a_rest)
 	assert_int_equal(miss_in(CROWDED, 2 * FILE_PAGES).pages.end, 0);
 }
 
+static uint64_t pages_at_miss_in(enum file file)
+{
+	struct amp_span pages = miss_in(file, random_next(&run.random) % FILE_PAGES).pages;
+
+	return pages.end - pages.start;
+}
+
+TEST(a_rare_fault_goes_by_its_file_unless_it_has_used_its_windows)
+{
+	run.engine->caches->clock.now += AMP_EPOCHS;
+	amp_ghost_mark(run.engine, run.record, amp_whole_file(CROWDED));
+	assert_int_equal(pages_at_miss_in(CROWDED), 1);
+	assert_int_equal(pages_at_miss_in(UNTOUCHED), 0);
+	run.record->counts.ahead.used = 1;
+	assert_int_equal(pages_at_miss_in(CROWDED), 0);
+}
+
+TEST(linuxs_window_does_not_flush_a_small_cache)
+{
+	struct amp_cache *cache = run.engine->caches;
+
+	run.record->habit.crowding = 0;
+	run.linux_pages = 2048;
+	cache->clock.capacity = run.linux_pages >> run.engine->shift;
+	assert_int_equal(pages_at_miss_in(UNTOUCHED), 0);
+	cache->evictions = 1;
+	assert_int_equal(pages_at_miss_in(UNTOUCHED), run.linux_pages / 4);
+	cache->clock.capacity *= 2;
+	assert_int_equal(pages_at_miss_in(UNTOUCHED), 0);
+	assert_int_equal(pages_at_miss_in(CROWDED), STOCK_PAGES);
+}
+
 TEST(linux_gets_back_a_context_whose_misses_crowd_into_a_small_part)
 {
 	const uint64_t part = 1000ULL * STOCK_PAGES;
@@ -196,6 +231,8 @@ int main(void)
 		CASE(scans_by_read_leave_the_same_codes_lookups_narrow),
 		CASE(only_a_stream_follows_a_mark),
 		CASE(linux_chooses_in_a_file_that_has_lost_nothing_and_after_a_rest),
+		CASE(a_rare_fault_goes_by_its_file_unless_it_has_used_its_windows),
+		CASE(linuxs_window_does_not_flush_a_small_cache),
 		CASE(linux_gets_back_a_context_whose_misses_crowd_into_a_small_part),
 	};
 

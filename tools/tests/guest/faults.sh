@@ -25,6 +25,14 @@ test_a_service_stops_thrashing_on_its_code() {
 	assert_le "${mean[requests]}" 1600
 }
 
+workload many-places like=lookups about='Lookups from 1,000 places in the code, as in a large program'
+run_many_places() { windows many-places 6000 1000 file96; }
+
+test_code_that_seldom_faults_goes_by_its_file() {
+	# Thrice the cache and the pages that are asked for.
+	assert_reads_at_most $((3 * (24 * MIB + 6000 * 4))) many-places
+}
+
 test_a_fault_in_a_system_call_is_judged_like_any_other() {
 	assert_reads_at_most $((2 * 64 * MIB)) sender
 }

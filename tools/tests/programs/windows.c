@@ -84,6 +84,23 @@ STREAM void lookups(char **arguments)
 	look_up(map_file(arguments[1], 0), number(arguments[0]));
 }
 
+/* Faults are told apart by the depth of their stacks. */
+STREAM void look_up_at_depth(struct map map, long depth)
+{
+	volatile char *frame = __builtin_alloca(16 * (depth + 1));
+
+	*frame = 1;
+	look_up(map, *frame);
+}
+
+STREAM void many_places(char **arguments)
+{
+	struct map map = map_file(arguments[2], 0);
+
+	for (long left = number(arguments[0]); left; left--)
+		look_up_at_depth(map, random_below(number(arguments[1])));
+}
+
 STREAM void uniform(char **arguments)
 {
 	for (char **path = arguments + 1; *path; path++) {
@@ -277,6 +294,7 @@ static void lazy_model(char **arguments)
 
 static const struct pattern patterns[] = {
 	{ "lookups", lookups, 2, "COUNT FILE: single pages, some of them popular" },
+	{ "many-places", many_places, 3, "COUNT PLACES FILE: the same from many places in the code" },
 	{ "uniform", uniform, 2, "COUNT FILE...: so many random pages of each file in turn" },
 	{ "mixed", mixed, 3, "ROUNDS COUNT FILE: lookups, then a scan by other code" },
 	{ "turncoat", turncoat, 4,

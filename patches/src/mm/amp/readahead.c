@@ -119,6 +119,7 @@ static struct amp_miss describe(struct amp_state *state, struct file *file, pgof
 	return (struct amp_miss){
 		.file = amp_file_key(state, inode),
 		.wanted = { index, index + clamp(nr, 1UL, most ?: 1) },
+		.linux_pages = stock_pages,
 		.stock_pages = stock_pages,
 		.io_pages = io_pages,
 		.most_pages = most,
@@ -195,7 +196,8 @@ u32 amp_stream_window(struct amp_state *state, const struct amp_record *record, 
 	if (data_race(record->verdict == AMP_PATTERN_LOOP && record->recycles))
 		most = loop_window(state, record, min(stock_pages, io_pages));
 	else
-		most = max_t(u64, io_pages, fitting_window(state, record));
+		most = max(min_t(u64, io_pages, cache_pages(state, record) / 2),
+			   fitting_window(state, record));
 	return min_t(u64, stock_pages, most);
 }
 

@@ -418,9 +418,13 @@ static void note_crowding(struct amp_engine *engine, const struct amp_sample *sa
 				AMP_FEW_SAMPLES * (owner->counts.ahead.wasted + 1);
 
 	count_readahead(engine, sample, false);
-	if (!owner || amp_epochs_since_fetch(owner) > 2 * AMP_LATELY_EPOCHS)
+	if (!owner)
 		return;
-	amp_ghost_mark(engine, owner, amp_whole_file(page.file));
+	if (amp_fetches_often(owner) ||
+	    amp_ghost_age(engine, owner->cache, amp_faulted_file(page.file)) <= AMP_LATELY_EPOCHS)
+		amp_ghost_mark(engine, owner, amp_whole_file(page.file));
+	if (!amp_fetches_often(owner))
+		return;
 	if (amp_habit_is_short_of_room(owner) ||
 	    ((sample->flags & AMP_SAMPLE_AGAIN) && READ_ONCE(owner->habit.faults)))
 		add_crowding(owner, AMP_WASTE_SHARE);

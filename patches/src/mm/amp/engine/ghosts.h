@@ -32,10 +32,16 @@ static inline void amp_ghost_leave(struct amp_engine *engine, struct amp_page pa
 	WRITE_ONCE(*ghost, check | (tag & AMP_TAG_STAMP));
 }
 
-/* Two names that are no page's. This is marked when the file loses a sample. */
+/* Names that are no page's. This is marked when the file loses a sample. */
 static inline struct amp_page amp_whole_file(u64 file)
 {
 	return (struct amp_page){ file, U64_MAX };
+}
+
+/* This when a fault misses in it. */
+static inline struct amp_page amp_faulted_file(u64 file)
+{
+	return (struct amp_page){ file, U64_MAX - 1 };
 }
 
 /* And this at a miss in a page's group, if Linux's window was not used. */

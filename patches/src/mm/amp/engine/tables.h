@@ -302,6 +302,11 @@ static inline u32 amp_epochs_since_fetch(const struct amp_record *record)
 	return amp_record_now(record) - READ_ONCE(record->habit.fetched_at);
 }
 
+static inline bool amp_fetches_often(const struct amp_record *record)
+{
+	return amp_epochs_since_fetch(record) <= 2 * AMP_LATELY_EPOCHS;
+}
+
 /* Code that has rested for a turnover starts cold, whatever became of its pages meanwhile. */
 static inline bool amp_habit_is_short_of_room(const struct amp_record *record)
 {

@@ -23,11 +23,16 @@
 /* Half of Linux's smallest readaround. */
 #define NEAR_PAGES	(AMP_REQUEST_PAGES / 2 ?: 1)
 
+static u32 epochs_since_loss(struct amp_engine *engine, const struct amp_record *record, u64 file)
+{
+	return amp_ghost_age(engine, READ_ONCE(record->cache), amp_whole_file(file));
+}
+
 /* A file that has lost no page may well fit, whatever became of the context's others. */
 bool amp_window_is_ours(struct amp_engine *engine, const struct amp_record *record, u64 file)
 {
 	return amp_habit_is_short_of_room(record) &&
-	       amp_ghost_age(engine, READ_ONCE(record->cache), amp_whole_file(file)) < AMP_HORIZON;
+	       epochs_since_loss(engine, record, file) < AMP_HORIZON;
 }
 
 /* A linker puts related code side by side, so a program's reach shrinks from half of Linux's. */
@@ -192,12 +197,52 @@ static struct amp_window prolong_visit(struct amp_habit *habit, struct amp_visit
 	return window;
 }
 
-/* Where Linux reads single pages, ours are no narrower, unless wide ones have proved better. */
+/* A fault in a file that is losing pages, by code that has yet to make good use of a window. */
+static bool is_in_doubt(struct amp_engine *engine, const struct amp_record *record,
+			const struct amp_miss *miss)
+{
+	return miss->mapped && (amp_has_wasted(record) || !READ_ONCE(record->counts.ahead.used)) &&
+	       epochs_since_loss(engine, record, miss->file) < AMP_EPOCHS;
+}
+
 static bool is_ours_at(struct amp_engine *engine, const struct amp_record *record,
 		       const struct amp_miss *miss)
 {
-	return amp_window_is_ours(engine, record, miss->file) ||
-	       (miss->is_given_up && !READ_ONCE(record->habit.backoffs));
+	if (amp_window_is_ours(engine, record, miss->file))
+		return true;
+	/* Wide windows have proved better. */
+	if (READ_ONCE(record->habit.backoffs))
+		return false;
+	/*
+	 * Where Linux reads single pages, ours are no narrower. And a large program faults on its
+	 * data from hundreds of places, most too seldom to see their own pages leave.
+	 */
+	return miss->is_given_up || (!miss->in_program && !amp_fetches_often(record) &&
+				     is_in_doubt(engine, record, miss));
+}
+
+/* Linux's window would push out all that a small cache holds, and so the evidence against it. */
+static struct amp_window wide_window(struct amp_engine *engine, const struct amp_record *record,
+				     const struct amp_miss *miss)
+{
+	const struct amp_cache *cache = READ_ONCE(record->cache);
+	u64 room = (u64)READ_ONCE(cache->clock.capacity) << engine->shift;
+	struct amp_window window = {};
+	u64 pages = 0;
+
+	if (miss->is_given_up)
+		return around(miss, NEAR_PAGES, NEAR_PAGES);
+	if (!miss->mapped || miss->stock_pages >= miss->linux_pages)
+		return window;
+	if (is_in_doubt(engine, record, miss))
+		pages = miss->stock_pages;
+	else if (READ_ONCE(cache->evictions) && miss->linux_pages > room / 2)
+		pages = max_t(u64, miss->stock_pages, room / 4);
+	if (pages) {
+		window.pages.start = miss->wanted.start - min(miss->wanted.start, pages / 2);
+		window.pages.end = window.pages.start + pages;
+	}
+	return window;
 }
 
 /* A header and its body may be read by different code, but a long visit is its latest user's. */
@@ -215,6 +260,8 @@ struct amp_window amp_window_choose(struct amp_engine *engine, struct amp_record
 		WRITE_ONCE(record->habit.faults, miss->mapped);
 		start_afresh(&record->habit, miss);
 	}
+	if (miss->mapped)
+		amp_ghost_mark(engine, record, amp_faulted_file(miss->file));
 	if (is_ours || (latest->record && latest->file == miss->file))
 		visit = visit_beside(trail, miss, &side);
 	if (visit)
@@ -227,8 +274,7 @@ struct amp_window amp_window_choose(struct amp_engine *engine, struct amp_record
 	}
 	if (!is_ours) {
 		latest->is_stream = false;
-		return miss->is_given_up ? around(miss, NEAR_PAGES, NEAR_PAGES) :
-					   (struct amp_window){};
+		return wide_window(engine, record, miss);
 	}
 
 	watch_filling(engine, record, miss);

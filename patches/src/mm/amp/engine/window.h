@@ -42,7 +42,8 @@ struct amp_trail {
  * @file: Its key.
  * @wanted: The first of these pages is not cached.
  * @begun: What its visit is expected to use, if that began with a cached page; or empty.
- * @stock_pages: Linux's largest window.
+ * @linux_pages: Linux's largest window.
+ * @stock_pages: As much of that as the cache has room for.
  * @io_pages: The device's largest request.
  * @most_pages: The greater of those two.
  * @mapped: It is a fault.
@@ -54,6 +55,7 @@ struct amp_miss {
 	u64 file;
 	struct amp_span wanted;
 	struct amp_span begun;
+	u32 linux_pages;
 	u32 stock_pages;
 	u32 io_pages;
 	u32 most_pages;
