@@ -129,8 +129,7 @@ notrace void amp_on_write(struct ftrace_regs *regs)
 	bool is_sequel;
 	loff_t pos;
 
-	/* Neither shmem nor DAX can read a folio. */
-	if (!mapping->a_ops->read_folio || (iocb->ki_flags & IOCB_DIRECT) || !bytes)
+	if (!amp_has_tags(mapping) || (iocb->ki_flags & IOCB_DIRECT) || !bytes)
 		return;
 	writer = current_writer();
 	if (unlikely(READ_ONCE(writer->pid) != current->pid))

@@ -28,10 +28,16 @@ static __always_inline bool amp_hooks_rest(void)
 /* In fs/fs-writeback.c: starts to write all of @wb's dirty pages, as reclaim would. */
 void amp_wake_flusher(struct bdi_writeback *wb);
 
-/* Unlike shmem, DAX or a device. Not every such file system has ->map_pages(). */
+/* Unlike shmem, DAX or a device, which cannot read a folio. */
+static __always_inline bool amp_has_tags(const struct address_space *mapping)
+{
+	return mapping->a_ops->read_folio;
+}
+
+/* Not every such file system has ->map_pages(). */
 static inline bool amp_maps_page_cache(const struct vm_area_struct *vma)
 {
-	return vma->vm_file && vma->vm_file->f_mapping->a_ops->read_folio;
+	return vma->vm_file && amp_has_tags(vma->vm_file->f_mapping);
 }
 
 void __amp_folio_added(struct folio *folio, bool for_write);
@@ -43,7 +49,7 @@ void __amp_file_fault(struct vm_fault *vmf, pgoff_t first, pgoff_t last);
 
 void amp_note_batch(struct inode *inode, const struct folio_batch *batch, pgoff_t first,
 		    pgoff_t last);
-void amp_note_written(struct inode *inode, struct folio *folio, size_t offset, size_t bytes);
+void amp_note_write(const struct kiocb *iocb, size_t bytes);
 
 static __always_inline void amp_folio_added(struct folio *folio, gfp_t gfp)
 {
@@ -77,8 +83,15 @@ static __always_inline void amp_folio_spliced(struct file *file, struct folio *f
 static __always_inline void amp_folio_written(struct inode *inode, struct folio *folio,
 					      size_t offset, size_t bytes)
 {
-	if (amp_partitions_on())
-		amp_note_written(inode, folio, offset, bytes);
+	if (amp_partitions_on() && !amp_hooks_rest() && amp_has_tags(inode->i_mapping))
+		__amp_folio_written(inode, folio, offset, bytes);
+}
+
+/* A call is about to write. At rest, this stands for the hook above. */
+static __always_inline void amp_write_checked(const struct kiocb *iocb, size_t bytes)
+{
+	if (amp_partitions_on() && amp_hooks_rest())
+		amp_note_write(iocb, bytes);
 }
 
 static __always_inline void amp_folio_migrated(struct folio *old, struct folio *new)

@@ -13,15 +13,11 @@ void amp_note_batch(struct inode *inode, const struct folio_batch *batch, pgoff_
 	amp_use_at_rest(inode, first, min(last, end - 1), false);
 }
 
-void amp_note_written(struct inode *inode, struct folio *folio, size_t offset, size_t bytes)
+void amp_note_write(const struct kiocb *iocb, size_t bytes)
 {
-	/* Shmem cannot read a folio, and has no tags. */
-	if (!inode->i_mapping->a_ops->read_folio || !bytes)
-		return;
-	if (amp_hooks_rest())
-		amp_use_at_rest(inode, folio->index + (offset >> PAGE_SHIFT),
-				folio->index + ((offset + bytes - 1) >> PAGE_SHIFT), true);
-	else
-		__amp_folio_written(inode, folio, offset, bytes);
+	struct address_space *mapping = iocb->ki_filp->f_mapping;
+
+	if (amp_has_tags(mapping) && !(iocb->ki_flags & IOCB_DIRECT) && bytes)
+		amp_use_at_rest(mapping->host, iocb->ki_pos >> PAGE_SHIFT,
+				(iocb->ki_pos + bytes - 1) >> PAGE_SHIFT, true);
 }
-EXPORT_SYMBOL_GPL(amp_note_written);

@@ -48,6 +48,7 @@ void __amp_folio_written(struct inode *inode, struct folio *folio, size_t offset
 {
 	hook_call(inode, folio, offset, bytes, true);
 }
+EXPORT_SYMBOL_GPL(__amp_folio_written);
 
 /* A page without a record gets one at its first use, when its context may have a name. */
 static u32 unread_tag(const struct amp_record *record, bool left_out)

@@ -16,6 +16,7 @@
 #define MAX_PAGES	(FOLIO_BATCH_SIZE << max(MAX_PAGECACHE_ORDER, 9))
 
 unsigned long amp_awake_until __read_mostly;
+EXPORT_SYMBOL_GPL(amp_awake_until);
 
 /* For tests and benchmarks. */
 static unsigned int seconds_until_rest = 60;
