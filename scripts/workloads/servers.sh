@@ -20,6 +20,7 @@ note_times() {
 
 LEVELDB_KEYS=$((12000000 / SCALE))
 make_leveldb() { ycsb fill leveldb $LEVELDB_KEYS; }
+make_shuffled() { ycsb fill-shuffled shuffled $LEVELDB_KEYS; }
 
 # The warm-up fills the cache, and the rest replaces it once more.
 ycsb_mix() { ycsb "$1" opened $LEVELDB_KEYS $((80000 / SCALE)) $((80000 / SCALE)) | keep_times; }
@@ -30,7 +31,11 @@ run_ycsb_c() { ycsb_mix c; }
 reset_ycsb_c() { link_tables leveldb opened ldb; }
 inspect_ycsb_c() { note_times; }
 
-workload ycsb-b like=ycsb-c about='The same with 5% updates'
+workload ycsb-shuffled like=ycsb-c image=shuffled data=shuffled \
+	about='The same, filled in random order, as by cache_ext'
+reset_ycsb_shuffled() { link_tables shuffled opened ldb; }
+
+workload ycsb-b like=ycsb-c about='YCSB B: 5% updates, filled in order'
 run_ycsb_b() { ycsb_mix b; }
 
 workload get-scan like=ycsb-c about='The same gets, beside scans of 10,000 keys'

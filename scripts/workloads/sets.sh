@@ -5,6 +5,6 @@
 declare -gA WORKLOAD_SETS=(
 	[peers]='experts thrashing tight-compiler'
 	# The tables of Documentation/evaluation.md, in their order.
-	[manual]='rg sqlite postgres postgres-backup rocksdb-mixed ycsb-c ycsb-b get-scan lmdb
-		experts thrashing tight-compiler jvm link'
+	[manual]='rg sqlite postgres postgres-backup rocksdb-mixed ycsb-c ycsb-shuffled ycsb-b
+		get-scan lmdb experts thrashing tight-compiler jvm link'
 )

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-3-Clause
 /*
- * Usage: ycsb fill DATABASE KEYS
+ * Usage: ycsb fill|fill-shuffled DATABASE KEYS
  *        ycsb b|c|get-scan DATABASE KEYS WARM_UP OPERATIONS
  *
  * YCSB's mixes on LevelDB, over keys whose popularity is Zipf's with an exponent of 0.99, and
@@ -184,13 +184,24 @@ static void run_mix(long operations)
 		       timing->end_ns / 1000ULL);
 }
 
-/* In order, which leaves one table for each key. */
-static void fill(void)
+/*
+ * In order, one table covers each key. Shuffled, levels overlap: a get looks in each, and enough
+ * gets start a compaction.
+ */
+static void fill(bool shuffled)
 {
+	uint32_t *order = xcalloc(keys, sizeof(*order));
 	uint64_t random = 1;
 
-	for (long key = 0; key < keys; key++)
-		put(key, &random);
+	for (long key = 0; key < keys; key++) {
+		uint64_t place = shuffled ? random_below(&random, key + 1) : (uint64_t)key;
+
+		order[key] = order[place];
+		order[place] = key;
+	}
+	for (long i = 0; i < keys; i++)
+		put(order[i], &random);
+	free(order);
 	/* No table is in this range, so it only turns the log into one. */
 	leveldb_compact_range(database, "~", 1, "~", 1);
 }
@@ -218,17 +229,18 @@ static void open_database(const char *folder, bool create)
 
 int main(int argc, char **argv)
 {
-	bool filling = argc == 4 && !strcmp(argv[1], "fill");
+	bool shuffled = argc == 4 && !strcmp(argv[1], "fill-shuffled");
+	bool filling = shuffled || (argc == 4 && !strcmp(argv[1], "fill"));
 
 	for (mix = mixes; argc == 6 && mix->name && strcmp(argv[1], mix->name) != 0;)
 		mix++;
 	if (!filling && (argc != 6 || !mix->name))
-		errx(2,
-		     "usage: ycsb fill DATABASE KEYS, or b|c|get-scan DATABASE KEYS WARM_UP OPERATIONS");
+		errx(2, "usage: ycsb fill|fill-shuffled DATABASE KEYS\n"
+			"       ycsb b|c|get-scan DATABASE KEYS WARM_UP OPERATIONS");
 	keys = number(argv[3]);
 	open_database(argv[2], filling);
 	if (filling) {
-		fill();
+		fill(shuffled);
 	} else {
 		warm_up = number(argv[4]);
 		run_mix(number(argv[5]));

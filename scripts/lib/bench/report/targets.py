@@ -251,7 +251,7 @@ def readahead_targets(rows: list[Row]) -> Iterator[Verdict]:
 
 def time_targets(rows: list[Row]) -> Iterator[Verdict]:
     timed = [row for row in rows if row.timed]
-    leveldb = ("ycsb-b", "ycsb-c", "get-scan")
+    leveldb = ("ycsb-b", "ycsb-c", "ycsb-shuffled", "get-scan")
     time_of_stock = partial(share_of_stock, "seconds")
     yield from at_least(2.4, "Auto: speed-up of the file search on the better stock",
                         find(named(timed, "search"), "auto", speed_up_on_either))
