@@ -294,7 +294,7 @@ static void lazy_model(char **arguments)
 
 static const struct pattern patterns[] = {
 	{ "lookups", lookups, 2, "COUNT FILE: single pages, some of them popular" },
-	{ "many-places", many_places, 3, "COUNT PLACES FILE: the same from many places in the code" },
+	{ "many-places", many_places, 3, "COUNT PLACES FILE: lookups from many stack depths" },
 	{ "uniform", uniform, 2, "COUNT FILE...: so many random pages of each file in turn" },
 	{ "mixed", mixed, 3, "ROUNDS COUNT FILE: lookups, then a scan by other code" },
 	{ "turncoat", turncoat, 4,
