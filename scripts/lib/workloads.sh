@@ -60,6 +60,11 @@ describe() {
 	declare -gA this=([name]=$1 [fixed]=0 [programs]=patterns [swap]=no [mapped]=no [noisy]=no [goal]='')
 	while [[ -v definition[${lineage[0]}.like] ]]; do lineage=("${definition[${lineage[0]}.like]}" "${lineage[@]}"); done
 	for name in "${lineage[@]}"; do
+		# Workloads that run the same step on the same disk do the same work, and share a trace.
+		if declare -F "run_${name//-/_}" >/dev/null ||
+			[[ -v definition[$name.image] && ${definition[$name.image]} != "${this[image]-}" ]]; then
+			this[work]=${name//-/_}
+		fi
 		for key in group about image data limit fixed programs swap mapped noisy goal pressure memory vm linux \
 			readahead timeout; do
 			[[ ! -v definition[$name.$key] ]] || this[$key]=${definition[$name.$key]}
@@ -69,8 +74,6 @@ describe() {
 		done
 	done
 	[[ ! -v definition[$1.remedy] ]] || this+=([remedy]=${definition[$1.remedy]} [like]=${definition[$1.like]})
-	# Workloads that differ only in their limit do the same work, and share a trace.
-	this[work]=${this[run]#run_}
 	this[limit_kib]=$(((this[limit] - this[fixed]) * MIB + this[fixed] * 1024))
 }
 

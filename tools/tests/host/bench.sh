@@ -272,6 +272,19 @@ test_no_two_functions_share_a_name() {
 	assert_eq "$(uniq -d names)" ''
 }
 
+test_workloads_share_a_trace_only_on_one_disk() {
+	local name
+
+	# shellcheck source=../../../scripts/lib/workloads.sh
+	. "$REPO/scripts/lib/workloads.sh"
+	for name in "${WORKLOADS[@]}"; do
+		describe "$name"
+		echo "${this[work]} ${this[image]}"
+	done >traces
+	assert_match '^cat ' "$(sort traces | uniq -d)"
+	assert_eq "$(sort -u traces | cut -d' ' -f1 | uniq -d)" ''
+}
+
 test_trials_that_an_editor_saved_are_read() {
 	mkdir run
 	sed -e '1s/^/\xef\xbb\xbf/' -e 's/$/\r\n\r/' "$REPO/tools/tests/samples/trials-v1.jsonl" \
